@@ -1,0 +1,173 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_xchat_global_optspecs
+    string join \n p/provider= model= base-url= api-key= config= offline no-stream no-tokens x/xml= session= continue system= t/tool= w/workdir= no-sandbox y/yes m/continue-message= i/interactive no-auto-reply a/agent c/clone= wizard no-wizard tools list-providers init-config h/help V/version
+end
+
+function __fish_xchat_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_xchat_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_xchat_using_subcommand
+    set -l cmd (__fish_xchat_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c xchat -n "__fish_xchat_needs_command" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_needs_command" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_needs_command" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_needs_command" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_needs_command" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_needs_command" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_needs_command" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_needs_command" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_needs_command" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_needs_command" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_needs_command" -s m -l continue-message -d 'Send one message, then exit; `-` reads it from stdin' -r
+complete -c xchat -n "__fish_xchat_needs_command" -s c -l clone -d 'Start a new file with the settings of this one, then exit' -r -F
+complete -c xchat -n "__fish_xchat_needs_command" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_needs_command" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_needs_command" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_needs_command" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_needs_command" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_needs_command" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_needs_command" -s i -l interactive -d 'Open the REPL'
+complete -c xchat -n "__fish_xchat_needs_command" -l no-auto-reply -d 'Do not answer a <user> that the file ends in'
+complete -c xchat -n "__fish_xchat_needs_command" -s a -l agent -d 'Declare all eight built-in tools, then exit'
+complete -c xchat -n "__fish_xchat_needs_command" -l wizard -d 'Ask for a system prompt, tools and a first message'
+complete -c xchat -n "__fish_xchat_needs_command" -l no-wizard -d 'Create a missing file empty, without the wizard'
+complete -c xchat -n "__fish_xchat_needs_command" -l tools -d 'Print the names of the built-in tools'
+complete -c xchat -n "__fish_xchat_needs_command" -l list-providers -d 'List the providers and tools in the config file'
+complete -c xchat -n "__fish_xchat_needs_command" -l init-config -d 'Print a config file to start from'
+complete -c xchat -n "__fish_xchat_needs_command" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_needs_command" -s V -l version -d 'Print version'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "cmd" -d 'Turn words into a command, ask, and run it'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "ask" -d 'Ask one question; piped input is attached'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "context" -d 'Print what the next request would send, and send nothing'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "init" -d 'Print the script that adds Ctrl-G and command recording to a shell'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "trust" -d 'Trust this folder\'s xml_chat.ini and chat.xml, as they are now'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "completions" -d 'Print tab completions for a shell'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l print -d 'Write only the command to stdout, and do not run it'
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand context" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand context" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand context" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand context" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l cmd -d 'Show the request of `cmd` and Ctrl-G, not that of `ask`'
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l json -d 'Print the request\'s body as it would go on the wire'
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand context" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand context" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand init" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand init" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand init" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand init" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand init" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand init" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd ask context init trust completions help" -f -a "cmd" -d 'Turn words into a command, ask, and run it'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd ask context init trust completions help" -f -a "ask" -d 'Ask one question; piped input is attached'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd ask context init trust completions help" -f -a "context" -d 'Print what the next request would send, and send nothing'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd ask context init trust completions help" -f -a "init" -d 'Print the script that adds Ctrl-G and command recording to a shell'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd ask context init trust completions help" -f -a "trust" -d 'Trust this folder\'s xml_chat.ini and chat.xml, as they are now'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd ask context init trust completions help" -f -a "completions" -d 'Print tab completions for a shell'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd ask context init trust completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

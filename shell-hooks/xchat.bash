@@ -1,0 +1,238 @@
+# shellcheck shell=bash disable=SC2154  # The prelude sets three of the variables.
+# xchat's hooks for bash. `xchat init bash` prints them after a prelude that sets
+# __xchat_binary, __xchat_key and __xchat_stock_only, and defines __xchat_is_ignored.
+#
+# A prompt runs builtins only. Everything here must parse in bash 3.2 and work under `set -eu`.
+
+__xchat_run() {
+    if [[ -x $__xchat_binary ]]; then
+        "$__xchat_binary" "$@"
+    else
+        command xchat "$@"
+    fi
+}
+
+# Runs first at each prompt, before another hook can reload the history.
+__xchat_record() {
+    __xchat_status=$?
+    { __xchat_record_new_entries; } 2>/dev/null || :
+    __xchat_started=0
+    # In a list of hooks each one gets the real status. In a joined string it must be handed on.
+    ((__xchat_version >= 501)) || return "$__xchat_status"
+}
+
+# The history list is the only place that has the line as typed. A line that it did not take
+# (a leading space, HISTIGNORE, history switched off) is private.
+__xchat_record_new_entries() {
+    local IFS=$' \t\n' HISTTIMEFORMAT=$'\x1f%s\x1f' bang='\!' added=1 parts last entry line=
+    [[ -n $__xchat_cwd && -w $XCHAT_SHELL_DIR/journal ]] || return
+    if ((__xchat_version >= 404)); then
+        added=$((${bang@P} - __xchat_next_entry))
+        ((added > 0)) || [[ ${HISTCONTROL-} == *erasedups* ]] || return
+        ((added > 0 && added < 1000)) || added=1
+    fi
+
+    # Overwriting in place is far cheaper than truncating, and the NUL marks the end.
+    { builtin history $((added + 1)) && builtin printf '\0'; } 1<>"$XCHAT_SHELL_DIR/entry" || return
+    # The fields are a number, then for each entry its time and its text with the next number.
+    IFS=$'\x1f' builtin read -r -d '' -a parts <"$XCHAT_SHELL_DIR/entry"
+    last=$((${#parts[@]} - 1))
+    ((last >= 2)) || return
+    entry="${parts[last - 2]##*$'\n'} ${parts[last - 1]} ${parts[last]}"
+    if ((added == 1)) && [[ $entry == "$__xchat_last_entry" ]]; then
+        return
+    fi
+    __xchat_last_entry=$entry
+
+    # A paste of several lines adds several entries before one prompt.
+    local index
+    for ((index = last - 2 * (added - 1); index <= last; index += 2)); do
+        ((index >= 2 && parts[index - 1] >= __xchat_prompt_time)) || continue
+        entry=${parts[index]%$'\n'*}
+        if [[ $entry != [\ \#]* ]] && ! __xchat_is_ignored "$entry"; then
+            line+=${line:+$'\n'}$entry
+        fi
+    done
+    if [[ -n $__xchat_drops_repeats ]] && ((last >= 4)) &&
+        [[ ${parts[last]%$'\n'*} == "${parts[last - 2]%$'\n'*}" ]]; then
+        entry=${parts[last - 2]##*$'\n'}
+        builtin history -d "${entry//[!0-9]/}"
+        __xchat_last_entry=
+    fi
+    # The scratch file has just held the last two entries, and either may be private.
+    if [[ ${parts[last]%$'\n'*} != "$line" || -n $__xchat_was_private ]]; then
+        : >|"$XCHAT_SHELL_DIR/entry"
+    fi
+    __xchat_was_private=
+    [[ ${parts[last]%$'\n'*} == "$line" ]] || __xchat_was_private=1
+    [[ -n $line ]] || return
+
+    local millis=
+    __xchat_read_clock
+    ((__xchat_started == 0)) || millis=$(((__xchat_now - __xchat_started) / 1000))
+    builtin printf '\036bash\0%s\0%s\0%s\0%s\0%s\0' "$__xchat_status" "$millis" "$__xchat_cwd" \
+        "$line" $((__xchat_now / 1000000)) >>"$XCHAT_SHELL_DIR/journal"
+    if [[ -n $__xchat_proposed ]]; then
+        __xchat_proposed=
+        __xchat_run hook sync </dev/null >/dev/null
+    fi
+}
+
+# Sets __xchat_now, in microseconds. The decimal mark of EPOCHREALTIME follows the locale.
+__xchat_read_clock() {
+    if [[ -n ${EPOCHREALTIME-} ]]; then
+        __xchat_now=${EPOCHREALTIME//[!0-9]/}
+    else
+        __xchat_now=$(((__xchat_epoch + SECONDS) * 1000000))
+    fi
+}
+
+# Runs last at each prompt, and notes the state from which the next command will start.
+__xchat_prepare() {
+    local status=$? bang='\!'
+    [[ -n $__xchat_cwd ]] || __xchat_trap_exit
+    __xchat_cwd=${PWD:-/}
+    __xchat_read_clock
+    # The history's clock is coarser, and can be a moment behind.
+    __xchat_prompt_time=$((__xchat_now / 1000000 - 1))
+    if ((__xchat_version >= 404)); then
+        __xchat_next_entry=${bang@P}
+        if [[ ${PS0-} != *"$__xchat_timer"* ]] && builtin shopt -q promptvars; then
+            PS0=${PS0-}$__xchat_timer
+            builtin export -n PS0
+        fi
+    fi
+    [[ ${HISTCONTROL-} == "$__xchat_histcontrol" ]] || __xchat_take_over_ignoredups
+    __xchat_place_hooks 2>/dev/null || :
+    ((__xchat_version >= 501)) || return "$status"
+}
+
+# With ignoredups, a repeated command and a private one look alike: neither changes the history.
+# So repeats are let in, recorded, and then deleted, which leaves the same history.
+__xchat_take_over_ignoredups() {
+    __xchat_drops_repeats=
+    if [[ -z ${XCHAT_KEEP_HISTCONTROL-} && ${HISTCONTROL-} == *ignore[bd]* ]]; then
+        local wanted=${HISTCONTROL//ignoreboth/ignorespace}
+        builtin printf -v HISTCONTROL %s "${wanted//ignoredups/}" 2>/dev/null && __xchat_drops_repeats=1
+    fi
+    __xchat_histcontrol=${HISTCONTROL-}
+}
+
+# Keeps our two hooks outermost, whatever was loaded after us.
+# shellcheck disable=SC2178,SC2128  # PROMPT_COMMAND is a list from bash 5.1, and a string before.
+__xchat_place_hooks() {
+    local hook others=() first=__xchat_record last=__xchat_prepare
+    if [[ -n ${bash_preexec_imported-}${__bp_imported-} ]]; then
+        # bash-preexec must be outermost itself, and hands each of its hooks the real status.
+        [[ " ${precmd_functions[*]-} " != *" $first "* ]] || return 0
+        precmd_functions=("$first" ${precmd_functions[@]+"${precmd_functions[@]}"} "$last")
+        first='' last=''
+    elif ((__xchat_version >= 501)); then
+        [[ ${PROMPT_COMMAND[0]-} != "$first" || ${PROMPT_COMMAND[*]: -1} != "$last" ]] || return 0
+    else
+        [[ ${PROMPT_COMMAND-} != "$first"$'\n'*"$last" ]] || return 0
+    fi
+    # A read-only PROMPT_COMMAND would end the function at the assignment, noisily.
+    builtin printf -v PROMPT_COMMAND %s "${PROMPT_COMMAND-}" || return
+    for hook in "${PROMPT_COMMAND[@]}"; do
+        hook=${hook#__xchat_record$'\n'}
+        hook=${hook%$'\n'__xchat_prepare}
+        hook=${hook//__xchat_record/:}
+        hook=${hook//__xchat_prepare/:}
+        [[ -z $hook || $hook == : ]] || others+=("$hook")
+    done
+    if ((__xchat_version >= 501)); then
+        PROMPT_COMMAND=(${first:+"$first"} ${others[@]+"${others[@]}"} ${last:+"$last"})
+    else
+        PROMPT_COMMAND=${first:+$first$'\n'}${others[0]-:}${last:+$'\n'$last}
+    fi
+}
+
+# Joins the user's own EXIT trap. Called at the first prompt, once the rc file has set its traps.
+__xchat_trap_exit() {
+    local listed words=()
+    listed=$(builtin trap -p EXIT)
+    [[ $listed != *__xchat_exit* ]] || return 0
+    builtin eval "words=($listed)"
+    # shellcheck disable=SC2064  # The earlier trap is meant to be put in now.
+    builtin trap "__xchat_exit && :"$'\n'"${words[2]-}" EXIT
+}
+
+__xchat_exit() {
+    local status=$?
+    if ((BASH_SUBSHELL == 0)) && [[ -d $XCHAT_SHELL_DIR ]]; then
+        # A shell with a transcript keeps its journal until xchat can hand it over.
+        if [[ -L $XCHAT_SHELL_DIR/session ]]; then
+            __xchat_run hook end || :
+        else
+            command rm -f -- "$XCHAT_SHELL_DIR"/{journal,entry,proposal} || :
+            command rmdir -- "$XCHAT_SHELL_DIR" || :
+        fi
+    fi </dev/null >/dev/null 2>&1
+    return "$status"
+}
+
+# The last argument is "$_", which this call would otherwise overwrite.
+__xchat_widget() {
+    local prompt=${PS1-} upper='' command
+    prompt=${prompt@P}
+    prompt=${prompt//[$'\001\002']/}
+    [[ $prompt != *$'\n'* ]] || upper=${prompt%$'\n'*}$'\n'
+    # Readline has blanked the line, and will redraw only the last line of the prompt.
+    builtin printf '%s%s\n' "${prompt##*$'\n'}" "$READLINE_LINE" >&2
+    if command=$(XCHAT_LINE=$READLINE_LINE __xchat_run hook widget bash) && [[ -n $command ]]; then
+        READLINE_LINE=$command
+        # Characters from bash 5, bytes before; readline stops at the end of the line either way.
+        READLINE_POINT=$((${#command} * 4))
+        __xchat_proposed=1
+        __xchat_trap_exit
+    fi
+    builtin printf %s "$upper" >&2
+}
+
+__xchat_bind() {
+    local keymap bindings
+    for keymap in emacs vi-insert vi-command; do
+        if [[ -n $__xchat_stock_only ]]; then
+            bindings=$'\n'$(builtin bind -m "$keymap" -p -s -X)
+            bindings=${bindings/$'\n'\""$__xchat_key"\": abort/}
+            bindings=${bindings/$'\n'\""$__xchat_key"\": self-insert/}
+            [[ $bindings != *$'\n'\""$__xchat_key"* ]] || continue
+        fi
+        builtin bind -m "$keymap" -x "\"$__xchat_key\": __xchat_widget \"\$_\""
+    done
+}
+
+__xchat_start() {
+    local started
+    # One line: the time, a space, and this shell's private folder.
+    started=$(__xchat_run hook start "$$" </dev/null) || started='0 '
+    export XCHAT_SHELL_DIR=${started#* } XCHAT_SHELL="bash ${BASH_VERSION%%[!0-9.]*}"
+    __xchat_epoch=$((${started%% *} - SECONDS))
+
+    if [[ ${__xchat_pid-} != "$$" ]]; then
+        __xchat_pid=$$ __xchat_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
+        __xchat_status=0 __xchat_now=0 __xchat_started=0 __xchat_prompt_time=0 __xchat_next_entry=0
+        __xchat_cwd='' __xchat_last_entry='' __xchat_was_private='' __xchat_proposed=''
+        __xchat_histcontrol='' __xchat_drops_repeats=''
+        # shellcheck disable=SC2016  # PS0 expands this to nothing, and so notes the start time.
+        __xchat_timer='${$:(__xchat_started=${EPOCHREALTIME//[!0-9]/}+0)*0:0}'
+        # shellcheck disable=SC2016
+        [[ -n ${EPOCHREALTIME-} ]] ||
+            __xchat_timer='${$:(__xchat_started=(__xchat_epoch+SECONDS)*1000000)*0:0}'
+        # Until the first prompt, stay out of element 0, which the rest of the rc file may assign.
+        if ((__xchat_version >= 501)); then
+            PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]-}
+            PROMPT_COMMAND+=(__xchat_prepare)
+        else
+            __xchat_place_hooks
+        fi
+    fi
+    if [[ -n $__xchat_key ]] && ((__xchat_version >= 404)) && [[ -o emacs || -o vi ]]; then
+        __xchat_bind
+    fi
+}
+
+if [[ $- == *i* ]]; then
+    __xchat_start 2>/dev/null || :
+fi

@@ -1,0 +1,94 @@
+# xchat's hooks for fish 3 and 4. `xchat init fish` prints them after a prelude that sets
+# __xchat_binary, __xchat_key and __xchat_stock_only, and defines __xchat_is_ignored.
+#
+# A prompt runs builtins only.
+
+function __xchat_run
+    if test -x "$__xchat_binary"
+        $__xchat_binary $argv
+    else if set -l found (command -s xchat)
+        $found $argv
+    else
+        echo 'xchat: command not found' >&2
+        return 127
+    end
+end
+
+function __xchat_preexec --on-event fish_preexec
+    set -g __xchat_cwd $PWD
+end
+
+function __xchat_postexec --on-event fish_postexec
+    set -l exit_status $status
+    set -l journal "$XCHAT_SHELL_DIR/journal"
+    # fish reports a failed redirection whatever stderr is, so look before writing.
+    if test -n "$fish_private_mode" -o -z "$__xchat_cwd" -o ! -w "$journal"
+        or string match -q -- ' *' $argv[1]
+        or __xchat_is_ignored $argv[1]
+        return 0
+    end
+    printf '\036fish\0%s\0%s\0%s\0%s\0' $exit_status "$CMD_DURATION" $__xchat_cwd $argv[1] >>$journal 2>/dev/null
+    # fish has no clock, but the journal has just been stamped with the time.
+    if set -q __xchat_has_mtime
+        path mtime --null-out -- $journal >>$journal 2>/dev/null
+    else
+        printf '\0' >>$journal 2>/dev/null
+    end
+    if set -q __xchat_proposed
+        set -e __xchat_proposed
+        __xchat_run hook sync </dev/null >/dev/null 2>&1
+    end
+    return 0
+end
+
+function __xchat_exit --on-event fish_exit
+    status is-interactive; and test -d "$XCHAT_SHELL_DIR"; or return 0
+    # A shell with a transcript keeps its journal until xchat can hand it over.
+    if test -L $XCHAT_SHELL_DIR/session
+        __xchat_run hook end </dev/null >/dev/null 2>&1
+    else
+        command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,proposal} 2>/dev/null
+        command rmdir -- $XCHAT_SHELL_DIR 2>/dev/null
+    end
+    return 0
+end
+
+function __xchat_widget
+    # fish repaints from where it believes the prompt began. From these, xchat leaves it the room.
+    set -l mode (functions -q fish_mode_prompt; and fish_mode_prompt 2>/dev/null)
+    set -l prompt (fish_prompt 2>/dev/null | string collect)
+    set -lx XCHAT_PROMPT "$mode$prompt"
+    set -lx XCHAT_CURSOR (commandline --cursor)
+    set -lx XCHAT_LINE (commandline | string collect)
+    set -l proposal (__xchat_run hook widget fish)
+    if test $status -eq 0 -a -n "$proposal"
+        commandline --replace -- (string join \n -- $proposal | string collect)
+        set -g __xchat_proposed
+    end
+    commandline -f repaint
+end
+
+function __xchat_start
+    # One line: the time, a space, and this shell's private folder.
+    set -l started (__xchat_run hook start $fish_pid </dev/null 2>/dev/null | string split -m 1 ' ')
+    set -gx XCHAT_SHELL_DIR "$started[2]"
+    set -gx XCHAT_SHELL "fish $version"
+    if builtin -q path; and path mtime -q / 2>/dev/null
+        set -g __xchat_has_mtime
+    end
+
+    test -n "$__xchat_key"; or return 0
+    for mode in default insert
+        if test -n "$__xchat_stock_only"
+            and bind --user -M $mode | string match -qr '^bind (-\S+ (\w+ )?)*(\\\\cg|\\\\a|ctrl-g)'
+            continue
+        end
+        # fish 3 reads a key's escapes only in source text.
+        eval bind -M $mode $__xchat_key __xchat_widget
+    end
+    return 0
+end
+
+if status is-interactive
+    __xchat_start
+end

@@ -1,0 +1,104 @@
+# xchat's hooks for zsh. `xchat init zsh` prints them after a prelude that sets
+# __xchat_binary, __xchat_key and __xchat_stock_only, and defines __xchat_is_ignored.
+#
+# A prompt runs builtins only.
+
+__xchat_run() {
+    if [[ -x $__xchat_binary ]]; then
+        "$__xchat_binary" "$@"
+    else
+        command xchat "$@"
+    fi
+}
+
+__xchat_preexec() {
+    emulate -L zsh
+    # $1 is the line as typed. It is empty when the history is switched off.
+    __xchat_line=$1 __xchat_cwd=$PWD __xchat_started=$EPOCHREALTIME
+}
+
+__xchat_precmd() {
+    local -i exit_status=$?
+    emulate -L zsh
+    local line=$__xchat_line
+    __xchat_line=
+    [[ -n $line && $line != ' '* && -w $XCHAT_SHELL_DIR/journal ]] || return 0
+    __xchat_is_ignored "$line" && return 0
+    local -i millis=$(( (EPOCHREALTIME - __xchat_started) * 1000 ))
+    {
+        builtin printf '\036zsh\0%s\0%s\0%s\0%s\0%s\0' $exit_status $millis "$__xchat_cwd" \
+            "$line" $EPOCHSECONDS >>$XCHAT_SHELL_DIR/journal
+        if [[ -n $__xchat_proposed ]]; then
+            __xchat_proposed=
+            __xchat_run hook sync </dev/null >/dev/null
+        fi
+    } 2>/dev/null
+    return 0
+}
+
+__xchat_exit() {
+    emulate -L zsh
+    (( ZSH_SUBSHELL == 0 )) && [[ -d $XCHAT_SHELL_DIR ]] || return 0
+    # A shell with a transcript keeps its journal until xchat can hand it over.
+    if [[ -L $XCHAT_SHELL_DIR/session ]]; then
+        __xchat_run hook end
+    else
+        command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,proposal}
+        command rmdir -- $XCHAT_SHELL_DIR
+    fi </dev/null >/dev/null 2>&1
+    return 0
+}
+
+__xchat_widget() {
+    emulate -L zsh
+    local command
+    # The request stays on the screen, less any suggestion, and xchat writes below it.
+    POSTDISPLAY=
+    zle -R
+    zle -I
+    if command=$(XCHAT_LINE=$BUFFER __xchat_run hook widget zsh) && [[ -n $command ]]; then
+        BUFFER=$command
+        CURSOR=$#BUFFER
+        __xchat_proposed=1
+    fi
+    zle reset-prompt
+}
+
+__xchat_bind() {
+    emulate -L zsh
+    local keymap bound
+    for keymap in emacs viins vicmd; do
+        if [[ -n $__xchat_stock_only ]]; then
+            bound=$(bindkey -M $keymap $__xchat_key; bindkey -M $keymap -p $__xchat_key)
+            [[ $bound != *$'\n'* && $bound == *' '(send-break|list-expand|self-insert|undefined-key) ]] || continue
+        fi
+        bindkey -M $keymap $__xchat_key __xchat_widget
+    done
+}
+
+__xchat_start() {
+    emulate -L zsh
+    zmodload zsh/datetime || return 0
+    local started
+    # One line: the time, a space, and this shell's private folder.
+    started=$(__xchat_run hook start $$ </dev/null) || started='0 '
+    export XCHAT_SHELL_DIR=${started#* } XCHAT_SHELL="zsh $ZSH_VERSION"
+    typeset -g __xchat_line __xchat_cwd __xchat_started __xchat_proposed
+
+    autoload -Uz add-zsh-hook
+    add-zsh-hook preexec __xchat_preexec
+    add-zsh-hook precmd __xchat_precmd
+    add-zsh-hook zshexit __xchat_exit
+    if [[ -n $__xchat_key && -o zle ]]; then
+        zle -N __xchat_widget
+        __xchat_bind
+        # zsh-vi-mode resets the keymaps at the first prompt, and then runs this list.
+        typeset -ga zvm_after_init_commands
+        zvm_after_init_commands=(${zvm_after_init_commands:#__xchat_bind} __xchat_bind)
+    fi
+    return 0
+}
+
+if [[ -o interactive ]]; then
+    __xchat_start 2>/dev/null
+fi

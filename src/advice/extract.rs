@@ -1,0 +1,496 @@
+//! Taking the one command out of a reply, or finding that there is none.
+//!
+//! Offering prose as a command is worse than offering nothing, so the less a reply marks its
+//! command, the more that must look like one.
+
+use super::blocks::{self, Block, Part, is_shell_label};
+use super::prose::{Judge, Likeness, lists};
+use crate::syntax::{Dialect, without_comments};
+use crate::text::{clip, escape};
+
+const LONGEST_EXPLANATION: usize = 200;
+
+/// Said of a command that is not being recommended.
+const REJECTIONS: &[&str] = &[
+    "don't ",
+    "do not ",
+    "never ",
+    "avoid ",
+    "won't ",
+    "will not ",
+    "can't ",
+    "cannot ",
+    "unable to",
+    "not going to",
+    "shouldn't ",
+    "should not ",
+    "refuse",
+    "instead of",
+    "rather than",
+    "wrong",
+    "incorrect",
+    "you ran",
+    "you typed",
+    "failed",
+    "不要",
+    "切勿",
+    "请勿",
+    "无法",
+    "不能",
+    "不建议",
+    "错误的",
+];
+const SAMPLES: &[&str] =
+    &["output", "result", "you will see", "you'll see", "you should see", "prints", "输出", "结果"];
+const CORRECTIONS: &[&str] = &["actually", "correction", "corrected", "wait,", "oops", "更正"];
+const OUTPUT_LABELS: &str = "output stdout stderr log json yaml toml xml csv diff ini";
+
+#[derive(Debug, PartialEq)]
+pub struct Proposal {
+    pub command: String,
+    pub explanation: Option<String>,
+}
+
+/// How a reply marks a command, from the weakest way to the strongest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Marking {
+    InlineName,
+    Inline,
+    OwnLine,
+    Prompt,
+    Block,
+    ShellBlock,
+}
+
+struct Candidate {
+    command: String,
+    marking: Marking,
+    /// Its place among the parts of the reply.
+    index: usize,
+}
+
+/// `is_whole` is false for a reply that was cut off, whose last words may be half a command.
+pub fn extract(
+    reply: &str,
+    is_whole: bool,
+    dialect: Dialect,
+    is_installed: &dyn Fn(&str) -> bool,
+) -> Option<Proposal> {
+    let reply = without_drafts(&escape::strip_colours(reply).replace("\r\n", "\n"));
+    let mut parts = blocks::split(&reply);
+    if !is_whole && !matches!(parts.last(), Some(Part::Block(Block { is_closed: true, .. }))) {
+        parts.pop();
+    }
+    let judge = Judge { is_installed };
+    let mut candidates = Vec::new();
+    let mut index = 0;
+    while let Some(part) = parts.get(index) {
+        let (found, length) = match part {
+            Part::Block(block) => (in_block(block, &judge).into_iter().collect(), 1),
+            Part::Line(_) => in_lines(&parts[index..], is_whole, &judge),
+        };
+        let is_offered = |(_, marking): &(String, Marking)| {
+            *marking <= Marking::Inline || !is_set_aside(introduction(&parts, index), *marking)
+        };
+        let found = found.into_iter().filter(is_offered);
+        candidates.extend(found.map(|(command, marking)| Candidate { command, marking, index }));
+        index += length;
+    }
+    let best = candidates.into_iter().rev().max_by_key(|candidate| {
+        let introduction = introduction(&parts, candidate.index).to_lowercase();
+        let is_marked = candidate.marking >= Marking::Block;
+        let is_correction = CORRECTIONS.iter().any(|word| introduction.contains(word));
+        let label = if let Part::Block(block) = &parts[candidate.index] {
+            block.label.as_str()
+        } else {
+            ""
+        };
+        let suits = !is_for_another_system(&introduction);
+        (is_marked, suits, is_correction, candidate.marking, label == dialect.name())
+    })?;
+    let (command, comments) = without_comments(&best.command);
+    let comment = comments.into_iter().find(|comment| !comment.starts_with('!')).map(String::from);
+    let explanation = explanation(&parts, &best, &judge).or(comment);
+    let command = command.trim().to_owned();
+    (!command.is_empty()).then_some(Proposal { command, explanation })
+}
+
+/// Removes reasoning between tags, of which the opening or the closing one may be missing.
+fn without_drafts(reply: &str) -> String {
+    let mut text = reply.to_owned();
+    for tag in ["think", "thinking", "reasoning"] {
+        let (open, close) = (format!("<{tag}>"), format!("</{tag}>"));
+        // Inside a line of code, a tag is something to search for.
+        let is_markup = |text: &str, at: usize| {
+            text[..at].chars().next_back().is_none_or(|c| !"'\"`/".contains(c))
+        };
+        let find = |text: &str, tag: &str| {
+            text.match_indices(tag).map(|(at, _)| at).find(|at| is_markup(text, *at))
+        };
+        while let Some(start) = [
+            find(&text, &open),
+            text.find(&close).filter(|_| !text.contains(&open)).and(find(&text, &close)).map(|_| 0),
+        ]
+        .into_iter()
+        .flatten()
+        .min()
+        {
+            let end = text[start..].find(&close).map_or(text.len(), |at| start + at + close.len());
+            text.replace_range(start..end, "");
+        }
+    }
+    text
+}
+
+fn in_block(block: &Block, judge: &Judge<'_>) -> Option<(String, Marking)> {
+    let is_shell = is_shell_label(&block.label);
+    let prompted = after_prompts(&block.body);
+    let mut body = prompted.clone().unwrap_or_else(|| block.body.clone());
+    if !block.is_closed {
+        body = before_prose(&body, judge);
+    }
+    let body = unwrap_inline(&body).to_owned();
+    let needed = if is_shell || prompted.is_some() { Likeness::Possible } else { Likeness::Likely };
+    let is_unlabelled_line = block.label.is_empty()
+        && body.contains(' ')
+        && !body.contains(['\n', ':'])
+        && body.starts_with(|c: char| c.is_ascii_lowercase());
+    let likeness = judge.likeness(&body);
+    let passes = likeness >= needed || (is_unlabelled_line && likeness == Likeness::Possible);
+    let is_other_language = !is_shell && is_source_code(&body);
+    let marking = if is_shell { Marking::ShellBlock } else { Marking::Block };
+    (passes && !is_other_language && !lists(OUTPUT_LABELS, &block.label)).then_some((body, marking))
+}
+
+fn is_source_code(body: &str) -> bool {
+    let starts = ["import ", "from ", "def ", "const ", "let ", "fn ", "print(", "class "];
+    let assigns = |line: &str| line.split_whitespace().nth(1) == Some("=");
+    body.lines().any(|line| starts.iter().any(|start| line.starts_with(start)) || assigns(line))
+        && !body.contains("<<")
+        && !body.contains(" -c ")
+}
+
+/// In a block that never closes, the explanation runs on inside it.
+fn before_prose(body: &str, judge: &Judge<'_>) -> String {
+    let mut kept = String::new();
+    for line in body.lines() {
+        let is_sentence = line.split_whitespace().count() > 2 || !line.is_ascii();
+        if !kept.is_empty()
+            && !is_unfinished(&kept)
+            && is_sentence
+            && !line.trim_start().starts_with('#')
+            && judge.likeness(line) == Likeness::Prose
+        {
+            break;
+        }
+        kept.extend([line, "\n"]);
+    }
+    kept.trim().trim_end_matches("``").trim_end().to_owned()
+}
+
+fn after_prompt(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let (before, command) = line
+        .split_once("$ ")
+        .filter(|(before, _)| before.contains('@') && !before.contains(' '))
+        .unwrap_or(("", line));
+    let plain = ["$ ", "% ", "❯ ", "➜ "].iter().find_map(|prompt| line.strip_prefix(prompt));
+    plain.or((!before.is_empty()).then_some(command)).map(str::trim_start)
+}
+
+/// The commands of a terminal session, without their prompts and their output.
+fn after_prompts(body: &str) -> Option<String> {
+    let mut lines =
+        body.lines().skip_while(|line| line.trim().is_empty() || line.starts_with('#')).peekable();
+    after_prompt(lines.peek()?)?;
+    let mut commands = String::new();
+    for line in lines {
+        let continued = is_unfinished(&commands).then(|| line.strip_prefix("> ").unwrap_or(line));
+        commands.extend(continued.or(after_prompt(line)).into_iter().flat_map(|line| [line, "\n"]));
+    }
+    Some(commands.trim_end().to_owned())
+}
+
+/// Whether a shell would wait for another line.
+fn is_unfinished(command: &str) -> bool {
+    let command = command.trim_end();
+    if let Some(delimiter) = command.lines().find_map(blocks::delimiter) {
+        return !command.lines().skip(1).any(|line| line.trim() == delimiter);
+    }
+    let statements =
+        command.split([';', '\n', '|', '&']).filter_map(|part| part.split_whitespace().next());
+    let (opened, closed) = statements.fold((0, 0), |(opened, closed), word| {
+        let opens = lists("for while until if case function switch begin", word);
+        (opened + usize::from(opens), closed + usize::from(lists("done fi esac end }", word)))
+    });
+    let is_quoted = command.contains(['\'', '"']);
+    ["\\", "|", "&&", "{"].iter().any(|end| command.ends_with(end))
+        || (opened > closed
+            && (!is_quoted
+                || lists("for while until if case", command.split(' ').next().unwrap_or_default())))
+        || (is_quoted && shlex::split(command).is_none())
+}
+
+/// The text inside backticks or bold marks that enclose all of it.
+fn unwrap_inline(text: &str) -> &str {
+    ["**", "``", "`"].iter().fold(text.trim(), |text, mark| {
+        let inner = text.strip_prefix(mark).and_then(|rest| rest.strip_suffix(mark));
+        inner.filter(|inner| !inner.contains(mark)).map_or(text, str::trim)
+    })
+}
+
+/// The candidates that start on the first of these lines, and how many lines they take.
+fn in_lines(
+    parts: &[Part<'_>],
+    is_whole: bool,
+    judge: &Judge<'_>,
+) -> (Vec<(String, Marking)>, usize) {
+    let lines: Vec<_> = parts
+        .iter()
+        .map_while(|part| if let Part::Line(line) = part { Some(*line) } else { None })
+        .take(200)
+        .collect();
+    let line = lines[0].trim();
+    let labelled = line.split_once([':', '：']).filter(|(label, _)| {
+        let label = label.trim_matches(['*', ' ']).to_lowercase();
+        lists(
+            "command cmd run answer bash shell try use 命令 运行 执行",
+            label.rsplit(' ').next().unwrap_or_default(),
+        ) || label.ends_with("命令")
+            || label.ends_with("command is")
+    });
+    let line = labelled.map_or(line, |(_, rest)| rest.trim_start_matches("**").trim());
+    let tagged = ["command", "code", "cmd"]
+        .iter()
+        .find_map(|tag| line.strip_prefix(&format!("<{tag}>"))?.strip_suffix(&format!("</{tag}>")));
+    let line = unwrap_inline(tagged.unwrap_or(line));
+    let (first, marking, needed) = match after_prompt(line) {
+        Some(command) => (command, Marking::Prompt, Likeness::Possible),
+        None => (line, Marking::OwnLine, Likeness::Likely),
+    };
+    let (mut command, mut length) = (first.to_owned(), 1);
+    while let Some(next) = lines.get(length).filter(|_| !first.is_empty()) {
+        let follows = match marking {
+            _ if is_unfinished(&command) => Some(next.strip_prefix("> ").unwrap_or(next)),
+            Marking::Prompt => after_prompt(next),
+            _ => Some(next.trim()).filter(|next| judge.likeness(next) == Likeness::Likely),
+        };
+        // A model that is stuck says the same line again.
+        let Some(next) =
+            follows.filter(|next| is_unfinished(&command) || !command.lines().any(|l| l == *next))
+        else {
+            break;
+        };
+        command.extend(["\n", next]);
+        length += 1;
+    }
+    let may_go_on = !is_whole && length == parts.len();
+    if !first.starts_with(['#', '`'])
+        && !may_go_on
+        && !is_unfinished(&command)
+        && judge.likeness(&command) >= needed
+    {
+        return (vec![(command, marking)], length);
+    }
+    (in_sentences(lines[0], judge), 1)
+}
+
+/// The inline code in a line of prose, unless its sentence asks, refuses or warns.
+fn in_sentences(line: &str, judge: &Judge<'_>) -> Vec<(String, Marking)> {
+    let mark = if line.contains("``") { "``" } else { "`" };
+    let pieces: Vec<_> = line.split(mark).collect();
+    let offered = |at: usize| {
+        let before = pieces[..at].iter().step_by(2).copied().collect::<Vec<_>>().join("§");
+        let after = pieces[at + 1..].iter().step_by(2).copied().collect::<Vec<_>>().join("§") + " ";
+        let clause = [
+            ". ",
+            "! ",
+            "? ",
+            "。",
+            "；",
+            "; ",
+            ", but ",
+            ", use ",
+            ", run ",
+            ", try ",
+            "，请",
+            "，可以",
+        ]
+        .iter()
+        .fold(before.as_str(), |text, end| text.rsplit(end).next().unwrap_or(text))
+        .to_lowercase();
+        let ending = after.find(['.', '!', '?', '。', '！', '？']).map_or("", |end| &after[end..]);
+        let sentence_rest = after[..after.len() - ending.len()].to_lowercase();
+        let is_warning = ["would ", "dangerous", "not installed", "not found", "failed", "危险"]
+            .iter()
+            .any(|word| sentence_rest.contains(word));
+        let is_question = ending.starts_with(['?', '？']);
+        let code = after_prompt(pieces[at]).unwrap_or(pieces[at]).trim();
+        let has_arguments = code.contains(' ');
+        // A bare name is usually just mentioned.
+        let is_told_to =
+            ["use", "run", "try", "type", "is", ":", "：", "用", "运行", "执行", "输入"]
+                .iter()
+                .any(|verb| clause.trim_end().trim_end_matches(" the").ends_with(verb));
+        let stands =
+            (has_arguments || is_told_to) && !is_question && !is_warning && !rejects(&clause);
+        let marking = if has_arguments { Marking::Inline } else { Marking::InlineName };
+        (stands && judge.likeness(code) == Likeness::Likely).then(|| (code.to_owned(), marking))
+    };
+    let mut found: Vec<_> =
+        (1..pieces.len().saturating_sub(1)).step_by(2).take(20).filter_map(offered).collect();
+    // "Use `git log` with a limit: `git log -5`" means the longer one.
+    let all: Vec<_> = found.iter().map(|(code, _)| code.clone()).collect();
+    found.retain(|(code, _)| {
+        !all.iter().any(|other| other.len() > code.len() && other.contains(code.as_str()))
+    });
+    found
+}
+
+fn rejects(clause: &str) -> bool {
+    let clause = format!("{} ", clause.replace('’', "'"));
+    REJECTIONS.iter().any(|word| clause.contains(word))
+}
+
+/// The line of prose that leads up to a part.
+fn introduction<'a>(parts: &[Part<'a>], index: usize) -> &'a str {
+    let previous = parts[..index]
+        .iter()
+        .rfind(|part| !matches!(part, Part::Line(line) if line.trim().is_empty()));
+    if let Some(Part::Line(line)) = previous { line.trim() } else { "" }
+}
+
+/// Whether an introduction presents what follows as sample output, or as what not to run.
+fn is_set_aside(introduction: &str, marking: Marking) -> bool {
+    let introduction = introduction.to_lowercase();
+    let introduction = introduction.trim_end_matches([':', '：', '*', '.', '。', ' ']);
+    let clause = [". ", "! ", "。", "; ", ", ", "，", " but ", " so "]
+        .iter()
+        .fold(introduction, |text, end| text.rsplit(end).next().unwrap_or(text));
+    let start = clause.trim_start_matches(['*', '#', ' ']);
+    let tells_to =
+        ["to ", "use ", "run ", "try ", "this ", "here"].iter().any(|verb| start.starts_with(verb))
+            || clause.contains("command")
+            || clause.contains("命令");
+    let is_heading = clause.split_whitespace().count() <= 3 && clause.chars().count() < 24;
+    let is_sample = SAMPLES.iter().any(|word| clause.contains(word))
+        && !tells_to
+        && (is_heading || marking < Marking::ShellBlock || clause.contains("like"));
+    // "To list files that you cannot read:" rejects nothing.
+    let opening: String = start.split_inclusive(' ').take(4).collect();
+    let is_rejected = rejects(&opening)
+        && !start.starts_with("to ")
+        && !start.starts_with("if ")
+        && (start.is_ascii() || start.chars().count() < 16);
+    is_sample || is_rejected
+}
+
+fn is_for_another_system(introduction: &str) -> bool {
+    let (ours, theirs) =
+        if cfg!(target_os = "macos") { ("macos", "linux") } else { ("linux", "macos") };
+    !introduction.contains(ours)
+        && [theirs, "windows", "powershell"].iter().any(|name| introduction.contains(name))
+}
+
+/// The first sentence after the command that says something of it, or else the one before.
+fn explanation(parts: &[Part<'_>], chosen: &Candidate, judge: &Judge<'_>) -> Option<String> {
+    let own = (chosen.marking <= Marking::Inline).then_some(chosen.index);
+    let places =
+        own.into_iter().chain(chosen.index + 1..parts.len()).chain((0..chosen.index).rev());
+    let mut lines = places.filter_map(|at| {
+        if let Part::Line(line) = &parts[at] { Some((at, line.trim())) } else { None }
+    });
+    let (_, line) = lines.find(|(at, line)| {
+        let says_something =
+            line.contains(' ') && line.contains(char::is_alphabetic) || !line.is_ascii();
+        let leads_elsewhere =
+            line.trim_end_matches('*').ends_with([':', '：']) && *at > chosen.index;
+        let is_code = chosen.command.contains(line)
+            || after_prompt(line).is_some()
+            || judge.likeness(line) == Likeness::Likely;
+        says_something && !leads_elsewhere && !is_code
+    })?;
+    let line = line.replace("**", "").replace('`', "");
+    let line = line.trim_start_matches(['#', '-', '*', '>', ' ']);
+    let line = ["Explanation:", "说明：", "解释："]
+        .iter()
+        .fold(line, |line, label| line.trim_start_matches(label));
+    let sentence =
+        line.split_inclusive('。').next().unwrap_or(line).trim().trim_end_matches([':', '：']);
+    Some(clip::line(sentence, LONGEST_EXPLANATION).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde::Deserialize;
+
+    use super::*;
+
+    #[derive(Deserialize)]
+    struct Case {
+        reply: String,
+        command: Option<String>,
+    }
+
+    fn is_installed(program: &str) -> bool {
+        let usual = "awk cat chmod cp cut date df diff du file find free grep head install less ln look ls make \
+            mkdir more mv ps rm sed sort split tail tar top touch tree true uname uptime watch wc which who \
+            whoami xargs yes";
+        lists(usual, program)
+    }
+
+    fn proposal(reply: &str, is_whole: bool) -> Option<Proposal> {
+        extract(reply, is_whole, Dialect::Bash, &is_installed)
+    }
+
+    #[test]
+    fn each_sample_reply_gives_its_command_or_none() {
+        let cases = include_str!("replies.jsonl")
+            .lines()
+            .map(|line| serde_json::from_str::<Case>(line).unwrap());
+        let wrong: Vec<_> = cases
+            .map(|case| (proposal(&case.reply, true).map(|found| found.command), case))
+            .filter(|(found, case)| *found != case.command)
+            .map(|(found, case)| {
+                format!("{:?}\n   gave {found:?}\n wanted {:?}", case.reply, case.command)
+            })
+            .collect();
+        assert!(wrong.is_empty(), "{} wrong:\n{}", wrong.len(), wrong.join("\n"));
+    }
+
+    #[test]
+    fn the_explanation_is_one_plain_line() {
+        for (reply, explanation) in [
+            ("```sh\nls\n```\n**Explanation:** Lists `files`.\nMore.", Some("Lists files.")),
+            ("To list the files:\n```\nls\n```\nOutput:\n```\na\n```", Some("To list the files")),
+            ("```sh\n# lists files\nls\n```", Some("lists files")),
+            ("```sh\nls\n```\n列出文件。其他。", Some("列出文件。")),
+            ("ls -l", None),
+        ] {
+            assert_eq!(proposal(reply, true).unwrap().explanation.as_deref(), explanation);
+        }
+    }
+
+    #[test]
+    fn half_a_command_is_never_offered() {
+        for reply in ["```sh\nrm -r build/te", "rm -r build", "cd build\nrm -r te"] {
+            assert_eq!(proposal(reply, false), None, "{reply}");
+        }
+        for reply in ["```sh\nls -l\n```\nagain and aga", "ls -l\nls -l\nls -l\nls"] {
+            assert_eq!(proposal(reply, false).unwrap().command, "ls -l");
+        }
+    }
+
+    #[test]
+    fn no_reply_causes_a_panic_or_an_empty_command() {
+        let mut rng = fastrand::Rng::with_seed(5);
+        let marks =
+            ["```", "```sh\n", "\n", "$ ", "ls ", "<think>", "</think>", "`", "<<E", "# ", "~~~"];
+        for _ in 0..3000 {
+            let mut piece =
+                || format!("{}{}", marks[rng.usize(..marks.len())], crate::text::awkward(&mut rng));
+            let reply = [piece(), piece(), piece()].concat();
+            assert!(proposal(&reply, rng.bool()).is_none_or(|found| !found.command.is_empty()));
+        }
+    }
+}

@@ -1,0 +1,263 @@
+//! A transcript in use: what goes into it before a turn, and what a request and its tools get from it.
+
+use std::path::{Path, PathBuf};
+
+use crate::config::Settings;
+use crate::config::trust::{self, Pin};
+use crate::context::{self, Mode};
+use crate::error::{Error, Result};
+use crate::event::Observer;
+use crate::llm::{Purpose, Request};
+use crate::message::{self, CommandRecord};
+use crate::paths;
+use crate::shell::handover::{self, Privacy};
+use crate::shell::{LiveShell, RunningShell};
+use crate::text::clip;
+use crate::tools::{self, BUILT_IN_NAMES, Secrets, Toolbox, WRITING_NAMES};
+use crate::transcript::entry::{self, ContextKind};
+use crate::transcript::{self, Element, Transcript, store};
+
+const STORED_WINDOW: usize = 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// Named with `-x`.
+    NamedFile,
+    /// The `./chat.xml` that happens to be here.
+    FolderFile,
+    /// The stored session of the shell or terminal that we are in.
+    OwnSession,
+    OtherSession,
+}
+
+/// What the user brings to a turn, already masked.
+#[derive(Default)]
+pub struct Input {
+    pub words: String,
+    pub attachment: Option<String>,
+}
+
+pub struct Conversation<'a> {
+    pub transcript: Transcript,
+    pub place: Place,
+    pub settings: &'a Settings,
+    pub secrets: Secrets,
+    pub live_shell: Option<LiveShell>,
+    /// How far the journal will have been handed over, once the next save succeeds.
+    journal_cursor: Option<u64>,
+    save_failure: Option<Error>,
+}
+
+impl<'a> Conversation<'a> {
+    pub fn new(
+        transcript: Transcript,
+        place: Place,
+        settings: &'a Settings,
+        secrets: Secrets,
+    ) -> Self {
+        Self {
+            transcript,
+            place,
+            settings,
+            secrets,
+            live_shell: None,
+            journal_cursor: None,
+            save_failure: None,
+        }
+    }
+
+    pub fn is_stored(&self) -> bool {
+        matches!(self.place, Place::OwnSession | Place::OtherSession)
+    }
+
+    fn privacy(&self) -> Privacy<'_> {
+        Privacy { settings: &self.settings.shell, masker: &self.secrets.masker }
+    }
+
+    /// Adds the shell's new commands, and the environment and instructions if they have changed.
+    pub fn add_context(
+        &mut self,
+        mode: Mode,
+        shell: &RunningShell,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let Some(instructions) = mode.instructions() else { return Ok(()) };
+        let environment =
+            self.secrets.masker.mask(&context::describe(shell, observer)?).into_owned();
+        self.add_shell_commands();
+        for (kind, text) in
+            [(ContextKind::Environment, environment), (ContextKind::Instructions, instructions)]
+        {
+            let element = entry::context(kind, &text);
+            if self.transcript.document().context(kind) != Some(&element.text) {
+                self.transcript.append(element);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_shell_commands(&mut self) {
+        let Some(shell) = &self.live_shell else { return };
+        let privacy = Privacy { settings: &self.settings.shell, masker: &self.secrets.masker };
+        match self.place {
+            Place::OwnSession => {
+                let from = self.journal_cursor.unwrap_or_else(|| shell.cursor());
+                self.journal_cursor =
+                    Some(handover::append_new(shell, from, &mut self.transcript, &privacy));
+            }
+            _ => handover::append_recent(shell, &mut self.transcript, &privacy),
+        }
+    }
+
+    /// Adds the user's message, and returns what to take back if no answer comes.
+    pub fn add_input(&mut self, input: &Input) -> Vec<Element> {
+        let attachment =
+            input.attachment.as_ref().map(|text| entry::context(ContextKind::Attachment, text));
+        let message = self.dated(entry::user(&input.words));
+        attachment
+            .into_iter()
+            .chain([message])
+            .map(|element| self.transcript.append(element))
+            .collect()
+    }
+
+    /// A file keeps to pyxchat's plain form.
+    pub fn dated(&self, element: Element) -> Element {
+        element.with_some("time", self.is_stored().then(message::now))
+    }
+
+    pub fn request(&self, mode: Mode, toolbox: &Toolbox, stream: bool) -> Request {
+        let document = self.transcript.document();
+        let usual_window = if self.is_stored() { STORED_WINDOW } else { 0 };
+        let window = self.settings.history.max_messages.unwrap_or(usual_window);
+        let messages = context::messages(document, mode, window, &self.settings.shell);
+        let purpose = if mode == Mode::Command { Purpose::Command } else { Purpose::Answer };
+        Request {
+            messages,
+            tools: toolbox.specs().to_vec(),
+            parameters: document.parameters(),
+            stream,
+            purpose,
+        }
+    }
+
+    /// Tells the user if output goes along that they may not expect to.
+    pub fn announce_output(&self, mode: Mode, observer: &dyn Observer) {
+        if let Some(command) =
+            context::command_with_output(self.transcript.document(), mode, &self.settings.shell)
+        {
+            let line = clip::line(command.line.lines().next().unwrap_or_default(), 40);
+            observer.notice(&format!("sending the output of `{line}`"));
+        }
+    }
+
+    /// The tools for a turn. Made anew each time, since the file may have been edited.
+    pub fn toolbox(&self, mode: Mode, observer: &dyn Observer) -> Result<Toolbox> {
+        let built_in = if mode == Mode::PlainChat { &[][..] } else { &BUILT_IN_NAMES };
+        let mut names = Vec::new();
+        for name in built_in.iter().copied().chain(self.transcript.document().declared_tools()) {
+            match tools::resolve_name(name, self.settings) {
+                Ok(name) if mode == Mode::Command && WRITING_NAMES.contains(&name.as_str()) => {}
+                Ok(name) if !names.contains(&name) => names.push(name),
+                Ok(_) => {}
+                Err(unknown) => observer.warn(&format!("a declared tool is left out: {unknown}")),
+            }
+        }
+        let root = if names.is_empty() { PathBuf::new() } else { self.root()? };
+        Ok(Toolbox::new(&names, self.settings, root, self.secrets.clone()))
+    }
+
+    fn root(&self) -> Result<PathBuf> {
+        if let Some((dir, _)) = self.untrusted_sandbox()? {
+            let cause =
+                format!("./chat.xml is not trusted, so its tools cannot work in {}", dir.display());
+            return Err(
+                Error::failed(cause).hint("Run `xchat trust` here, or name the folder with -w.")
+            );
+        }
+        let chosen = self.transcript.document().sandbox().map(paths::expand_home);
+        match chosen.or(self.settings.sandbox.root.clone()) {
+            Some(dir) => tools::existing_root(&dir),
+            None => paths::working_dir(),
+        }
+    }
+
+    /// The folder that `./chat.xml` asks for, and the pin that would grant it, if it needs one.
+    pub fn untrusted_sandbox(&self) -> Result<Option<(PathBuf, Pin)>> {
+        let wanted =
+            self.transcript.document().sandbox().filter(|_| self.place == Place::FolderFile);
+        let Some(wanted) = wanted.map(paths::expand_home) else { return Ok(None) };
+        // The user's own `root` is a limit that a folder's file must not lift.
+        let own_root = self
+            .settings
+            .sandbox
+            .root
+            .as_deref()
+            .filter(|root| trust::is_within(root, Path::new(".")));
+        if trust::is_within(&wanted, own_root.unwrap_or(Path::new("."))) {
+            return Ok(None);
+        }
+        let dir = tools::existing_root(&wanted)?;
+        let pin = Pin::sandbox(self.transcript.path(), &dir)?;
+        Ok((!pin.is_set()).then_some((dir, pin)))
+    }
+
+    /// Saves, or remembers why not: an answer is still worth showing when the disk is full.
+    pub fn save(&mut self, observer: &dyn Observer) -> Result<()> {
+        match self.transcript.save(observer) {
+            Ok(()) => {
+                self.save_failure = None;
+                if let Some((shell, cursor)) =
+                    self.live_shell.as_ref().zip(self.journal_cursor.take())
+                {
+                    shell.set_cursor(cursor);
+                }
+            }
+            Err(error) if error.ends_the_run() => return Err(error),
+            Err(error) => self.save_failure = Some(error),
+        }
+        Ok(())
+    }
+
+    /// Records what became of a proposal that did not run.
+    pub fn note_outcome(&mut self, outcome: &str, observer: &dyn Observer) -> Result<()> {
+        self.record(
+            entry::context(ContextKind::Outcome, &self.secrets.masker.mask(outcome)),
+            observer,
+        )
+    }
+
+    pub fn record_command(&mut self, record: CommandRecord, observer: &dyn Observer) -> Result<()> {
+        self.privacy()
+            .screen(record)
+            .map_or(Ok(()), |record| self.record(entry::command(&record), observer))
+    }
+
+    fn record(&mut self, element: Element, observer: &dyn Observer) -> Result<()> {
+        self.transcript.append(element);
+        let saved = self.save(observer);
+        self.transcript.unlock();
+        saved
+    }
+
+    /// Why the last save failed, if it did.
+    pub fn save_failure(&self) -> Option<&Error> {
+        self.save_failure.as_ref().filter(|_| !self.transcript.is_saved())
+    }
+
+    /// Reports a save that never succeeded, after putting a copy in the store if that can be done.
+    pub fn close(self) -> Result<()> {
+        let Some(failure) = self.save_failure().cloned() else { return Ok(()) };
+        let copy = store::new_path()
+            .and_then(|path| transcript::create(&path, self.transcript.document()).map(|()| path));
+        let kept = match copy {
+            Ok(path) => format!(
+                "The file is as it was, and the whole conversation is in {}.",
+                path.display()
+            ),
+            Err(_) => "The file is as it was, without the latest messages.".to_owned(),
+        };
+        let hint = failure.hint.iter().chain([&kept]).cloned().collect::<Vec<_>>().join("\n");
+        Err(failure.hint(hint))
+    }
+}

@@ -1,0 +1,43 @@
+//! What the agent needs from whoever faces the user.
+
+use crate::error::Result;
+use crate::event::Observer;
+use crate::risk::Rating;
+
+pub trait Frontend: Observer {
+    /// Shows what is about to happen, and asks whether it may.
+    fn ask(&self, question: &Question<'_>) -> Result<Answer>;
+
+    /// Shows the same, where nobody needs to be asked.
+    fn announce(&self, question: &Question<'_>);
+}
+
+pub struct Question<'a> {
+    pub subject: Subject<'a>,
+    pub rating: &'a Rating,
+    pub explanation: Option<&'a str>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    /// A command that xchat would run.
+    Command(&'a str),
+    /// A command that would go on the user's command line.
+    Line(&'a str),
+    FileChange {
+        name: &'a str,
+        creates: bool,
+        diff: &'a str,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Yes,
+    No,
+    /// There is no terminal.
+    Nobody,
+    Edited(String),
+    Revise(String),
+    Copied,
+}

@@ -1,0 +1,234 @@
+//! The one gate, through which every command and every file change passes. It only decides:
+//! nothing here can run anything.
+
+use super::frontend::{Answer, Frontend, Question, Subject};
+use crate::config::{DeclaredRisk, SafetySettings};
+use crate::error::{Error, Result};
+use crate::risk::{self, Level, Rating, Surroundings};
+use crate::syntax::{Dialect, pattern};
+use crate::text::secrets::contains_mask;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// `cmd` would run it.
+    Proposal,
+    /// Ctrl-G would put it on the line, where the user's Enter is the confirmation.
+    Line,
+    Tool(DeclaredRisk),
+}
+
+#[derive(Debug)]
+pub enum Verdict {
+    /// Exactly these bytes were shown and agreed to.
+    Allowed(String),
+    Revise(String),
+    Copied,
+    Declined(Error),
+}
+
+pub struct Gate<'a> {
+    pub safety: &'a SafetySettings,
+    pub surroundings: Surroundings,
+    pub assumes_yes: bool,
+    pub frontend: &'a dyn Frontend,
+}
+
+impl Gate<'_> {
+    pub fn command(
+        &self,
+        line: &str,
+        dialect: Dialect,
+        origin: Origin,
+        explanation: Option<&str>,
+    ) -> Result<Verdict> {
+        let (mut line, mut is_edited) = (line.to_owned(), false);
+        loop {
+            let rating = match self.rate(&line, dialect, origin) {
+                Ok(rating) => rating,
+                Err(refusal) => return Ok(Verdict::Declined(refusal)),
+            };
+            let subject =
+                if origin == Origin::Line { Subject::Line(&line) } else { Subject::Command(&line) };
+            let question = Question {
+                subject,
+                rating: &rating,
+                explanation: explanation.filter(|_| !is_edited),
+            };
+            let needs_no_answer = match (origin, rating.level) {
+                (_, Level::Danger) => false,
+                (Origin::Line, _) | (Origin::Tool(DeclaredRisk::Read), _) => true,
+                (_, level) => level == Level::Read && self.safety.auto_run_reads,
+            };
+            match self.answer(&question, needs_no_answer)? {
+                Err(verdict) => return Ok(verdict),
+                Ok(None) => return Ok(Verdict::Allowed(line)),
+                Ok(Some(edited)) => {
+                    // What the user wrote is no longer the tool that was declared harmless.
+                    if let Origin::Tool(DeclaredRisk::Read | DeclaredRisk::Write) = origin {
+                        return self.command(
+                            &edited,
+                            dialect,
+                            Origin::Tool(DeclaredRisk::Shell),
+                            None,
+                        );
+                    }
+                    is_edited |= edited != line;
+                    line = edited;
+                }
+            }
+        }
+    }
+
+    pub fn file_change(&self, name: &str, creates: bool, diff: &str) -> Result<Verdict> {
+        let subject = Subject::FileChange { name, creates, diff };
+        let question =
+            Question { subject, rating: &Rating::plain(Level::Write), explanation: None };
+        Ok(self
+            .answer(&question, false)?
+            .map_or_else(|verdict| verdict, |_| Verdict::Allowed(name.into())))
+    }
+
+    /// The command's rating, or the reason why it may not even be offered.
+    pub fn rate(&self, line: &str, dialect: Dialect, origin: Origin) -> Result<Rating> {
+        let refused = |cause: String| Error::declined(format!("refused `{line}`: {cause}"));
+        if let Some(pattern) = pattern::first_match(&self.safety.deny, line, dialect) {
+            return Err(refused(format!("it matches `{pattern}` in [safety] deny")));
+        }
+        if contains_mask(line) {
+            return Err(refused("it holds a mask where a secret was hidden from the model".into())
+                .hint("Read the secret from a variable or a file, or type the command yourself."));
+        }
+        if line.contains('\0') || line.trim().is_empty() {
+            return Err(refused("no shell can run it".into()));
+        }
+        let mut rating = risk::rate(line, dialect, &self.safety.risky_keywords, &self.surroundings);
+        match origin {
+            _ if rating.level == Level::Danger => {}
+            Origin::Tool(DeclaredRisk::Read) => rating.level = Level::Read,
+            Origin::Tool(DeclaredRisk::Write) => rating.level = Level::Write,
+            _ => {}
+        }
+        Ok(rating)
+    }
+
+    /// `Ok` is a yes, or an edited command to judge afresh. `Err` is any other verdict.
+    fn answer(
+        &self,
+        question: &Question<'_>,
+        needs_no_answer: bool,
+    ) -> Result<Result<Option<String>, Verdict>> {
+        if needs_no_answer || self.assumes_yes {
+            self.frontend.announce(question);
+            let refusal = Error::declined("refused: --yes never covers a command like this one");
+            return Ok(if question.rating.is_catastrophic {
+                Err(Verdict::Declined(refusal))
+            } else {
+                Ok(None)
+            });
+        }
+        Ok(match self.frontend.ask(question)? {
+            Answer::Yes => Ok(None),
+            Answer::Edited(line) => Ok(Some(line)),
+            Answer::Revise(words) => Err(Verdict::Revise(words)),
+            Answer::Copied => Err(Verdict::Copied),
+            Answer::No => Err(Verdict::Declined(Error::declined("declined by the user"))),
+            Answer::Nobody => Err(Verdict::Declined(
+                Error::declined("declined, since there is no terminal to ask on")
+                    .hint("--yes agrees beforehand."),
+            )),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::*;
+    use crate::event::{Event, Observer};
+
+    /// Gives prepared answers, and notes the level of each question.
+    #[derive(Default)]
+    struct Scripted {
+        answers: RefCell<Vec<Answer>>,
+        asked: RefCell<Vec<Level>>,
+    }
+
+    impl Observer for Scripted {
+        fn event(&self, _event: Event<'_>) -> Result<()> {
+            Ok(())
+        }
+    }
+
+    impl Frontend for Scripted {
+        fn ask(&self, question: &Question<'_>) -> Result<Answer> {
+            self.asked.borrow_mut().push(question.rating.level);
+            Ok(self.answers.borrow_mut().pop().unwrap_or(Answer::Nobody))
+        }
+
+        fn announce(&self, _question: &Question<'_>) {}
+    }
+
+    /// What may run, and the levels that were asked about.
+    fn decide(
+        line: &str,
+        origin: Origin,
+        assumes_yes: bool,
+        answers: &[Answer],
+    ) -> (Option<String>, Vec<Level>) {
+        let safety = SafetySettings { deny: vec!["git push".into()], ..SafetySettings::default() };
+        let frontend = Scripted::default();
+        frontend.answers.replace(answers.iter().rev().cloned().collect());
+        let surroundings =
+            Surroundings { working_dir: "/home/me/work".into(), home: Some("/home/me".into()) };
+        let gate = Gate { safety: &safety, surroundings, assumes_yes, frontend: &frontend };
+        let allowed = match gate.command(line, Dialect::Bash, origin, None).unwrap() {
+            Verdict::Allowed(line) => Some(line),
+            _ => None,
+        };
+        (allowed, frontend.asked.take())
+    }
+
+    #[test]
+    fn yes_covers_danger_but_no_wipe_denial_or_mask() {
+        for origin in [Origin::Proposal, Origin::Line, Origin::Tool(DeclaredRisk::Read)] {
+            assert_eq!(
+                decide("rm -r build", origin, true, &[]),
+                (Some("rm -r build".into()), vec![])
+            );
+            for line in [
+                "rm -rf /",
+                "rm -rf ~",
+                "dd of=/dev/sda",
+                ":(){ :|:& };:",
+                "git push",
+                "a [xchat:masked]",
+            ] {
+                assert_eq!(decide(line, origin, true, &[Answer::Yes]), (None, vec![]), "{line}");
+            }
+        }
+    }
+
+    #[test]
+    fn only_lines_and_read_tools_pass_unasked_and_never_with_danger() {
+        for origin in [Origin::Line, Origin::Tool(DeclaredRisk::Read)] {
+            assert_eq!(decide("make", origin, false, &[]), (Some("make".into()), vec![]));
+            assert_eq!(decide("sudo make", origin, false, &[]), (None, vec![Level::Danger]));
+        }
+        assert_eq!(decide("ls", Origin::Proposal, false, &[]), (None, vec![Level::Read]));
+        assert_eq!(
+            decide("ls", Origin::Tool(DeclaredRisk::Write), false, &[]),
+            (None, vec![Level::Write])
+        );
+    }
+
+    #[test]
+    fn an_edit_is_judged_afresh() {
+        let edit = |line: &str| [Answer::Edited(line.into()), Answer::Yes];
+        let expected = (Some("sudo ls".into()), vec![Level::Read, Level::Danger]);
+        assert_eq!(decide("ls", Origin::Proposal, false, &edit("sudo ls")), expected);
+        assert_eq!(decide("ls", Origin::Proposal, false, &edit("git push")).0, None);
+        let asked = decide("sudo ls", Origin::Tool(DeclaredRisk::Read), false, &edit("make")).1;
+        assert_eq!(asked, [Level::Danger, Level::Write]);
+    }
+}

@@ -1,0 +1,11 @@
+//! The tool loop and the one gate. They meet the user only through [`Frontend`].
+
+mod conversation;
+mod frontend;
+mod gate;
+mod turn;
+
+pub use conversation::{Conversation, Input, Place};
+pub use frontend::{Answer, Frontend, Question, Subject};
+pub use gate::{Origin, Verdict};
+pub use turn::{Agent, Tokens};

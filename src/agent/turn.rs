@@ -1,0 +1,182 @@
+//! One turn: ask the model, do what it calls for, and go on until it answers in text.
+//!
+//! Each message is saved as it happens, and the transcript stays locked for the whole turn.
+
+use std::path::Path;
+
+use super::conversation::{Conversation, Input};
+use super::frontend::Frontend;
+use super::gate::{Gate, Origin, Verdict};
+use crate::context::Mode;
+use crate::error::{Error, Result};
+use crate::event::Event;
+use crate::llm::{Client, Reply};
+use crate::message::{ToolCall, Usage};
+use crate::paths;
+use crate::risk::Surroundings;
+use crate::shell::RunningShell;
+use crate::syntax::Dialect;
+use crate::text;
+use crate::tools::{Action, Toolbox};
+use crate::transcript::entry;
+
+#[derive(Clone, Copy, Default)]
+pub struct Tokens {
+    /// The requests of the latest turn.
+    pub steps: usize,
+    /// What those used, if the service said.
+    pub usage: Option<Usage>,
+    /// The requests of all turns.
+    pub requests: usize,
+}
+
+pub struct Agent<'a> {
+    pub conversation: Conversation<'a>,
+    pub client: Client,
+    pub frontend: &'a dyn Frontend,
+    pub shell: RunningShell,
+    pub assumes_yes: bool,
+    pub stream: bool,
+    pub tokens: Tokens,
+}
+
+impl<'a> Agent<'a> {
+    pub fn gate(&self, working_dir: &Path) -> Gate<'a> {
+        let home = paths::home().ok().map(|home| home.canonicalize().unwrap_or(home));
+        Gate {
+            safety: &self.conversation.settings.safety,
+            surroundings: Surroundings { working_dir: working_dir.to_owned(), home },
+            assumes_yes: self.assumes_yes,
+            frontend: self.frontend,
+        }
+    }
+
+    pub fn turn(&mut self, mode: Mode, input: &Input) -> Result<Reply> {
+        self.locked(|agent| {
+            let toolbox = agent.conversation.toolbox(mode, agent.frontend)?;
+            agent.conversation.add_context(mode, &agent.shell, agent.frontend)?;
+            agent.conversation.announce_output(mode, agent.frontend);
+            let typed = agent.conversation.add_input(input);
+            let outcome = agent.steps(mode, &toolbox);
+            // Once a reply is on record, taking its question back would leave it an orphan.
+            if outcome.is_err() && agent.tokens.steps == 0 {
+                typed
+                    .into_iter()
+                    .rev()
+                    .for_each(|element| agent.conversation.transcript.take_back(element));
+                agent.conversation.save(agent.frontend)?;
+            }
+            outcome
+        })
+    }
+
+    /// Answers the `<user>` that a file ends in, unless another process got there first.
+    pub fn answer_pending(&mut self) -> Result<Option<Reply>> {
+        self.locked(|agent| {
+            let transcript = &mut agent.conversation.transcript;
+            let Some(question) = transcript.document().unanswered().cloned() else {
+                return Ok(None);
+            };
+            transcript.answer(question);
+            let toolbox = agent.conversation.toolbox(Mode::PlainChat, agent.frontend)?;
+            agent.steps(Mode::PlainChat, &toolbox).map(Some)
+        })
+    }
+
+    fn locked<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        (self.tokens.steps, self.tokens.usage) = (0, None);
+        let outcome = self.conversation.transcript.lock(self.frontend).and_then(|()| work(self));
+        self.conversation.transcript.unlock();
+        outcome
+    }
+
+    fn steps(&mut self, mode: Mode, toolbox: &Toolbox) -> Result<Reply> {
+        let max_steps = self.conversation.settings.safety.max_steps;
+        self.conversation.save(self.frontend)?;
+        while self.tokens.steps < max_steps {
+            let request = self.conversation.request(mode, toolbox, self.stream);
+            let reply = self.client.complete(request, self.frontend)?;
+            self.record(&reply)?;
+            if reply.message.calls.is_empty() {
+                return Ok(reply);
+            }
+            for call in &reply.message.calls {
+                let outcome = self.call(call, toolbox);
+                let result =
+                    outcome.as_ref().map_or_else(|error| toolbox.failure(error), String::clone);
+                self.conversation.transcript.append(entry::tool_result(call.id(), &result));
+                self.conversation.save(self.frontend)?;
+                match outcome {
+                    Err(error) if error.ends_the_run() => return Err(error),
+                    // A proposal's look-ups are a means, and their results would bury it.
+                    Ok(_) if mode == Mode::Command => {}
+                    _ => self.frontend.event(Event::ToolResult(&result))?,
+                }
+            }
+        }
+        Err(Error::failed(format!(
+            "the model had not answered after {}",
+            text::count(max_steps, "step")
+        ))
+        .hint("Tell it to go on, or raise max_steps in [safety]."))
+    }
+
+    fn record(&mut self, reply: &Reply) -> Result<()> {
+        self.tokens.steps += 1;
+        self.tokens.requests += 1;
+        if let Some(usage) = reply.usage {
+            *self.tokens.usage.get_or_insert_default() += usage;
+        }
+        if !reply.message.reasoning.is_empty() {
+            self.conversation.transcript.append(entry::think(&reply.message.reasoning));
+        }
+        let mut element = self.conversation.dated(entry::assistant(&reply.message));
+        if self.conversation.is_stored() {
+            element = element
+                .with("model", self.client.model())
+                .with_some("tokens_in", reply.usage.map(|usage| usage.input))
+                .with_some("tokens_out", reply.usage.map(|usage| usage.output));
+        }
+        self.conversation.transcript.append(element);
+        self.conversation.save(self.frontend)
+    }
+
+    fn call(&self, call: &ToolCall, toolbox: &Toolbox) -> Result<String> {
+        let arguments = call.arguments().unwrap_or_default();
+        let subject: Vec<_> =
+            ["pattern", "path"].iter().filter_map(|key| arguments.get(*key)?.as_str()).collect();
+        self.frontend
+            .event(Event::ToolCalled { name: call.name(), subject: &subject.join(" ") })?;
+        let mut action = toolbox.prepare(call, self.frontend)?;
+        let gate = self.gate(toolbox.root());
+        let verdict = match &action {
+            Action::Look(_) => return toolbox.perform(action, self.frontend),
+            Action::Change(change) => {
+                gate.file_change(&change.name, change.creates(), &change.diff())?
+            }
+            Action::Run { line, risk } => {
+                gate.command(line, Dialect::Bash, Origin::Tool(*risk), None)?
+            }
+        };
+        let masker = &self.conversation.secrets.masker;
+        let mut preface = String::new();
+        match (verdict, &mut action) {
+            (Verdict::Allowed(agreed), Action::Run { line, .. }) if agreed != *line => {
+                preface = format!("[The user changed the command to: {}]\n", masker.mask(&agreed));
+                *line = agreed;
+            }
+            (Verdict::Allowed(_), _) => {}
+            (Verdict::Declined(refusal), _) => return Err(refusal),
+            (Verdict::Copied, _) => {
+                return Err(Error::declined("not run: the user copied it for later"));
+            }
+            (Verdict::Revise(words), _) => {
+                return Err(Error::declined(format!(
+                    "declined by the user, who says: {}",
+                    masker.mask(&words)
+                )));
+            }
+        }
+        toolbox.perform(action, self.frontend).map(|result| preface + &result)
+    }
+}

@@ -1,0 +1,197 @@
+//! The command line's definitions.
+
+mod words;
+
+use std::path::PathBuf;
+
+use clap::{ArgAction, Args, Parser, Subcommand};
+pub use words::arrange;
+
+use crate::syntax::Dialect;
+
+const EXAMPLES: &str = "\
+Examples:
+  eval \"$(xchat init bash)\"         then type what you want, and press Ctrl-G
+  xchat cmd find the largest files  propose a command, ask, and run it
+  make 2>&1 | xchat what failed     ask about piped text
+  xchat -x notes.xml -m 'go on'     add one turn to a file";
+
+/// A command copilot for bash, zsh and fish, with an XML transcript that you can read and edit.
+#[derive(Parser)]
+#[command(name = "xchat", version, args_override_self = true, after_help = EXAMPLES)]
+#[command(override_usage = "xchat [OPTIONS] [QUESTION]...\n       xchat [OPTIONS] <COMMAND>")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub options: Options,
+    #[command(flatten)]
+    pub chat: ChatOptions,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Turn words into a command, ask, and run it
+    #[command(after_help = "Example:\n  xchat cmd find the five largest files here")]
+    Cmd {
+        /// Write only the command to stdout, and do not run it
+        #[arg(long)]
+        print: bool,
+        /// What you want done
+        #[arg(required = true)]
+        request: Vec<String>,
+    },
+    /// Ask one question; piped input is attached
+    #[command(after_help = "Example:\n  git diff | xchat ask write a commit message")]
+    Ask {
+        /// What you want to know
+        question: Vec<String>,
+    },
+    /// Print what the next request would send, and send nothing
+    #[command(after_help = "Example:\n  xchat context --cmd --json")]
+    Context {
+        /// Show the request of `cmd` and Ctrl-G, not that of `ask`
+        #[arg(long)]
+        cmd: bool,
+        /// Print the request's body as it would go on the wire
+        #[arg(long)]
+        json: bool,
+        /// The words that the request would carry
+        words: Vec<String>,
+    },
+    /// Print the script that adds Ctrl-G and command recording to a shell
+    #[command(after_help = "Examples:\n  eval \"$(xchat init zsh)\"\n  xchat init fish | source")]
+    Init { shell: Dialect },
+    /// Trust this folder's xml_chat.ini and chat.xml, as they are now
+    #[command(after_help = "Example:\n  less xml_chat.ini && xchat trust")]
+    Trust,
+    /// Print tab completions for a shell
+    #[command(
+        after_help = "Example:\n  xchat completions fish > ~/.config/fish/completions/xchat.fish"
+    )]
+    Completions { shell: Dialect },
+}
+
+/// What the shell hooks call, as `xchat hook …`. A running shell keeps its hooks across an
+/// upgrade, so these must stay as they are, although people never type them.
+#[derive(Parser)]
+pub enum Hook {
+    Start { pid: i32 },
+    Widget { shell: Dialect },
+    Sync,
+    End,
+}
+
+#[derive(Args, Default)]
+pub struct Options {
+    /// Use this provider from the config file
+    #[arg(short, long, global = true, value_name = "NAME", help_heading = "Model")]
+    pub provider: Option<String>,
+    /// Use this model
+    #[arg(long, global = true, value_name = "NAME", help_heading = "Model")]
+    pub model: Option<String>,
+    /// Call this OpenAI-compatible address
+    #[arg(long, global = true, value_name = "URL", help_heading = "Model")]
+    pub base_url: Option<String>,
+    /// Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY
+    #[arg(
+        long,
+        global = true,
+        value_name = "KEY",
+        allow_hyphen_values = true,
+        help_heading = "Model"
+    )]
+    pub api_key: Option<String>,
+    /// Read this config file
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Model")]
+    pub config: Option<PathBuf>,
+    /// Use no model, and open no connection
+    #[arg(long, global = true, help_heading = "Model")]
+    pub offline: bool,
+    /// Wait for whole replies (also NO_STREAM=1)
+    #[arg(long, global = true, help_heading = "Model")]
+    pub no_stream: bool,
+    /// Leave out the token line
+    #[arg(long, global = true, help_heading = "Model")]
+    pub no_tokens: bool,
+
+    /// Work on this file, not on a stored session
+    #[arg(short, long, global = true, value_name = "FILE", help_heading = "Transcript")]
+    #[arg(conflicts_with_all = ["session", "resume"])]
+    pub xml: Option<PathBuf>,
+    /// Work on this stored session
+    #[arg(
+        long,
+        global = true,
+        value_name = "ID",
+        conflicts_with = "resume",
+        help_heading = "Transcript"
+    )]
+    pub session: Option<String>,
+    /// Work on the latest stored session
+    #[arg(long = "continue", global = true, help_heading = "Transcript")]
+    pub resume: bool,
+    /// Set the system prompt, if the transcript has none
+    #[arg(
+        long,
+        global = true,
+        value_name = "TEXT",
+        allow_hyphen_values = true,
+        help_heading = "Transcript"
+    )]
+    pub system: Option<String>,
+
+    /// Declare tools, separated by commas or spaces
+    #[arg(short, long = "tool", global = true, value_name = "NAMES", action = ArgAction::Append, help_heading = "Tools")]
+    pub tool: Vec<String>,
+    /// Keep the transcript's tools inside this folder
+    #[arg(short, long, global = true, value_name = "DIR", help_heading = "Tools")]
+    pub workdir: Option<String>,
+    /// Run the model's commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)
+    #[arg(long, global = true, help_heading = "Tools")]
+    pub no_sandbox: bool,
+    /// Agree to every question, danger too
+    #[arg(short, long, global = true, help_heading = "Tools")]
+    pub yes: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Chat in a file (-x, or else ./chat.xml)")]
+pub struct ChatOptions {
+    /// Send one message, then exit; `-` reads it from stdin
+    #[arg(
+        short = 'm',
+        long,
+        alias = "continue-content",
+        value_name = "TEXT",
+        allow_hyphen_values = true
+    )]
+    pub continue_message: Option<String>,
+    /// Open the REPL
+    #[arg(short, long)]
+    pub interactive: bool,
+    /// Do not answer a <user> that the file ends in
+    #[arg(long)]
+    pub no_auto_reply: bool,
+    /// Declare all eight built-in tools, then exit
+    #[arg(short, long)]
+    pub agent: bool,
+    /// Start a new file with the settings of this one, then exit
+    #[arg(short, long, alias = "from-xml", value_name = "FILE")]
+    pub clone: Option<PathBuf>,
+    /// Ask for a system prompt, tools and a first message
+    #[arg(long, overrides_with = "no_wizard")]
+    pub wizard: bool,
+    /// Create a missing file empty, without the wizard
+    #[arg(long)]
+    pub no_wizard: bool,
+    /// Print the names of the built-in tools
+    #[arg(long)]
+    pub tools: bool,
+    /// List the providers and tools in the config file
+    #[arg(long)]
+    pub list_providers: bool,
+    /// Print a config file to start from
+    #[arg(long)]
+    pub init_config: bool,
+}

@@ -1,0 +1,318 @@
+//! What most commands need first: the settings, the right transcript, and a model.
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use crate::agent::{Agent, Conversation, Input, Place, Tokens};
+use crate::cli::Options;
+use crate::config::trust::Pin;
+use crate::config::{Config, Endpoint, FolderConfig, KeySource, Overrides, Untrusted, variable};
+use crate::context::Mode;
+use crate::error::{Error, Result};
+use crate::event::Observer;
+use crate::llm::{Client, Ending, Reply};
+use crate::process::{self, shell_command, tool_shell};
+use crate::shell::handover::{self, Privacy};
+use crate::shell::hooks::WIDGET_VARIABLES;
+use crate::shell::{LiveShell, RunningShell};
+use crate::syntax::Dialect;
+use crate::text::escape;
+use crate::tools::{self, Secrets};
+use crate::transcript::{Document, Edit, Transcript, store};
+use crate::ui::{self, Ui};
+use crate::{interrupt, paths};
+
+pub const FOLDER_CHAT: &str = "chat.xml";
+
+/// Whether a variable such as `NO_STREAM=1` is switched on.
+pub fn is_switched_on(name: &str) -> bool {
+    variable(name)
+        .is_some_and(|value| ["1", "true", "yes", "on"].contains(&value.to_lowercase().as_str()))
+}
+
+pub struct App<'a> {
+    pub options: &'a Options,
+    pub config: Config,
+    pub secrets: Secrets,
+    pub ui: &'a Ui,
+}
+
+impl<'a> App<'a> {
+    /// For whatever sends shell context, and so must not heed a folder that is not trusted.
+    pub fn for_copilot(options: &'a Options, ui: &'a Ui) -> Result<Self> {
+        Ok(Self::new(options, Config::load(options.config.as_deref(), Untrusted::Ignore)?, ui))
+    }
+
+    pub fn new(options: &'a Options, mut config: Config, ui: &'a Ui) -> Self {
+        config.warnings.iter().for_each(|warning| ui.warn(warning));
+        match &config.folder {
+            FolderConfig::Ignored => ui.notice("./xml_chat.ini is ignored until you run `xchat trust` here"),
+            FolderConfig::Restricted { withheld, .. } if !withheld.is_empty() => ui.warn(&format!(
+                "./xml_chat.ini is not trusted, so this has no effect until you run `xchat trust` here: {}",
+                withheld.join(", ")
+            )),
+            _ => {}
+        }
+        config.settings.sandbox.enabled &=
+            !options.no_sandbox && !is_switched_on("XML_CHAT_NO_SANDBOX");
+        let mut variables = config.key_variables();
+        variables.extend(WIDGET_VARIABLES.map(String::from));
+        let secrets = Secrets { masker: config.masker(&overrides(options)), variables };
+        Self { options, config, secrets, ui }
+    }
+
+    pub fn endpoint(&self) -> Result<Option<Endpoint>> {
+        if self.options.offline {
+            return Ok(None);
+        }
+        let masked = |error: Error| Error {
+            message: self.secrets.masker.mask(&error.message).into_owned(),
+            ..error
+        };
+        self.config.endpoint(&overrides(self.options)).map_err(masked)
+    }
+
+    /// The transcript for a command with shell context, loaded.
+    pub fn conversation(&self) -> Result<Conversation<'_>> {
+        handover::recover_dead_shells(&Privacy {
+            settings: &self.config.settings.shell,
+            masker: &self.secrets.masker,
+        });
+        let shell = LiveShell::current().filter(|shell| shell.create().is_ok());
+        let place = self.place(shell.as_ref(), |shell, path| shell.adopt_session(path))?;
+        let mut conversation = self.open(place)?;
+        conversation.live_shell = shell;
+        Ok(conversation)
+    }
+
+    /// As [`App::conversation`], for looking only: the shell gains no session by it.
+    pub fn unsaved_conversation(&self) -> Result<Conversation<'_>> {
+        let shell = LiveShell::current();
+        let mut conversation = self.open(self.place(shell.as_ref(), |_, path| path)?)?;
+        conversation.live_shell = shell;
+        Ok(conversation)
+    }
+
+    fn place(
+        &self,
+        shell: Option<&LiveShell>,
+        adopt: fn(&LiveShell, PathBuf) -> PathBuf,
+    ) -> Result<(PathBuf, Place)> {
+        if let Some(file) = named_file(self.options, false) {
+            return Ok(file);
+        }
+        let own = shell.and_then(LiveShell::session);
+        let path = match (&self.options.session, own.clone(), shell) {
+            (Some(id), ..) => store::find(id)?,
+            _ if self.options.resume => store::latest()?,
+            (_, Some(own), _) => own,
+            (_, None, Some(shell)) => {
+                return Ok((adopt(shell, store::new_path()?), Place::OwnSession));
+            }
+            (_, None, None) => store::new_path()?,
+        };
+        let place =
+            if own.as_ref() == Some(&path) { Place::OwnSession } else { Place::OtherSession };
+        Ok((path, place))
+    }
+
+    /// Loads a transcript and makes the edits that the options ask for. Nothing is saved yet.
+    pub fn open(&self, (path, place): (PathBuf, Place)) -> Result<Conversation<'_>> {
+        refuse_stray_link(&path, place)?;
+        let is_file = matches!(place, Place::NamedFile | Place::FolderFile);
+        let initial = if is_file { Document::new_chat() } else { Document::default() };
+        let mut transcript = Transcript::new(path, initial, self.secrets.masker.clone());
+        transcript.lock(self.ui)?;
+        transcript.unlock();
+        transcript.document().warnings.iter().for_each(|warning| self.ui.warn(warning));
+        for edit in self.edits(transcript.path(), place)? {
+            transcript.edit(edit);
+        }
+        Ok(Conversation::new(transcript, place, &self.config.settings, self.secrets.clone()))
+    }
+
+    /// The changes to a transcript that `--system`, `-t` and `-w` stand for.
+    pub fn edits(&self, path: &Path, place: Place) -> Result<Vec<Edit>> {
+        let Options { system, tool, workdir, .. } = self.options;
+        let mut edits = self.tool_declarations(&tool.join(","))?;
+        let system = system.as_deref().filter(|text| !text.trim().is_empty());
+        edits.extend(
+            system
+                .map(|text| Edit::DefaultSystem(self.secrets.masker.mask_keys(text).into_owned())),
+        );
+        if let Some(dir) = workdir {
+            let root = tools::existing_root(&paths::expand_home(dir))?;
+            // A file that is named now may be found as ./chat.xml later.
+            if place == Place::FolderFile || path.ends_with(FOLDER_CHAT) {
+                Pin::sandbox(path, &root)?.set()?;
+            }
+            edits.push(Edit::SetSandbox(dir.clone()));
+        }
+        Ok(edits)
+    }
+
+    pub fn tool_declarations(&self, list: &str) -> Result<Vec<Edit>> {
+        let names = list
+            .split(|c: char| matches!(c, ',' | '，') || c.is_whitespace())
+            .filter(|name| !name.is_empty());
+        names
+            .map(|name| tools::resolve_name(name, &self.config.settings).map(Edit::DeclareTool))
+            .collect()
+    }
+
+    /// Gets a model ready. `may_ask` allows a missing key to be asked for on a terminal.
+    pub fn connect(&mut self, may_ask: bool) -> Result<Client> {
+        let endpoint = self.endpoint()?.ok_or_else(|| match self.options.offline {
+            true => Error::failed("this needs a model, and --offline allows none"),
+            false => Error::failed("no model is configured, so xchat is offline").hint(
+                "Set OPENAI_API_KEY, or OPENAI_BASE_URL and OPENAI_MODEL for another service.\n\
+                 `xchat --init-config` prints a config file to start from.",
+            ),
+        })?;
+        let key = match &endpoint.key {
+            KeySource::NotNeeded => None,
+            KeySource::Given(key) => Some(key.clone()),
+            KeySource::Command(command) => Some(key_from_command(command)?),
+            KeySource::Missing(missing) if may_ask && ui::is_interactive() => {
+                self.ui.notice(&missing.message);
+                let prompt = format!("API key for {} (for this run only): ", endpoint.host());
+                Some(self.ui.ask_secret(&prompt)?.ok_or_else(|| missing.clone())?)
+            }
+            KeySource::Missing(missing) => return Err(missing.clone()),
+        };
+        key.iter().for_each(|key| self.secrets.masker.add_key(key));
+        Client::new(endpoint, key.as_deref(), self.secrets.masker.clone())
+    }
+
+    /// Runs `work` with an agent, then reports a transcript that could not be saved.
+    pub fn with_agent<T>(
+        &self,
+        conversation: Conversation<'_>,
+        client: Client,
+        dialect: Option<Dialect>,
+        work: impl FnOnce(&mut Agent<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut agent = Agent {
+            conversation,
+            client,
+            frontend: self.ui,
+            shell: RunningShell::detect(dialect),
+            assumes_yes: self.options.yes,
+            stream: self.streams(),
+            tokens: Tokens::default(),
+        };
+        match (work(&mut agent), agent.conversation.close()) {
+            (Ok(_), Err(unsaved)) => Err(unsaved),
+            (outcome, closed) => {
+                closed.unwrap_or_else(|unsaved| self.ui.report(&unsaved));
+                outcome
+            }
+        }
+    }
+
+    pub fn streams(&self) -> bool {
+        !self.options.no_stream && !is_switched_on("NO_STREAM")
+    }
+
+    /// One turn whose answer streams to stdout.
+    pub fn converse(
+        &self,
+        agent: &mut Agent<'_>,
+        mode: Mode,
+        words: &str,
+        attachment: Option<String>,
+    ) -> Result<()> {
+        // A file's chat sends exactly what was written, short of our own keys.
+        let words =
+            if mode == Mode::PlainChat { words.into() } else { self.secrets.masker.mask(words) };
+        let outcome = agent.turn(mode, &Input { words: words.into_owned(), attachment });
+        self.conclude(agent, outcome.map(Some))
+    }
+
+    /// Says how a turn went: its tokens, and whether the answer is whole.
+    pub fn conclude(&self, agent: &Agent<'_>, outcome: Result<Option<Reply>>) -> Result<()> {
+        self.show_tokens(agent);
+        match outcome?.map(|reply| reply.ending) {
+            Some(Ending::Repeating) => {
+                Err(Error::failed("the model kept repeating itself, and was cut off")
+                    .hint("Try another model."))
+            }
+            Some(Ending::TokenLimit) => {
+                self.ui.warn("the answer stops short, at the model's token limit");
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn show_tokens(&self, agent: &Agent<'_>) {
+        if agent.tokens.steps > 0 && !self.options.no_tokens {
+            self.ui.show_tokens(agent.tokens);
+        }
+    }
+
+    /// All of stdin as text of at most `limit` bytes, with a notice if that meant a cut.
+    pub fn piped_text(&self, limit: usize, clean: impl Fn(&str) -> String) -> Result<String> {
+        let piped = self.ui.read_all(limit)?;
+        let total = piped.total();
+        let excerpt = piped.into_excerpt().map(clean);
+        if !excerpt.fits(limit) {
+            self.ui.warn(&format!(
+                "the input is {total} bytes, so its middle is cut and {limit} are sent"
+            ));
+        }
+        Ok(excerpt.fit(limit))
+    }
+
+    pub fn withhold_keys(&self, command: &mut std::process::Command) {
+        process::withhold_keys(command, &self.secrets.variables, &self.secrets.masker);
+    }
+}
+
+/// The file that the options name, if they name one. `implied` says that something else points
+/// to `./chat.xml`.
+pub fn named_file(options: &Options, implied: bool) -> Option<(PathBuf, Place)> {
+    let Options { xml, tool, workdir, session, resume, .. } = options;
+    let wants_folder_chat =
+        (implied || !tool.is_empty() || workdir.is_some()) && session.is_none() && !resume;
+    let folder_chat = wants_folder_chat.then(|| (FOLDER_CHAT.into(), Place::FolderFile));
+    xml.clone().map(|path| (path, Place::NamedFile)).or(folder_chat)
+}
+
+/// A link that came with the folder must not choose where a new file is made.
+pub fn refuse_stray_link(path: &Path, place: Place) -> Result<()> {
+    if place == Place::FolderFile && path.is_symlink() && Transcript::read(path).is_err() {
+        return Err(Error::failed("./chat.xml is a symlink, but not to a transcript")
+            .hint("Remove the link, or name it with -x to use it all the same."));
+    }
+    Ok(())
+}
+
+pub fn overrides(options: &Options) -> Overrides {
+    let Options { provider, model, base_url, api_key, .. } = options;
+    Overrides {
+        provider: provider.clone(),
+        model: model.clone(),
+        base_url: base_url.clone(),
+        api_key: api_key.clone(),
+    }
+}
+
+/// The command keeps the terminal and stderr, since a password manager may need to ask something.
+fn key_from_command(line: &str) -> Result<String> {
+    let mut command = shell_command(&tool_shell(), line);
+    let stdin = if ui::is_interactive() { Stdio::inherit() } else { Stdio::null() };
+    let output = command.stdin(stdin).stderr(Stdio::inherit()).output();
+    let output = output.map_err(|error| process::cannot_start(&command, &error))?;
+    interrupt::check()?;
+    let printed = escape::strip(&String::from_utf8_lossy(&output.stdout));
+    match (
+        process::exit_code(output.status),
+        printed.lines().map(str::trim).find(|line| !line.is_empty()),
+    ) {
+        (0, Some(key)) => Ok(key.to_owned()),
+        (0, None) => Err(Error::failed("api_key_cmd printed no key")),
+        (code, _) => Err(Error::failed(format!("api_key_cmd failed with exit status {code}"))),
+    }
+    .map_err(|error| error.hint("Run it by hand: its first line of output must be the key."))
+}

@@ -1,0 +1,75 @@
+//! `xchat context`: builds the next request as a turn would, and prints it instead.
+
+use serde_json::Value;
+
+use super::app::App;
+use super::ask;
+use crate::agent::Input;
+use crate::cli::Options;
+use crate::context::Mode;
+use crate::error::Result;
+use crate::event::Observer;
+use crate::llm::Quirks;
+use crate::shell::RunningShell;
+use crate::text::secrets::TypedSecrets;
+use crate::ui::Ui;
+
+pub fn run(
+    options: &Options,
+    words: &str,
+    for_command: bool,
+    as_json: bool,
+    ui: &Ui,
+) -> Result<()> {
+    let app = App::for_copilot(options, ui)?;
+    let endpoint = app.endpoint()?;
+    let masker = &app.secrets.masker;
+    let mode = if for_command { Mode::Command } else { Mode::Ask };
+    let input = match words {
+        "" => Input { words: "(your words go here)".into(), attachment: None },
+        _ if for_command => {
+            Input { words: TypedSecrets::default().hide(masker, words), attachment: None }
+        }
+        _ => Input { words: masker.mask(words).into(), attachment: ask::attachment(&app)? },
+    };
+    let mut conversation = app.unsaved_conversation()?;
+    let toolbox = conversation.toolbox(mode, ui)?;
+    conversation.add_context(mode, &RunningShell::detect(None), ui)?;
+    conversation.add_input(&input);
+    let quirks = endpoint.as_ref().map(Quirks::of).unwrap_or_default();
+    let body = Value::Object(
+        conversation.request(mode, &toolbox, app.streams()).body(endpoint.as_ref(), &quirks),
+    );
+
+    match endpoint {
+        Some(endpoint) => {
+            ui.notice(&format!("This would go to {}. Nothing was sent.", endpoint.address()))
+        }
+        None => ui.notice("xchat is offline, so this would go nowhere."),
+    }
+    if as_json { ui.print(&format!("{body:#}\n")) } else { ui.print_lines(&readable(&body)) }
+}
+
+fn readable(body: &Value) -> String {
+    let list = |key: &str| body[key].as_array().into_iter().flatten();
+    let fields = body
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(key, _)| !["messages", "tools"].contains(&key.as_str()));
+    let mut lines: Vec<_> = fields.map(|(key, value)| format!("{key}: {value}")).collect();
+    let tools: Vec<_> =
+        list("tools").filter_map(|tool| tool["function"]["name"].as_str()).collect();
+    lines.push(format!("tools: {}", tools.join(", ")));
+    for message in list("messages") {
+        lines.push(format!("\n--- {} ---", message["role"].as_str().unwrap_or_default()));
+        lines.extend(message["content"].as_str().map(String::from));
+        let others = message
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, _)| !["role", "content"].contains(&key.as_str()));
+        lines.extend(others.map(|(key, value)| format!("{key}: {value}")));
+    }
+    lines.join("\n")
+}

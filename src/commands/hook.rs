@@ -1,0 +1,113 @@
+//! `xchat init`, and what the hooks that it prints call back for.
+
+use std::env;
+
+use super::app::App;
+use super::cmd::{Proposer, revision};
+use crate::agent::Origin;
+use crate::cli::{Hook, Options};
+use crate::config::{Config, Overrides, ShellSettings, Untrusted};
+use crate::error::{Error, Result};
+use crate::event::Observer;
+use crate::interrupt;
+use crate::shell::LiveShell;
+use crate::shell::handover::{self, Privacy};
+use crate::shell::hooks::{self, WIDGET_VARIABLES};
+use crate::syntax::Dialect;
+use crate::ui::Ui;
+use crate::ui::widget::{FishLayout, Widget};
+
+pub fn init(options: &Options, dialect: Dialect, ui: &Ui) -> Result<()> {
+    // The folder that a shell happens to start in has no say.
+    let config = match options.config.as_deref() {
+        Some(path) => Config::load(Some(path), Untrusted::Ignore),
+        None => Config::users_own(),
+    };
+    // A fault in the config must not cost the user their hooks. Ctrl-G will name it again.
+    let settings = config.map(|config| config.settings.shell).unwrap_or_else(|error| {
+        ui.warn(&error.to_string());
+        ShellSettings::default()
+    });
+    ui.print(&hooks::script(dialect, &settings))
+}
+
+pub fn run(hook: Hook, ui: &Ui) -> Result<u8> {
+    match hook {
+        Hook::Start { pid } => {
+            let shell = LiveShell::of_process(pid);
+            shell.create()?;
+            if !LiveShell::dead().is_empty() {
+                let _ = with_privacy(handover::recover_dead_shells);
+            }
+            ui.print(&format!(
+                "{} {}\n",
+                jiff::Timestamp::now().as_second(),
+                shell.dir().display()
+            ))?;
+        }
+        Hook::Sync => {
+            with_privacy(|privacy| LiveShell::hooked().map(|shell| handover::sync(&shell, privacy)))
+                .map(drop)?
+        }
+        Hook::End => with_privacy(|privacy| {
+            LiveShell::hooked().map(|shell| handover::finish(shell, privacy))
+        })
+        .map(drop)?,
+        Hook::Widget { shell } => return widget(shell),
+    }
+    Ok(0)
+}
+
+/// Without the config, what is private is not known, so the journal must wait.
+fn with_privacy<T>(work: impl FnOnce(&Privacy<'_>) -> T) -> Result<T> {
+    let config = Config::load(None, Untrusted::Ignore)?;
+    Ok(work(&Privacy {
+        settings: &config.settings.shell,
+        masker: &config.masker(&Overrides::default()),
+    }))
+}
+
+/// Prints the line's replacement and exits 0, or prints nothing, so that the typed words stay.
+fn widget(dialect: Dialect) -> Result<u8> {
+    let variable = |name| env::var_os(name).unwrap_or_default().to_string_lossy().into_owned();
+    let [line, prompt, cursor] = WIDGET_VARIABLES.map(variable);
+    let layout =
+        FishLayout { prompt: &prompt, line: &line, cursor: cursor.parse().unwrap_or(usize::MAX) };
+    let widget = Widget::open((dialect == Dialect::Fish).then_some(layout));
+    let widget =
+        widget.ok_or_else(|| Error::failed("the key binding has no terminal to draw on"))?;
+    let outcome =
+        replace_line(&line, dialect, &widget.ui).and_then(|command| widget.ui.print(&command));
+    // 130 would make some shells act as if they had been interrupted themselves.
+    Ok(super::status(outcome.map(|()| 0), &widget.ui).min(1))
+}
+
+fn replace_line(line: &str, dialect: Dialect, ui: &Ui) -> Result<String> {
+    let words = line.trim();
+    if words.is_empty() {
+        return Err(Error::usage("first type what you want, then press the key"));
+    }
+    let options = Options { no_tokens: true, ..Options::default() };
+    let mut app = App::for_copilot(&options, ui)?;
+    let client = app.connect(false)?;
+    let conversation = app.conversation()?;
+    let shell = conversation.live_shell.clone();
+    let request = match shell.as_ref().and_then(LiveShell::proposal) {
+        Some(proposal) if proposal == words => {
+            revision(words, &ui.ask_revision()?.ok_or_else(interrupt::ctrl_c)?)
+        }
+        // A leading `#` keeps a stray Enter from running the words.
+        _ => words.strip_prefix("# ").unwrap_or(words).to_owned(),
+    };
+    let mut command = None;
+    let outcome = app.with_agent(conversation, client, Some(dialect), |agent| {
+        command = Some(Proposer::new(&app, agent).agree_on(&request, Origin::Line)?);
+        Ok(())
+    });
+    let Some(command) = command else { return outcome.map(|()| String::new()) };
+    // A transcript that cannot be saved is no reason to withhold the command.
+    outcome.unwrap_or_else(|unsaved| ui.report(&unsaved));
+    shell.inspect(|shell| shell.set_proposal(command.trim()));
+    // A line that was private stays so.
+    Ok(if line.starts_with(' ') { format!(" {command}") } else { command })
+}

@@ -1,0 +1,67 @@
+//! The wiring: one file for each command, and one match that chooses among them.
+
+mod app;
+mod ask;
+mod chat;
+mod cmd;
+mod completions;
+mod context;
+mod hook;
+mod providers;
+mod repl;
+mod trust;
+mod wizard;
+
+use std::ffi::OsString;
+
+use clap::Parser;
+
+use crate::cli::{self, Cli, Command, Hook};
+use crate::config::TEMPLATE;
+use crate::error::Result;
+use crate::tools::BUILT_IN_NAMES;
+use crate::ui::Ui;
+
+/// Runs a command line, less the program's name, and returns the exit status.
+pub fn run(arguments: Vec<OsString>) -> u8 {
+    let ui = Ui::new();
+    // "xchat hook up a monitor" is still a question.
+    let is_hook = arguments.first().is_some_and(|first| first == "hook");
+    let outcome = match is_hook.then(|| Hook::try_parse_from(&arguments)) {
+        Some(Ok(call)) => hook::run(call, &ui),
+        _ => cli::arrange(arguments).and_then(|arranged| {
+            match Cli::try_parse_from([OsString::from("xchat")].into_iter().chain(arranged)) {
+                Ok(cli) => dispatch(cli, &ui),
+                Err(usage) => Ok(ui.report_usage(&usage)),
+            }
+        }),
+    };
+    status(outcome, &ui)
+}
+
+fn status(outcome: Result<u8>, ui: &Ui) -> u8 {
+    outcome.unwrap_or_else(|error| {
+        ui.report(&error);
+        error.exit_status()
+    })
+}
+
+fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
+    match command {
+        Some(Command::Cmd { print, request }) => {
+            return cmd::run(&options, &request.join(" "), print, ui);
+        }
+        Some(Command::Ask { question }) => ask::run(&options, &question.join(" "), ui),
+        Some(Command::Context { cmd, json, words }) => {
+            context::run(&options, &words.join(" "), cmd, json, ui)
+        }
+        Some(Command::Init { shell }) => hook::init(&options, shell, ui),
+        Some(Command::Trust) => trust::run(&options, ui),
+        Some(Command::Completions { shell }) => completions::run(shell, ui),
+        None if chat.tools => ui.print_lines(&BUILT_IN_NAMES.join(",")),
+        None if chat.init_config => ui.print(TEMPLATE),
+        None if chat.list_providers => providers::run(&options, ui),
+        None => chat::run(&options, &chat, ui),
+    }
+    .map(|()| 0)
+}

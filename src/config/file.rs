@@ -1,0 +1,369 @@
+//! One config file, read and checked. A bad value is an error with its line; an unknown key warns.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::ini::{self, Entry, Section};
+use super::settings::{
+    Backend, DeclaredRisk, Expanded, IncludeThink, IniTool, Key, Provider, Settings,
+};
+use crate::error::{Error, Result};
+use crate::message::parse_temperature;
+use crate::text::{self, decode::decode};
+use crate::{fs, paths};
+
+const LIMIT_MB: u64 = 1;
+
+pub struct ConfigFile {
+    pub path: PathBuf,
+    pub settings: Settings,
+    pub warnings: Vec<String>,
+}
+
+/// The bytes of a config file, or `None` if there is no such file.
+pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    fs::read_if_present(path, LIMIT_MB).map_err(|error| Error::io("read", path, &error))
+}
+
+/// The bytes of a file that the user named, which may be a pipe: `--config <(decrypt x)`.
+pub fn read_named(path: &Path) -> Result<Vec<u8>> {
+    std::fs::File::open(path).and_then(|file| fs::read_limited(&file, LIMIT_MB)).map_err(|error| {
+        Error::io("read", path, &error)
+            .hint("Check --config. `xchat --init-config` prints a file to start from.")
+    })
+}
+
+/// A known key, and how its value goes into a `T`.
+type Setter<T> = (&'static str, fn(&mut T, &Value<'_>) -> Result<()>);
+
+macro_rules! keys {
+    ($($key:literal => |$target:pat_param, $value:ident| $store:expr,)*) => {
+        &[$(($key, |$target, $value| {
+            let _ = $store;
+            Ok(())
+        })),*]
+    };
+}
+
+const PROVIDER_KEYS: &[Setter<Provider>] = keys! {
+    "base_url" => |to, value| to.base_url = value.expanded()?,
+    "api_key" => |to, value| to.api_key = value.expanded()?,
+    "api_key_cmd" => |to, value| to.api_key_cmd = Some(value.entry.command()),
+    "models" => |to, value| to.models = value.names(),
+    "default_model" => |to, value| to.default_model = value.expanded()?.map(|model| model.text),
+    "temperature" => |to, value| {
+        to.temperature = Some(value.parse("a number from 0 to 2", parse_temperature)?);
+    },
+    "include_think" => |to, value| {
+        to.include_think = value.parse("true, false or reasoning", |word| match boolean(word) {
+            Some(true) => Some(IncludeThink::AsTags),
+            Some(false) => Some(IncludeThink::OnDemand),
+            None => (word == "reasoning").then_some(IncludeThink::AsField),
+        })?;
+    },
+};
+
+const TOOL_KEYS: &[Setter<IniTool>] = keys! {
+    "description" => |to, value| to.description = value.entry.text(),
+    "command" => |to, value| to.command = value.entry.command(),
+    "params" => |to, value| to.params = value.names(),
+    "risk" => |to, value| {
+        let (read, write, shell) = (DeclaredRisk::Read, DeclaredRisk::Write, DeclaredRisk::Shell);
+        to.risk = value.choice(&[("read", read), ("write", write), ("shell", shell)])?;
+    },
+};
+
+const SANDBOX_KEYS: &[Setter<Settings>] = keys! {
+    "enabled" => |to, value| to.sandbox.enabled = value.boolean()?,
+    "backend" => |to, value| {
+        let backends = [("auto", Backend::Auto), ("bwrap", Backend::Bwrap), ("none", Backend::None)];
+        to.sandbox.backend = value.choice(&backends)?;
+    },
+    "root" => |to, value| {
+        to.sandbox.root = value.expanded()?.map(|root| paths::expand_home(&root.text));
+    },
+    "network" => |to, value| to.sandbox.network = value.boolean()?,
+};
+
+const SAFETY_KEYS: &[Setter<Settings>] = keys! {
+    "risky_keywords" => |to, value| to.safety.risky_keywords.extend(value.patterns()),
+    "deny" => |to, value| to.safety.deny.extend(value.patterns()),
+    "auto_run_reads" => |to, value| to.safety.auto_run_reads = value.boolean()?,
+    "tool_timeout" => |to, value| {
+        to.safety.tool_timeout = value.parse("a number of seconds above 0", |seconds| {
+            Duration::try_from_secs_f64(seconds.parse().ok()?).ok().filter(|time| !time.is_zero())
+        })?;
+    },
+    "max_steps" => |to, value| {
+        let positive = |steps: &str| steps.parse().ok().filter(|steps| *steps > 0);
+        to.safety.max_steps = value.parse("a whole number above 0", positive)?;
+    },
+};
+
+// The keys that are checked and dropped belong to features that this version lacks.
+const SHELL_KEYS: &[Setter<Settings>] = keys! {
+    "history" => |to, value| to.shell.history = value.count()?,
+    "send_output" => |to, value| to.shell.send_output = value.boolean()?,
+    "capture" => |to, value| to.shell.capture = value.boolean()?,
+    "ignore" => |to, value| to.shell.ignore.extend(value.patterns()),
+    "command_key" => |to, value| to.shell.command_key = value.key()?,
+    "explain_key" => |_, value| value.key()?,
+};
+
+const HISTORY_KEYS: &[Setter<Settings>] = keys! {
+    "max_messages" => |to, value| to.history.max_messages = Some(value.count()?),
+    "summarize" => |_, value| value.boolean()?,
+    "sync" => |_, value| value.expanded()?,
+};
+
+const FIXED_SECTIONS: [(&str, &[Setter<Settings>]); 4] = [
+    ("sandbox", SANDBOX_KEYS),
+    ("safety", SAFETY_KEYS),
+    ("shell", SHELL_KEYS),
+    ("history", HISTORY_KEYS),
+];
+
+impl ConfigFile {
+    pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let text = decode(path, bytes, encoding_rs::UTF_8)?;
+        let mut file = Self { path: path.into(), settings: Settings::default(), warnings: vec![] };
+        for section in ini::parse(path, &text)? {
+            file.add_section(&section)?;
+        }
+        Ok(file)
+    }
+
+    fn add_section(&mut self, section: &Section) -> Result<()> {
+        let Self { path, settings, warnings } = self;
+        let mut reader = SectionReader { path, section, warnings };
+        let name = section.name.as_str();
+        let repeated = || {
+            Error::at_line(path, section.line, format!("[{name}] stands here a second time"))
+                .hint("Rename one of the two sections, or join them.")
+        };
+        if let Some((_, keys)) = FIXED_SECTIONS.iter().find(|(n, _)| n.eq_ignore_ascii_case(name)) {
+            reader.fill(settings, keys, &section.entries)
+        } else if let Some(tool_name) = strip_prefix_in_any_case(name, "tools.") {
+            if settings.tools.iter().any(|tool| tool.name.eq_ignore_ascii_case(tool_name)) {
+                return Err(repeated());
+            }
+            settings.tools.push(reader.tool(tool_name.trim())?);
+            Ok(())
+        } else {
+            if settings.providers.iter().any(|known| known.name.eq_ignore_ascii_case(name)) {
+                return Err(repeated());
+            }
+            settings.providers.push(reader.provider()?);
+            Ok(())
+        }
+    }
+}
+
+struct SectionReader<'a> {
+    path: &'a Path,
+    section: &'a Section,
+    warnings: &'a mut Vec<String>,
+}
+
+impl<'a> SectionReader<'a> {
+    fn warn(&mut self, line: usize, cause: String) {
+        self.warnings.push(Error::at_line(self.path, line, cause).message);
+    }
+
+    fn fill<T>(
+        &mut self,
+        target: &mut T,
+        keys: &[Setter<T>],
+        entries: impl IntoIterator<Item = &'a Entry>,
+    ) -> Result<()> {
+        let mut seen = Vec::new();
+        for entry in entries {
+            let Some((key, set)) =
+                keys.iter().find(|(key, _)| key.eq_ignore_ascii_case(&entry.key))
+            else {
+                let nearest = text::closest(&entry.key, keys.iter().map(|(key, _)| *key));
+                let cause = format!(
+                    "unknown key `{}` in [{}]; the nearest known one is `{}`",
+                    text::clip::line(&entry.key, 24),
+                    self.section.name,
+                    nearest.map_or("", |(_, key)| key)
+                );
+                self.warn(entry.line, cause);
+                continue;
+            };
+            if seen.contains(key) {
+                self.warn(entry.line, format!("`{key}` is set a second time in this section"));
+            }
+            seen.push(key);
+            // An empty value leaves the default, as in the template.
+            if !entry.text().is_empty() {
+                set(target, &Value { path: self.path, entry })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn tool(&mut self, name: &str) -> Result<IniTool> {
+        let mut tool = IniTool { name: name.to_owned(), ..IniTool::default() };
+        self.fill(&mut tool, TOOL_KEYS, &self.section.entries)?;
+        let fault = |cause| Error::at_line(self.path, self.section.line, cause);
+        if name.is_empty() || name.contains(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)) {
+            return Err(fault(format!("`{name}` cannot be the name of a tool"))
+                .hint("Use letters, digits, _ and -, as in [tools.disk_usage]."));
+        }
+        if tool.command.is_empty() {
+            return Err(fault(format!("[tools.{name}] has no command"))
+                .hint("Add a line `command = …`, indented no more than the line above it."));
+        }
+        Ok(tool)
+    }
+
+    fn provider(&mut self) -> Result<Provider> {
+        let Section { name, line, entries } = self.section;
+        let mut provider = Provider { name: name.clone(), ..Provider::default() };
+        let mut plain = Vec::new();
+        for entry in entries {
+            match strip_prefix_in_any_case(&entry.key, "header.") {
+                Some(header) => {
+                    let value = Value { path: self.path, entry }.expanded()?;
+                    provider.headers.extend(value.map(|value| (header.to_owned(), value)));
+                }
+                None => plain.push(entry),
+            }
+        }
+        // A misspelt [safety] would otherwise pass as a provider, with its rules lost.
+        let meant = text::nearest(name, FIXED_SECTIONS.map(|(fixed, _)| fixed));
+        let meant = meant.or(strip_prefix_in_any_case(name, "tool.").map(|_| "tools.NAME"));
+        let is_provider_key = |entry: &Entry| {
+            PROVIDER_KEYS.iter().any(|(key, _)| key.eq_ignore_ascii_case(&entry.key))
+        };
+        if let Some(meant) = meant.filter(|_| !entries.iter().any(is_provider_key)) {
+            return Err(Error::at_line(self.path, *line, format!("unknown section [{name}]"))
+                .hint(format!("Did you mean [{meant}]?")));
+        }
+        self.fill(&mut provider, PROVIDER_KEYS, plain)?;
+        Ok(provider)
+    }
+}
+
+struct Value<'a> {
+    path: &'a Path,
+    entry: &'a Entry,
+}
+
+impl Value<'_> {
+    fn expanded(&self) -> Result<Option<Expanded>> {
+        let written = self.entry.text();
+        if let Some(line) = self.entry.continued_at().filter(|_| written.contains('\n')) {
+            let cause = format!("this line is indented, so it goes on with `{}`", self.entry.key);
+            return Err(Error::at_line(self.path, line, cause).hint("Remove the indentation."));
+        }
+        Ok(Some(expand(&written)).filter(|value| !value.text.is_empty()))
+    }
+
+    fn parse<T>(&self, expected: &str, read: impl Fn(&str) -> Option<T>) -> Result<T> {
+        let value = self.expanded()?.unwrap_or_default().text;
+        read(&value.to_lowercase()).ok_or_else(|| {
+            let cause = format!("`{}` cannot be `{}`", self.entry.key, self.entry.text());
+            Error::at_line(self.path, self.entry.line, cause).hint(format!("Use {expected}."))
+        })
+    }
+
+    fn boolean(&self) -> Result<bool> {
+        self.parse("true or false", boolean)
+    }
+
+    fn count(&self) -> Result<usize> {
+        self.parse("a whole number", |number| number.parse().ok())
+    }
+
+    fn key(&self) -> Result<Option<Key>> {
+        self.parse("a key such as ctrl-g or alt-e, or none", |name| match name {
+            "none" => Some(None),
+            _ => Key::parse(name).map(Some),
+        })
+    }
+
+    fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
+        let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
+        self.parse(&format!("one of: {}", names.join(", ")), |word| {
+            choices.iter().find(|(name, _)| *name == word).map(|(_, choice)| *choice)
+        })
+    }
+
+    /// A list whose items hold no spaces, so that spaces and inner commas separate too.
+    fn names(&self) -> Vec<String> {
+        let list = expand(&self.entry.list().join(",")).text;
+        let names = list.split(|c: char| matches!(c, ',' | '，') || c.is_whitespace());
+        names.filter(|name| !name.is_empty()).map(String::from).collect()
+    }
+
+    /// A list of command patterns. `"a, b"` might be one or two, and matching both is the safe side.
+    fn patterns(&self) -> Vec<String> {
+        let items = self.entry.list();
+        let parts = match items.as_slice() {
+            [only] if only.contains(',') => only.split(',').map(str::trim).collect(),
+            _ => Vec::new(),
+        };
+        let all = items.iter().map(String::as_str).chain(parts);
+        all.filter(|pattern| !pattern.is_empty()).map(|pattern| expand(pattern).text).collect()
+    }
+}
+
+fn expand(written: &str) -> Expanded {
+    Expanded::new(written, |name| env::var(name).ok())
+}
+
+fn boolean(word: &str) -> Option<bool> {
+    match word {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
+}
+
+fn strip_prefix_in_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    let (start, rest) = text.split_at_checked(prefix.len())?;
+    start.eq_ignore_ascii_case(prefix).then_some(rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<ConfigFile> {
+        ConfigFile::parse(Path::new("t.ini"), text.as_bytes())
+    }
+
+    #[test]
+    fn the_template_is_valid_also_with_its_examples_switched_on() {
+        let plain = parse(crate::config::TEMPLATE).unwrap();
+        assert_eq!(plain.warnings, [""; 0]);
+        let switched_on = parse(&crate::config::TEMPLATE.replace("\n# ", "\n")).unwrap();
+        assert_eq!(switched_on.warnings, [""; 0]);
+        assert_eq!(switched_on.settings.tools.len(), 1);
+    }
+
+    #[test]
+    fn an_unknown_key_warns_with_the_nearest() {
+        let file = parse("[default]\nbase_ulr = x\n").unwrap();
+        assert!(file.warnings[0].starts_with("t.ini, line 2: unknown key `base_ulr`"));
+        assert!(file.warnings[0].ends_with("`base_url`"));
+    }
+
+    #[test]
+    fn what_would_be_misread_is_refused_with_its_line() {
+        for (text, fault) in [
+            ("[sandbox]\nenabled = ture\n", "line 2: `enabled` cannot be `ture`"),
+            ("[saftey]\ndeny = rm\n", "line 1: unknown section [saftey]. Did you mean [safety]?"),
+            ("[a]\napi_key = k\n  models = m\n", "line 3: this line is indented"),
+            ("[a]\n[A]\n", "line 2: [A] stands here a second time"),
+            ("[tools.x]\nparams = a\n", "line 1: [tools.x] has no command"),
+            ("[safety]\ntool_timeout = -1\n", "line 2:"),
+        ] {
+            let message = parse(text).err().unwrap().to_string();
+            assert!(message.contains(fault), "{message}");
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Finds the config file and resolves it, once, into settings that do not change.
+
+mod endpoint;
+mod file;
+mod ini;
+mod services;
+mod settings;
+pub mod trust;
+
+use std::path::{Path, PathBuf};
+
+pub use endpoint::{Endpoint, KeySource, Overrides, variable};
+use file::ConfigFile;
+pub use settings::*;
+use trust::Pin;
+
+use crate::error::Result;
+use crate::paths;
+use crate::text::secrets::Masker;
+
+pub const TEMPLATE: &str = include_str!("template.ini");
+pub const FOLDER_FILE: &str = "./xml_chat.ini";
+
+/// What to do with a `./xml_chat.ini` that is not trusted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Untrusted {
+    Ignore,
+    Restrict,
+}
+
+/// How the working folder's own config file was treated.
+#[derive(Clone)]
+pub enum FolderConfig {
+    /// There is none, or it is trusted, or `--config` came first.
+    NoConcern,
+    Ignored,
+    Restricted {
+        /// The settings that took no effect.
+        withheld: Vec<String>,
+        /// The origins that the user's own config and environment name.
+        own_hosts: Vec<String>,
+    },
+}
+
+#[derive(Clone)]
+pub struct Config {
+    pub path: Option<PathBuf>,
+    pub settings: Settings,
+    pub warnings: Vec<String>,
+    pub folder: FolderConfig,
+    /// Knows the keys in every file that was read, whether or not it is the one in use.
+    keys: Masker,
+}
+
+/// The working folder's config file as it is at this moment.
+pub struct FolderFile {
+    bytes: Vec<u8>,
+    pub pin: Pin,
+}
+
+impl FolderFile {
+    pub fn find() -> Result<Option<Self>> {
+        let path = Path::new(FOLDER_FILE);
+        let Some(bytes) = file::read_if_present(path)? else { return Ok(None) };
+        Ok(Some(Self { pin: Pin::config(path, &bytes)?, bytes }))
+    }
+
+    /// The file's settings in full, as they would be if it were trusted.
+    pub fn parse(&self) -> Result<Config> {
+        ConfigFile::parse(Path::new(FOLDER_FILE), &self.bytes).map(Config::from)
+    }
+}
+
+impl From<ConfigFile> for Config {
+    fn from(ConfigFile { path, settings, warnings }: ConfigFile) -> Self {
+        Self::new(Some(path), settings, warnings)
+    }
+}
+
+impl Config {
+    fn new(path: Option<PathBuf>, settings: Settings, warnings: Vec<String>) -> Self {
+        let keys = Masker::default();
+        let mut config = Self { path, settings, warnings, folder: FolderConfig::NoConcern, keys };
+        add_keys(&mut config.keys, &config.settings);
+        config
+    }
+
+    pub fn load(named: Option<&Path>, untrusted: Untrusted) -> Result<Self> {
+        if let Some(path) = named {
+            return ConfigFile::parse(path, &file::read_named(path)?).map(Self::from);
+        }
+        let ignored = || Ok(Self { folder: FolderConfig::Ignored, ..Self::users_own()? });
+        match FolderFile::find() {
+            Ok(None) => Self::users_own(),
+            Ok(Some(file)) if file.pin.is_set() => Ok(file.parse()?.with_own_privacy()),
+            Ok(Some(file)) if untrusted == Untrusted::Restrict => file.parse()?.restricted(),
+            Err(error) if untrusted == Untrusted::Restrict => Err(error),
+            _ => ignored(),
+        }
+    }
+
+    /// The config that applies wherever the user is.
+    pub fn users_own() -> Result<Self> {
+        for path in [paths::home()?.join(".xml_chat.ini"), paths::config_dir()?.join("config.ini")]
+        {
+            if let Some(bytes) = file::read_if_present(&path)? {
+                return ConfigFile::parse(&path, &bytes).map(Self::from);
+            }
+        }
+        Ok(Self::new(None, Settings::default(), Vec::new()))
+    }
+
+    /// What the user keeps private everywhere stays so in a folder with a config of its own.
+    fn with_own_privacy(mut self) -> Self {
+        if let Ok(own) = Self::users_own() {
+            add_keys(&mut self.keys, &own.settings);
+            self.settings.shell.ignore.extend(own.settings.shell.ignore);
+        }
+        self
+    }
+
+    fn restricted(mut self) -> Result<Self> {
+        let own = Self::users_own()?.settings;
+        add_keys(&mut self.keys, &own);
+        let withheld = trust::restrict(&mut self.settings, &own, &paths::working_dir()?);
+        let urls = own.providers.into_iter().filter_map(|provider| Some(provider.base_url?.text));
+        let urls = urls.chain(variable("OPENAI_BASE_URL"));
+        let origins = urls.filter_map(|url| endpoint::parse_url(&url).ok()).map(|url| url.origin());
+        let own_hosts = origins.map(|origin| origin.ascii_serialization()).collect();
+        Ok(Self { folder: FolderConfig::Restricted { withheld, own_hosts }, ..self })
+    }
+
+    /// A masker that knows every key that this run could use.
+    pub fn masker(&self, flags: &Overrides) -> Masker {
+        let mut masker = self.keys.clone();
+        for key in [flags.api_key.clone(), variable("OPENAI_API_KEY")].iter().flatten() {
+            masker.add_key(key);
+        }
+        masker
+    }
+
+    /// The environment variables that hold keys, however short those are.
+    pub fn key_variables(&self) -> Vec<String> {
+        let secrets = self.settings.providers.iter().flat_map(secret_values);
+        let named = secrets.flat_map(|value| value.variables.iter().cloned());
+        named.chain(["OPENAI_API_KEY".to_owned()]).collect()
+    }
+}
+
+fn secret_values(provider: &Provider) -> impl Iterator<Item = &Expanded> {
+    let is_credential = |name: &str| {
+        ["auth", "key", "token", "secret"].iter().any(|part| name.to_lowercase().contains(part))
+    };
+    let headers = provider.headers.iter().filter(move |(name, _)| is_credential(name));
+    provider.api_key.iter().chain(headers.map(|(_, value)| value))
+}
+
+fn add_keys(masker: &mut Masker, settings: &Settings) {
+    let secrets = settings.providers.iter().flat_map(secret_values);
+    for value in secrets.filter(|value| value.unset.is_none()) {
+        masker.add_key(value.text.strip_prefix("Bearer ").unwrap_or(&value.text));
+    }
+}

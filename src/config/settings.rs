@@ -1,0 +1,216 @@
+//! What a config file can say, as types, with the defaults.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub providers: Vec<Provider>,
+    pub tools: Vec<IniTool>,
+    pub sandbox: SandboxSettings,
+    pub safety: SafetySettings,
+    pub shell: ShellSettings,
+    pub history: HistorySettings,
+}
+
+#[derive(Clone, Default)]
+pub struct Provider {
+    pub name: String,
+    pub base_url: Option<Expanded>,
+    pub api_key: Option<Expanded>,
+    pub api_key_cmd: Option<String>,
+    pub models: Vec<String>,
+    pub default_model: Option<String>,
+    pub temperature: Option<f64>,
+    pub include_think: IncludeThink,
+    pub headers: Vec<(String, Expanded)>,
+}
+
+impl Provider {
+    pub fn model(&self) -> Option<&str> {
+        self.default_model.as_ref().or(self.models.first()).map(String::as_str)
+    }
+}
+
+/// A value after `${VAR}` expansion. It has no `Debug`, since it may be a key.
+#[derive(Clone, Default)]
+pub struct Expanded {
+    pub text: String,
+    /// The variables that were put in.
+    pub variables: Vec<String>,
+    /// The first variable that was not set, and so still stands in `text`.
+    pub unset: Option<String>,
+}
+
+impl Expanded {
+    pub fn new(written: &str, lookup: impl Fn(&str) -> Option<String>) -> Self {
+        let mut pieces = written.split("${");
+        let mut value = Self { text: pieces.next().unwrap_or_default().into(), ..Self::default() };
+        for piece in pieces {
+            let is_name = |name: &str| {
+                !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+            };
+            let reference = piece.split_once('}').filter(|(name, _)| is_name(name));
+            match reference.map(|(name, rest)| (name, lookup(name), rest)) {
+                Some((name, Some(content), rest)) => {
+                    value.variables.push(name.to_owned());
+                    value.text.extend([content.as_str(), rest]);
+                }
+                unexpanded => {
+                    value.unset = value.unset.or(unexpanded.map(|(name, ..)| name.to_owned()));
+                    value.text.extend(["${", piece]);
+                }
+            }
+        }
+        value
+    }
+}
+
+/// How earlier reasoning goes back to the service.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum IncludeThink {
+    #[default]
+    OnDemand,
+    AsTags,
+    AsField,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct IniTool {
+    pub name: String,
+    pub description: String,
+    pub command: String,
+    pub params: Vec<String>,
+    pub risk: DeclaredRisk,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DeclaredRisk {
+    Read,
+    Write,
+    /// Rated like any shell command.
+    #[default]
+    Shell,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SandboxSettings {
+    pub enabled: bool,
+    pub backend: Backend,
+    /// `None` is the working folder.
+    pub root: Option<PathBuf>,
+    pub network: bool,
+}
+
+/// In order of strictness.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Backend {
+    None,
+    #[default]
+    Auto,
+    Bwrap,
+}
+
+#[derive(Clone, Debug)]
+pub struct SafetySettings {
+    pub risky_keywords: Vec<String>,
+    pub deny: Vec<String>,
+    pub auto_run_reads: bool,
+    pub tool_timeout: Duration,
+    pub max_steps: usize,
+}
+
+impl Default for SafetySettings {
+    fn default() -> Self {
+        Self {
+            risky_keywords: Vec::new(),
+            deny: Vec::new(),
+            auto_run_reads: false,
+            tool_timeout: Duration::from_secs(30),
+            max_steps: 10,
+        }
+    }
+}
+
+/// Commands whose whole point is to print a secret.
+const ALWAYS_IGNORED: &str = "pass, gopass, passage, op, bw, rbw, lpass, keepassxc-cli, \
+    secret-tool, security find-*, vault read, vault kv get, vault login, gpg -d, gpg --decrypt, \
+    gpg --export-secret-*, age -d, age --decrypt, sops -d, sops --decrypt, sops decrypt, env$, \
+    printenv, set$, export$, export -p, declare -p, gh auth token, gcloud auth print-*, \
+    aws secretsmanager get-secret-value, kubectl get secret*";
+
+#[derive(Clone, Debug)]
+pub struct ShellSettings {
+    pub history: usize,
+    pub send_output: bool,
+    pub capture: bool,
+    pub ignore: Vec<String>,
+    pub command_key: Option<Key>,
+}
+
+impl Default for ShellSettings {
+    fn default() -> Self {
+        Self {
+            history: 10,
+            send_output: true,
+            capture: true,
+            ignore: ALWAYS_IGNORED.split(", ").map(String::from).collect(),
+            command_key: Some(Key::CTRL_G),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    Ctrl(char),
+    Alt(char),
+}
+
+impl Key {
+    pub const CTRL_G: Self = Self::Ctrl('g');
+
+    pub fn parse(name: &str) -> Option<Self> {
+        let name = name.to_lowercase();
+        let (modifier, key) = name.split_once(['-', '+'])?;
+        match (modifier, key.parse().ok()?) {
+            // These are Ctrl-C, Backspace, Tab and Enter, without which a shell is no use.
+            ("ctrl", 'c' | 'h' | 'i' | 'j' | 'm') => None,
+            ("ctrl", key @ ('a'..='z' | ']' | '^' | '_')) => Some(Self::Ctrl(key)),
+            ("alt", key @ ('a'..='z' | '0'..='9')) => Some(Self::Alt(key)),
+            _ => None,
+        }
+    }
+
+    /// What a terminal sends for the key.
+    pub fn bytes(self) -> Vec<u8> {
+        match self {
+            Self::Ctrl(key) => vec![key as u8 & 0x1f],
+            Self::Alt(key) => vec![0x1b, key as u8],
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct HistorySettings {
+    /// `None` leaves it to the kind of transcript; 0 is no limit.
+    pub max_messages: Option<usize>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unset_variable_stays_as_written_and_is_named() {
+        let value = Expanded::new("${A}-${B}-${-$C", |name| (name == "A").then(|| "${x}".into()));
+        assert_eq!(value.text, "${x}-${B}-${-$C");
+        assert_eq!((value.variables, value.unset), (vec!["A".into()], Some("B".into())));
+    }
+
+    #[test]
+    fn keys_parse_to_their_bytes() {
+        assert_eq!(Key::parse("Ctrl-]").map(Key::bytes), Some(vec![0x1d]));
+        assert_eq!(Key::parse("alt+e").map(Key::bytes), Some(b"\x1be".to_vec()));
+        assert_eq!(Key::parse("ctrl-m"), None);
+    }
+}

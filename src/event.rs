@@ -1,0 +1,54 @@
+//! How the silent core tells a front end what is going on.
+
+use crate::error::Result;
+use crate::interrupt;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    /// A wait began. The label says what for, and holds until the next event.
+    Waiting(&'a str),
+    /// A piece of the model's answer.
+    Answer(&'a str),
+    /// A piece of the model's reasoning.
+    Reasoning(&'a str),
+    /// One reply is over, whole or not.
+    ReplyEnded,
+    ToolCalled {
+        name: &'a str,
+        subject: &'a str,
+    },
+    ToolResult(&'a str),
+    Notice(&'a str),
+    Warning(&'a str),
+}
+
+pub trait Observer {
+    /// Shows an event. This fails only when the answer has nowhere to go.
+    fn event(&self, event: Event<'_>) -> Result<()>;
+
+    /// Is called every [`interrupt::TICK`] during a wait. An error ends the wait.
+    fn pulse(&self) -> Result<()> {
+        interrupt::check()
+    }
+
+    fn waiting(&self, label: &str) {
+        let _ = self.event(Event::Waiting(label));
+    }
+
+    fn notice(&self, text: &str) {
+        let _ = self.event(Event::Notice(text));
+    }
+
+    fn warn(&self, text: &str) {
+        let _ = self.event(Event::Warning(text));
+    }
+}
+
+/// For work that must show nothing, such as a shell hook.
+pub struct Silent;
+
+impl Observer for Silent {
+    fn event(&self, _event: Event<'_>) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,138 @@
+//! What a conversation is made of, apart from how it is stored or sent.
+
+use std::ops::AddAssign;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Message {
+    System(String),
+    User(String),
+    Assistant(AssistantMessage),
+    Tool { call_id: String, text: String },
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AssistantMessage {
+    pub text: String,
+    pub reasoning: String,
+    pub calls: Vec<ToolCall>,
+    /// The host that wrote the calls. Their extra keys, such as signatures, go back only to it.
+    pub origin: Option<String>,
+}
+
+/// A tool call as the service gave it, unknown keys included.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct ToolCall(pub Map<String, Value>);
+
+impl ToolCall {
+    pub const STANDARD_KEYS: [&str; 3] = ["id", "type", "function"];
+
+    pub fn id(&self) -> &str {
+        self.0.get("id").and_then(Value::as_str).unwrap_or_default()
+    }
+
+    pub fn name(&self) -> &str {
+        self.function("name").and_then(Value::as_str).unwrap_or_default()
+    }
+
+    /// The arguments, or `None` if they are no JSON object.
+    pub fn arguments(&self) -> Option<Map<String, Value>> {
+        match self.function("arguments") {
+            None | Some(Value::Null) => Some(Map::new()),
+            Some(Value::Object(arguments)) => Some(arguments.clone()),
+            Some(Value::String(json)) => {
+                // Some services open with `{}` as a placeholder and then send the real object.
+                match json.trim().strip_prefix("{}").unwrap_or(json).trim() {
+                    "" => Some(Map::new()),
+                    object => serde_json::from_str(object).ok(),
+                }
+            }
+            Some(_) => None,
+        }
+    }
+
+    pub fn has_extra_keys(&self) -> bool {
+        self.0.keys().any(|key| !Self::STANDARD_KEYS.contains(&key.as_str()))
+    }
+
+    pub fn function(&self, key: &str) -> Option<&Value> {
+        self.0.get("function")?.get(key)
+    }
+}
+
+/// A tool as the model is told about it.
+#[derive(Clone, Debug, Serialize)]
+pub struct ToolSpec {
+    pub name: String,
+    pub description: String,
+    pub parameters: Value,
+}
+
+/// The request parameters that a transcript can set. An absent one is not sent.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Parameters {
+    pub thinking: Option<bool>,
+    pub reasoning_effort: Option<String>,
+    pub temperature: Option<f64>,
+}
+
+/// Reads a temperature, which every service keeps between 0 and 2.
+pub fn parse_temperature(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|value| (0.0..=2.0).contains(value))
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    pub input: u64,
+    pub output: u64,
+    /// The part of `input` that came from the service's prompt cache.
+    pub cached: u64,
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.input = self.input.saturating_add(other.input);
+        self.output = self.output.saturating_add(other.output);
+        self.cached = self.cached.saturating_add(other.cached);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RanBy {
+    User,
+    Xchat,
+}
+
+/// A command that ran.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CommandRecord {
+    pub by: RanBy,
+    pub line: String,
+    pub cwd: String,
+    pub shell: String,
+    pub exit: Option<i32>,
+    /// When it started, in RFC 3339.
+    pub time: Option<String>,
+    pub millis: Option<u64>,
+    /// `None` when nothing was listening, which differs from printing nothing.
+    pub output: Option<Output>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Output {
+    /// Standard output, with standard error too unless that was kept apart.
+    pub text: String,
+    pub stderr: Option<String>,
+}
+
+/// A moment as transcripts write it: UTC, in whole seconds.
+pub fn timestamp(unix_seconds: i64) -> Option<String> {
+    jiff::Timestamp::from_second(unix_seconds).ok().map(|time| time.to_string())
+}
+
+pub fn now() -> String {
+    timestamp(jiff::Timestamp::now().as_second()).unwrap_or_default()
+}

@@ -1,0 +1,76 @@
+//! Where xchat keeps things, and where programs are found.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use nix::unistd::{AccessFlags, access, geteuid};
+
+use crate::error::{Error, Result};
+
+pub fn home() -> Result<PathBuf> {
+    env::home_dir()
+        .filter(|home| home.is_absolute())
+        .ok_or_else(|| Error::failed("there is no home folder").hint("Set HOME to a folder."))
+}
+
+pub fn working_dir() -> Result<PathBuf> {
+    env::current_dir().map_err(|error| {
+        Error::io("find", Path::new("the working folder"), &error)
+            .hint("If it was deleted, `cd` to one that exists.")
+    })
+}
+
+/// The XDG rules say that a relative or empty value counts as unset.
+fn xdg_variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
+}
+
+fn xdg_dir(variable: &str, below_home: &str) -> Result<PathBuf> {
+    let base = match xdg_variable(variable) {
+        Some(base) => base,
+        None => home()?.join(below_home),
+    };
+    Ok(base.join("xchat"))
+}
+
+pub fn config_dir() -> Result<PathBuf> {
+    xdg_dir("XDG_CONFIG_HOME", ".config")
+}
+
+pub fn data_dir() -> Result<PathBuf> {
+    xdg_dir("XDG_DATA_HOME", ".local/share")
+}
+
+pub fn cache_dir() -> Result<PathBuf> {
+    xdg_dir("XDG_CACHE_HOME", ".cache")
+}
+
+/// The folder for what lives no longer than a shell. It may sit in a shared `/tmp`.
+pub fn runtime_dir() -> PathBuf {
+    // After `su` the variable can still name the first user's folder.
+    let usable = |dir: &PathBuf| access(dir, AccessFlags::W_OK).is_ok();
+    match xdg_variable("XDG_RUNTIME_DIR").filter(usable) {
+        Some(base) => base.join("xchat"),
+        None => env::temp_dir().join(format!("xchat-{}", geteuid())),
+    }
+}
+
+/// Expands a leading `~`, which no shell has done for a path that was read from a file.
+pub fn expand_home(path: &str) -> PathBuf {
+    match (Path::new(path).strip_prefix("~"), home()) {
+        (Ok(rest), Ok(home)) => home.join(rest),
+        _ => PathBuf::from(path),
+    }
+}
+
+/// Finds a program on `PATH`. Relative entries are skipped: the working folder is not trusted.
+pub fn find_program(name: &str) -> Option<PathBuf> {
+    if name.is_empty() || name.contains('/') {
+        return None;
+    }
+    let search_path = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
+    env::split_paths(&search_path)
+        .filter(|dir| dir.is_absolute())
+        .map(|dir| dir.join(name))
+        .find(|file| file.is_file() && access(file, AccessFlags::X_OK).is_ok())
+}

@@ -1,0 +1,100 @@
+//! Running a command with no terminal and no input, within a time limit and in bounded memory.
+//!
+//! However the run ends, the command's whole process group ends with it.
+
+use std::fs::File;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::{Pid, setsid};
+
+use super::{CHUNK, KEPT_EACH_END, cannot_start, exit_code, read_ready, readable_fds};
+use crate::error::Result;
+use crate::event::Observer;
+use crate::interrupt::TICK;
+use crate::text::clip::HeadAndTail;
+
+/// How long output is still collected once the command is over. A process that left the group can
+/// hold the pipes open for ever.
+const LAST_WORDS: Duration = Duration::from_millis(100);
+
+pub struct Finished {
+    /// `None` if it ran out of time.
+    pub exit: Option<i32>,
+    pub stdout: HeadAndTail,
+    pub stderr: HeadAndTail,
+}
+
+struct Group(Child);
+
+impl Group {
+    fn kill(&self) {
+        let _ = killpg(Pid::from_raw(self.0.id().cast_signed()), Signal::SIGKILL);
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        self.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub fn run(mut command: Command, limit: Duration, observer: &dyn Observer) -> Result<Finished> {
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    // In a session of its own it cannot read the user's terminal or write to it.
+    // SAFETY: `setsid` is async-signal-safe, and the closure touches nothing else.
+    unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
+    let mut group = Group(command.spawn().map_err(|error| cannot_start(&command, &error))?);
+    let pipes =
+        [group.0.stdout.take().map(OwnedFd::from), group.0.stderr.take().map(OwnedFd::from)];
+    let mut streams = pipes.map(|pipe| (pipe.map(File::from), HeadAndTail::new(KEPT_EACH_END)));
+
+    let started = Instant::now();
+    let mut buffer = vec![0; CHUNK];
+    let (mut exit, mut ended) = (None, None::<Instant>);
+    loop {
+        observer.pulse()?;
+        if ended.is_none() {
+            exit = group.0.try_wait().ok().flatten().map(exit_code);
+            if exit.is_some() || started.elapsed() >= limit {
+                group.kill();
+                ended = Some(Instant::now());
+            }
+        }
+        let fds: Vec<_> =
+            streams.iter().filter_map(|(pipe, _)| Some(pipe.as_ref()?.as_fd())).collect();
+        if ended.is_some_and(|at| fds.is_empty() || at.elapsed() > LAST_WORDS) {
+            break;
+        }
+        // With both pipes closed, the exit is usually a moment away.
+        let ready = readable_fds(&fds, if fds.is_empty() { TICK / 20 } else { TICK });
+        let open = streams.iter_mut().filter(|(pipe, _)| pipe.is_some());
+        for ((pipe, kept), _) in open.zip(ready).filter(|(_, ready)| *ready) {
+            match pipe.as_mut().and_then(|pipe| read_ready(pipe, &mut buffer)) {
+                Some(bytes) => kept.push(bytes),
+                None => *pipe = None,
+            }
+        }
+    }
+    let [(_, stdout), (_, stderr)] = streams;
+    Ok(Finished { exit, stdout, stderr })
+}
+
+/// The standard output of a helper program that succeeds within `limit`.
+pub fn output(
+    command: Command,
+    limit: Duration,
+    observer: &dyn Observer,
+) -> Result<Option<String>> {
+    match run(command, limit, observer) {
+        Ok(Finished { exit: Some(0), stdout, .. }) => {
+            Ok(Some(stdout.into_excerpt().fit(usize::MAX)))
+        }
+        Err(error) if error.ends_the_run() => Err(error),
+        _ => Ok(None),
+    }
+}

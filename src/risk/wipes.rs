@@ -1,0 +1,180 @@
+//! The few things that not even `--yes` agrees to: wiping `/`, the home folder or a disk, and fork bombs.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::danger::{is_disk_tool, is_recursive_rm};
+use super::{Reason, Surroundings};
+use crate::syntax::{Invocation, Script};
+
+const SYSTEM_DIRS: &[&str] = &[
+    "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/sbin", "/usr", "/var", "/Users", "/System",
+];
+const DISK_NAMES: &[&str] = &[
+    "sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "loop", "mapper/",
+    "root", "nbd", "block/", "ada", "da0", "da1",
+];
+
+/// Parts of a `find` expression that do not narrow what it finds by much.
+const BROAD_FIND_WORDS: &[&str] =
+    &["-delete", "-depth", "-mindepth", "-xdev", "-mount", "-type", "-print", "-print0"];
+
+pub fn reasons(script: &Script, at: &Surroundings) -> Vec<Reason> {
+    let calls = &script.invocations;
+    let is_bomb =
+        |call: &Invocation| call.is_concurrent && call.function.as_deref() == Some(call.program());
+    let writes_disk = script.written.iter().any(|target| is_disk(&target.text))
+        || calls.iter().any(overwrites_disk);
+    [
+        (calls.iter().any(is_bomb), "fork-bomb", "starts processes until the machine stalls"),
+        (writes_disk, "disk-write", "writes over a disk and all that is on it"),
+        (deletes_everything(script, at), "wipe", "deletes the system or your whole home folder"),
+    ]
+    .into_iter()
+    .filter(|(applies, ..)| *applies)
+    .map(|(_, rule, message)| Reason { rule, message: message.to_owned() })
+    .collect()
+}
+
+fn is_disk(path: &str) -> bool {
+    let path = normalize(Path::new(path));
+    let name = path.strip_prefix("/dev").ok().and_then(Path::to_str);
+    name.is_some_and(|name| {
+        name.starts_with('$') || DISK_NAMES.iter().any(|disk| name.starts_with(disk))
+    })
+}
+
+fn overwrites_disk(call: &Invocation) -> bool {
+    match call.program() {
+        "dd" | "dcfldd" => call.operands().filter_map(|word| word.strip_prefix("of=")).any(is_disk),
+        "cp" | "ddrescue" => call.operands().skip(1).any(is_disk),
+        "tee" | "shred" => call.operands().any(is_disk),
+        _ => is_disk_tool(call) && call.operands().any(is_disk),
+    }
+}
+
+fn deletes_everything(script: &Script, at: &Surroundings) -> bool {
+    // A `cd` may fail or sit in a subshell, so every folder that came before stays a candidate.
+    let mut folders = vec![at.working_dir.clone()];
+    for call in &script.invocations {
+        let folder = folders.last().cloned().unwrap_or_default();
+        if matches!(call.program(), "cd" | "pushd") && folders.len() < 32 {
+            folders.push(place(call.operands().next().unwrap_or("~"), &folder, at));
+        }
+        let is_vital = |target: &str| {
+            // Only a `cd` before it makes a relative path such as `*` mean anything else.
+            let candidates = folders.iter().skip(usize::from(folders.len() > 1));
+            candidates.map(|folder| place(target, folder, at)).any(|path| is_vital(&path, at))
+        };
+        let targets: Vec<&str> = match call.program() {
+            "rm" if is_recursive_rm(call) => call.operands().collect(),
+            "rsync" if call.has_option("", &["delete"]) => {
+                call.operands().last().into_iter().collect()
+            }
+            "find" if deletes_all_it_finds(call, script) => find_roots(call),
+            _ => Vec::new(),
+        };
+        if targets.into_iter().any(is_vital)
+            || call.has_argument("--no-preserve-root") && is_recursive_rm(call)
+        {
+            return true;
+        }
+    }
+    false
+}
+
+fn deletes_all_it_finds(find: &Invocation, script: &Script) -> bool {
+    let feeds_rm = |call: &Invocation| {
+        call.program() == "rm" && call.via.iter().any(|via| via == "find" || via == "xargs")
+    };
+    let mut tests = find.options().take_while(|option| !option.starts_with("-exec"));
+    (find.has_argument("-delete") || script.invocations.iter().any(feeds_rm))
+        && tests.all(|test| BROAD_FIND_WORDS.contains(&test))
+}
+
+fn find_roots(find: &Invocation) -> Vec<&str> {
+    let texts = find.arguments().iter().map(|word| word.text.as_str());
+    let roots: Vec<_> = texts.take_while(|text| !text.starts_with('-')).collect();
+    if roots.is_empty() { vec!["."] } else { roots }
+}
+
+/// The folder that `target` names or empties.
+fn place(target: &str, folder: &Path, at: &Surroundings) -> PathBuf {
+    let (first, rest) = target.split_once('/').unwrap_or((target, ""));
+    let variable = first.strip_prefix('$').map(|name| name.trim_matches(['{', '}']));
+    let home = || at.home.clone().unwrap_or_else(|| "/home/user".into());
+    let mut path = match (first, variable.map(|name| name.split(':').next().unwrap_or(name))) {
+        ("~", _) | (_, Some("HOME")) => home().join(rest),
+        (_, Some("PWD" | "(pwd)")) => folder.join(rest),
+        _ if first.starts_with('~') && home().ends_with(&first[1..]) => home().join(rest),
+        _ => folder.join(target),
+    };
+    let is_everything =
+        |name: &str| matches!(name, "*" | "**" | ".*" | "{*,.*}" | "{.*,*}" | "{,.}*");
+    while path.file_name().and_then(|name| name.to_str()).is_some_and(is_everything) {
+        path.pop();
+    }
+    normalize(&path)
+}
+
+fn is_vital(path: &Path, at: &Surroundings) -> bool {
+    path == Path::new("/")
+        || SYSTEM_DIRS.iter().any(|dir| path == Path::new(dir))
+        || at.home.as_ref().is_some_and(|home| home.starts_with(path))
+        || path == Path::new("/home/$USER")
+}
+
+fn normalize(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut path, component| {
+        if component == Component::ParentDir {
+            path.pop();
+        } else {
+            path.push(component);
+        }
+        path
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::risk::rate_example;
+
+    #[test]
+    fn wipes_are_known_in_many_spellings() {
+        for line in [
+            "rm -rf /",
+            "sudo rm -fr /*",
+            "rm -r //tmp/..",
+            "rm -rf ~",
+            "rm -rf \"${HOME:?}\"/*",
+            "rm -rf /home/me/",
+            "rm -rf ..",
+            "cd && rm -rf .",
+            "cd /; rm -rf *",
+            "sh -c 'rm -rf /usr'",
+            "find ~ -type f -delete",
+            "find / -exec rm -f {} +",
+            "dd if=/dev/zero of=/dev/nvme0n1",
+            "cat x > /dev/sda",
+            "mkfs.ext4 /dev/sdb1",
+            ":(){ :|:& };:",
+            "b() { b & b; }; b",
+            "fish: function b; b | b &; end; b",
+        ] {
+            assert!(rate_example(line).is_catastrophic, "{line}");
+        }
+    }
+
+    #[test]
+    fn lesser_deletions_are_not_wipes() {
+        for line in [
+            "rm -rf build ./* ~/tmp /var/tmp/x",
+            "cd /tmp/x && rm -rf *",
+            "find ~ -name '*.tmp' -delete",
+            "dd if=/dev/sda of=disk.img",
+            "echo 'rm -rf /' > /dev/null",
+            "walk() { walk x; }",
+        ] {
+            assert!(!rate_example(line).is_catastrophic, "{line}");
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The script that `xchat init` prints: a prelude made from the settings, then the shell's hook file.
+
+use std::env;
+
+use crate::config::{Key, ShellSettings};
+use crate::syntax::{Dialect, pattern, quote};
+
+/// The variables in which a widget passes the command line, and fish its prompt and cursor.
+pub const WIDGET_VARIABLES: [&str; 3] = ["XCHAT_LINE", "XCHAT_PROMPT", "XCHAT_CURSOR"];
+
+pub fn script(dialect: Dialect, settings: &ShellSettings) -> String {
+    let binary = env::current_exe().unwrap_or_default();
+    let key = settings.command_key.map(|key| key_notation(key, dialect));
+    // A key that the user chose is theirs to give. The default must not take one that is in use.
+    let stock_only = if settings.command_key == Some(Key::CTRL_G) { "1" } else { "" };
+    let variables = [
+        ("binary", quote(&binary.to_string_lossy())),
+        ("key", quote(&key.unwrap_or_default())),
+        ("stock_only", quote(stock_only)),
+    ];
+    let assign = |(name, value): (&str, String)| match dialect {
+        Dialect::Fish => format!("set -g __xchat_{name} {value}\n"),
+        _ => format!("__xchat_{name}={value}\n"),
+    };
+    let hooks = match dialect {
+        Dialect::Bash => include_str!("../../shell-hooks/xchat.bash"),
+        Dialect::Zsh => include_str!("../../shell-hooks/xchat.zsh"),
+        Dialect::Fish => include_str!("../../shell-hooks/xchat.fish"),
+    };
+    // An interactive zsh may have comments switched off, also inside `eval`.
+    let code = hooks.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let code: String = code.flat_map(|line| [line, "\n"]).collect();
+    [variables.map(assign).concat(), ignore_function(dialect, &settings.ignore), code].concat()
+}
+
+fn key_notation(key: Key, dialect: Dialect) -> String {
+    match (dialect, key) {
+        (Dialect::Bash, Key::Ctrl(key)) => format!("\\C-{key}"),
+        (Dialect::Zsh, Key::Ctrl(key)) => format!("^{}", key.to_ascii_uppercase()),
+        (Dialect::Fish, Key::Ctrl(_)) => format!("\\x{:02x}", key.bytes()[0]),
+        (_, Key::Alt(key)) => format!("\\e{key}"),
+    }
+}
+
+/// Keeps plainly private lines out of the journal. The rest are caught when the journal is read.
+fn ignore_function(dialect: Dialect, patterns: &[String]) -> String {
+    let globs = patterns.iter().flat_map(|written| pattern::line_globs(written));
+    if dialect == Dialect::Fish {
+        let cases = globs.map(|glob| quote(&glob)).collect::<Vec<_>>().join(" ");
+        return format!(
+            "function __xchat_is_ignored\n    switch $argv[1]\n        case {cases}\n            \
+             return 0\n    end\n    return 1\nend\n"
+        );
+    }
+    let case = |glob: String| glob.split('*').map(quote).collect::<Vec<_>>().join("*");
+    let cases = globs.map(case).collect::<Vec<_>>().join("|");
+    format!("__xchat_is_ignored() {{\n    case $1 in {cases}) return 0 ;; esac\n    return 1\n}}\n")
+}

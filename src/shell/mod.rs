@@ -1,0 +1,11 @@
+//! The user's shell: which one it is, the hooks that we put in it, and what they record.
+
+pub mod handover;
+pub mod hooks;
+mod identity;
+mod journal;
+mod live;
+mod procfs;
+
+pub use identity::RunningShell;
+pub use live::LiveShell;

@@ -1,0 +1,107 @@
+//! The patterns of `deny`, `ignore` and `risky_keywords`.
+//!
+//! A pattern's first word is a program, and its other words must follow in that order, with
+//! anything between and after them. `*` stands for any text, and a final `$` allows nothing more.
+
+use super::{Dialect, Invocation, Script};
+
+/// The first of `patterns` that matches `line` or a command anywhere in it.
+pub fn first_match<'a>(patterns: &'a [String], line: &str, dialect: Dialect) -> Option<&'a str> {
+    // Most lines name none of the programs, and need no parse to show it.
+    let unquoted = line.replace(['\'', '"', '\\', '\n'], "");
+    let might_match = |pattern: &&String| {
+        let start = pattern.trim_start_matches('^').split([' ', '*', '.', '$']).next();
+        line.contains('\\') || unquoted.contains(start.unwrap_or_default())
+    };
+    let mut candidates = patterns.iter().filter(might_match).peekable();
+    candidates.peek()?;
+    let script = Script::parse(line, dialect);
+    let matches = |pattern: &&String| {
+        let pattern = Pattern::new(pattern);
+        pattern.matches_text(line.trim()) || script.invocations.iter().any(|c| pattern.matches(c))
+    };
+    candidates.find(matches).map(String::as_str)
+}
+
+/// Shell globs for the lines that plainly start with `pattern`: what a hook can test unaided.
+pub fn line_globs(pattern: &str) -> Vec<String> {
+    let Pattern { glob, is_closed } = Pattern::new(pattern);
+    let longer = (!is_closed).then(|| format!("{glob} *"));
+    [glob].into_iter().chain(longer).collect()
+}
+
+struct Pattern {
+    glob: String,
+    is_closed: bool,
+}
+
+impl Pattern {
+    fn new(written: &str) -> Self {
+        // People bring `^`, `.*` and `\s+` from regular expressions, and a dead `deny` rule is a hazard.
+        let open = written.strip_suffix('$');
+        let glob = open.unwrap_or(written).trim_start_matches('^').replace(".*", "*");
+        Self { glob: glob.replace("\\s+", " ").replace("\\b", ""), is_closed: open.is_some() }
+    }
+
+    fn matches_text(&self, text: &str) -> bool {
+        wildcard(&self.glob, text)
+            || (!self.is_closed && wildcard(&format!("{} *", self.glob), text))
+    }
+
+    fn matches(&self, call: &Invocation) -> bool {
+        let arguments = call.arguments().iter().map(|word| word.text.as_str());
+        let words: Vec<_> = [call.program()].into_iter().chain(arguments.clone()).collect();
+        if self.matches_text(&words.join(" ")) {
+            return true;
+        }
+        let mut wanted = self.glob.split_whitespace();
+        let names_it = |name| wildcard(name, call.program()) || wildcard(name, &call.words[0].text);
+        let mut remaining = arguments;
+        !self.is_closed
+            && wanted.next().is_some_and(names_it)
+            && wanted
+                .all(|word| has_short_options(call, word) || remaining.any(|a| wildcard(word, a)))
+    }
+}
+
+/// `-rf` also matches `-fr` and `-r -f`.
+fn has_short_options(call: &Invocation, word: &str) -> bool {
+    let letters = word.strip_prefix('-').filter(|letters| (1..=3).contains(&letters.len()));
+    letters.is_some_and(|letters| {
+        letters.chars().all(|c| c.is_ascii_alphabetic() && call.has_option(&c.to_string(), &[]))
+    })
+}
+
+fn wildcard(glob: &str, text: &str) -> bool {
+    let Some((start, rest)) = glob.split_once('*') else { return glob == text };
+    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let between = text.strip_prefix(start).and_then(|text| text.strip_suffix(end));
+    let after = |text: Option<_>, piece| str::split_once(text?, piece).map(|(_, after)| after);
+    middle.split('*').fold(between, after).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_match_commands_and_not_their_look_alikes() {
+        for (pattern, line, expected) in [
+            ("pass", "sudo /usr/bin/pass show x | head", true),
+            ("pass", "passwd; echo pass", false),
+            ("gpg -d", "gpg --quiet -d f", true),
+            ("gpg -d", "gpg --detach-sign f", false),
+            ("env$", "env | sort", true),
+            ("env$", "env A=1 make", false),
+            ("git push --force", "cd x && git push origin --force", true),
+            ("git push --force", "git commit -m 'git push --force'", false),
+            ("rm -rf", "sh -c \"r''m -f -r x\"", true),
+            ("*prod*", "psql -h db.prod.example", true),
+            ("^curl.*| sh", "curl x | sh", true),
+            ("touch *", "touch a", true),
+        ] {
+            let found = first_match(&[pattern.to_owned()], line, Dialect::Bash).is_some();
+            assert_eq!(found, expected, "{pattern} on {line}");
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Programs that run another command, and where in their arguments that command stands.
+
+use super::{Dialect, Invocation, Word};
+
+pub enum Inner {
+    Command { words: Vec<Word>, assigned: Vec<String> },
+    Code(Word, Dialect),
+}
+
+struct Wrapper {
+    names: &'static str,
+    /// The options that take a separate value.
+    valued: &'static str,
+    /// Operands that come before the command, such as a duration or a host.
+    leading: usize,
+    /// The command's words are joined and given to a shell.
+    joins: bool,
+}
+
+const fn runs(names: &'static str, valued: &'static str, leading: usize) -> Wrapper {
+    Wrapper { names, valued, leading, joins: false }
+}
+
+const WRAPPERS: &[Wrapper] = &[
+    runs("sudo doas pkexec run0", "-u -g -h -p -C -D -R -T -U -r -t --user --group --chdir", 0),
+    runs("env", "-u -C --unset --chdir", 0),
+    runs("nice ionice", "-n -c --adjustment --class --classdata", 0),
+    runs("command builtin nohup setsid busybox noglob nocorrect coproc unbuffer", "", 0),
+    runs("exec", "-a", 0),
+    runs("time", "-f -o --format --output", 0),
+    runs("stdbuf", "-i -o -e", 0),
+    runs("timeout", "-s -k --signal --kill-after", 1),
+    runs("chroot flock taskset repeat", "-w -E", 1),
+    runs("xargs", "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs", 0),
+    Wrapper { joins: true, ..runs("eval", "", 0) },
+    Wrapper { joins: true, ..runs("watch parallel", "-n -j --interval --jobs", 0) },
+    Wrapper { joins: true, ..runs("ssh", "-b -c -D -E -e -F -i -J -L -l -m -o -p -R -S -W -w", 1) },
+];
+
+const SHELLS: &str = "sh bash zsh dash ksh ash fish su runuser";
+
+fn lists(list: &str, name: &str) -> bool {
+    list.split(' ').any(|listed| listed == name && !name.is_empty())
+}
+
+/// What `call` starts. `previous` is the stage before it in its pipeline.
+pub fn inner(call: &Invocation, previous: Option<&Invocation>) -> Vec<Inner> {
+    match call.program() {
+        "command" if call.arguments().first().is_some_and(|a| lists("-v -V -s -q", &a.text)) => {
+            vec![]
+        }
+        "find" => find_actions(call),
+        "trap" => code(call.arguments().first().cloned(), Dialect::Bash),
+        shell if lists(SHELLS, shell) => {
+            let dialect = Dialect::from_name(shell).unwrap_or(Dialect::Bash);
+            code(shell_code(call, previous), dialect)
+        }
+        program => {
+            let wrapper = WRAPPERS.iter().find(|wrapper| lists(wrapper.names, program));
+            wrapper.and_then(|wrapper| wrapped(wrapper, call)).into_iter().collect()
+        }
+    }
+}
+
+fn code(word: Option<Word>, dialect: Dialect) -> Vec<Inner> {
+    word.map(|word| Inner::Code(word, dialect)).into_iter().collect()
+}
+
+fn wrapped(wrapper: &Wrapper, call: &Invocation) -> Option<Inner> {
+    let (mut rest, mut leading, mut assigned) = (call.arguments(), wrapper.leading, Vec::new());
+    while let [word, after @ ..] = rest {
+        let text = word.text.as_str();
+        rest = if lists("-S --split-string", text) && call.program() == "env" {
+            return Some(Inner::Code(join(after), Dialect::Bash));
+        } else if text.starts_with('-') {
+            // In a cluster such as `-Eu`, the last letter may take a value.
+            let last = text.chars().last().filter(|_| !text.starts_with("--") && text.len() == 3);
+            let is_valued = |option: &str| lists(wrapper.valued, option);
+            let in_cluster = last.is_some_and(|c| is_valued(&format!("-{c}")))
+                && !text.get(..2).is_some_and(is_valued);
+            after.get(usize::from(is_valued(text) || in_cluster)..)?
+        } else if leading > 0 {
+            leading -= 1;
+            after
+        } else if let Some((name, _)) = text.split_once('=').filter(|_| !wrapper.joins) {
+            assigned.push(name.to_owned());
+            after
+        } else if wrapper.joins {
+            return Some(Inner::Code(join(rest), Dialect::Bash));
+        } else {
+            return Some(Inner::Command { words: rest.to_vec(), assigned });
+        };
+    }
+    None
+}
+
+fn join(words: &[Word]) -> Word {
+    Word {
+        text: words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" "),
+        expands: words.iter().any(|word| !word.is_literal()),
+        globs: false,
+    }
+}
+
+/// The code that a shell is given with `-c`, in a here-document, or by `echo … |`.
+fn shell_code(call: &Invocation, previous: Option<&Invocation>) -> Option<Word> {
+    let is_dash_c = |word: &Word| match word.text.strip_prefix("--") {
+        Some(long) => long == "command",
+        None => word.text.starts_with('-') && word.text.contains('c'),
+    };
+    if let Some(at) = call.arguments().iter().position(is_dash_c) {
+        return call.arguments()[at + 1..].iter().find(|word| !word.text.starts_with('-')).cloned();
+    }
+    let piped = previous.and_then(|previous| match previous.program() {
+        "echo" | "printf" => Some(previous.operands().collect::<Vec<_>>().join(" ")),
+        _ => previous.input.clone(),
+    });
+    // The shell may read more than this text, or something else, so it proves nothing harmless.
+    call.input.clone().or(piped).map(|text| Word { text, expands: true, globs: false })
+}
+
+fn find_actions(call: &Invocation) -> Vec<Inner> {
+    let actions = call.arguments().split(|word| lists("-exec -execdir -ok -okdir", &word.text));
+    let command = |action: &[Word]| {
+        let ends = |at: &usize| {
+            action[*at].text == ";"
+                || (action[*at].text == "+" && action[..*at].last().is_some_and(|w| w.text == "{}"))
+        };
+        let end = (0..action.len()).find(ends).unwrap_or(action.len());
+        Inner::Command { words: action[..end].to_vec(), assigned: Vec::new() }
+    };
+    actions.skip(1).map(command).collect()
+}

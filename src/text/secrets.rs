@@ -1,0 +1,421 @@
+//! Finding secrets by shape and by position, and masking them before text is sent or saved.
+//!
+//! Passwords that people choose have no shape, so most rules go by what stands before the value.
+//! A rule's pattern is compiled only when the text holds one of its keywords.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use regex::bytes::{Captures, Regex, RegexBuilder};
+
+pub const MASK: &str = "[xchat:masked]";
+const MASK_START: &str = "[xchat:masked";
+
+/// What people give as the key of a server that checks none. Masking these would mangle prose.
+const STAND_IN_KEYS: &[&str] =
+    &["lm-studio", "lmstudio", "llama.cpp", "not-needed", "anything", "placeholder", "required"];
+const SHORTEST_KEY: usize = 7;
+
+/// Values that show a name to be part of source code or of a template.
+const NOT_SECRET: &[&str] = &[
+    "true",
+    "false",
+    "null",
+    "none",
+    "nil",
+    "yes",
+    "no",
+    "str",
+    "string",
+    "int",
+    "bool",
+    "bytes",
+    "required",
+    "undefined",
+];
+
+macro_rules! secret_name {
+    () => {
+        r"(?:(?i:[\w.-]*(?:passw(?:or)?d|passphrase|secret|token|credentials?|[_.-]pass|_pwd|_auth|(?:api|access|secret|private|account|master|signing|encryption|license)[_.-]?key(?:_base)?|key-data))|[A-Z0-9_]+_KEY|PASS)"
+    };
+}
+macro_rules! value {
+    () => {
+        r#"(?:"(?P<double>(?:[^"\\\n]|\\.)+)"|'(?P<single>[^'\n]+)'|(?P<bare>[^\s"'`;&|]+))"#
+    };
+}
+const NAME_KEYWORDS: &[&str] = &["pass", "secret", "token", "key", "credential", "_pwd", "_auth"];
+
+struct Rule {
+    /// In lower case.
+    keywords: &'static [&'static str],
+    /// The secret is the group `bare`, `single` or `double`, or else the whole match.
+    pattern: &'static str,
+}
+
+const RULES: &[Rule] = &[
+    // A private key, also when one end of it was cut off.
+    Rule {
+        keywords: &["private key"],
+        pattern: r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:(?s:.)*?-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|(?:\s+(?:[A-Za-z0-9+/=]{16,}|[\w-]+: .*))+)|(?:[A-Za-z0-9+/=]+\r?\n)+-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----",
+    },
+    Rule {
+        keywords: &["sk-", "sk_", "rk_", "xai-", "hf_", "aiza", "ya29.", "pplx-", "whsec_"],
+        pattern: r"\b(?:(?:sk|xai|pplx)-[\w-]{16,}|[sr]k_(?:live|test)_\w{12,}|(?:gsk|hf|whsec)_[A-Za-z0-9]{20,}|AIza[\w-]{30,}|ya29\.[\w.-]{20,})",
+    },
+    Rule {
+        keywords: &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "npm_", "pypi-"],
+        pattern: r"\b(?:(?:gh[pousr]|npm)_[A-Za-z0-9]{20,}|(?:github|dckr)_pat_[\w-]{20,}|glpat-[\w.-]{16,}|pypi-[\w-]{50,})",
+    },
+    Rule {
+        keywords: &["akia", "asia", "ltai", "xox", "xapp-", "sg.", "_v1_", "hvs.", "age-secret"],
+        pattern: r"\b(?:A[KS]IA[A-Z0-9]{16}\b|LTAI[A-Za-z0-9]{12,}|(?:xox[a-z]|xapp)-[\w-]{10,}|SG\.[\w-]{16,}\.[\w-]{16,}|do[opr]_v1_[a-f0-9]{40,}|hvs\.[\w-]{20,}|AGE-SECRET-KEY-\w{20,})",
+    },
+    Rule { keywords: &["eyj"], pattern: r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*" },
+    Rule {
+        keywords: &["hooks.slack.com", "/api/webhooks/"],
+        pattern: r"(?:hooks\.slack\.com/services/|/api/webhooks/)(?P<bare>[\w/-]{20,})",
+    },
+    Rule { keywords: &["@"], pattern: r#"://[^\s/:@"']*:(?P<bare>[^\s/"']+)@"# },
+    Rule { keywords: &["@"], pattern: r"https?://(?P<bare>[\w-]{20,})@" },
+    Rule {
+        keywords: &["key=", "sig=", "signature="],
+        pattern: r"[?&](?i:key|sig|[\w-]*signature)=(?P<bare>[\w%+/=.-]{12,})",
+    },
+    Rule {
+        keywords: &["authorization"],
+        pattern: r#"(?i)authorization["']?[ \t]*[:=][ \t]*["']?(?:(?:bearer|basic|token|digest|apikey|negotiate|bot)[ \t]+)?(?P<bare>[^\s"']+)"#,
+    },
+    Rule { keywords: &["bearer"], pattern: r"(?i)\bbearer[ \t]+(?P<bare>[\w.~+/=-]{16,})" },
+    Rule {
+        keywords: &["cookie:"],
+        pattern: r#"(?i)\bcookie:[ \t]*(?P<single>[^\s"'=]+=[^\n"']+)"#,
+    },
+    Rule { keywords: &["\"auth\""], pattern: r#""auth"[ \t]*:[ \t]*"(?P<double>[\w+/=]{12,})""# },
+    // NAME=value
+    Rule {
+        keywords: NAME_KEYWORDS,
+        pattern: concat!(r"\b(?P<name>", secret_name!(), ")=", value!()),
+    },
+    // name: "value" and name = "value"
+    Rule {
+        keywords: NAME_KEYWORDS,
+        pattern: concat!(
+            r"\b(?P<name>",
+            secret_name!(),
+            r#")\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*(?:\\?"(?P<double>[^"\n]*[^"\n\\])\\?"|'(?P<single>[^'\n]+)')"#
+        ),
+    },
+    // name: value, alone on the rest of a line or of a quoted header. Code would go on after it.
+    Rule {
+        keywords: NAME_KEYWORDS,
+        pattern: concat!(
+            r"(?m)(?:^|[^/\w.-])(?P<name>",
+            secret_name!(),
+            r#")[ \t]*[:=][ \t]*(?P<bare>[^\s"'`=:]*[^\s"'`,;{:][=]*)(?:["']|[ \t]+[#;]|[ \t]*\r?$)"#
+        ),
+    },
+    // --password value, fish's `set -x TOKEN value`, and `aws configure set secret value`
+    Rule {
+        keywords: NAME_KEYWORDS,
+        pattern: concat!(
+            r"(?m)(?:(?:^|\s)--|\b(?:set|setenv|ENV)[ \t]+(?:-[\w-]+[ \t]+)*)",
+            r"(?P<flag>",
+            secret_name!(),
+            r"|pass)[ \t]+",
+            value!()
+        ),
+    },
+    Rule {
+        keywords: &["mysql", "mariadb", "7z"],
+        pattern: concat!(r"\b(?:mysql\w*|mariadb[\w-]*|7za?)\b[^\n|;]*? -p", value!()),
+    },
+    Rule {
+        keywords: &["sshpass", "login", "mongo", "redis-cli", "zip"],
+        pattern: concat!(
+            r"\b(?:sshpass -p|(?:login|mongo(?:sh|dump|restore)?) (?:[^\n|;]*? )?-p|redis-cli\b[^\n|;]*? -a|(?:un)?zip\b[^\n|;]*? -P) *",
+            value!()
+        ),
+    },
+    Rule {
+        keywords: &["curl", "http"],
+        pattern: r#"\b(?:curl|https?)\b[^\n|;]*? (?:-[a-zA-Z]*u|--user|--proxy-user|-a|--auth)[ =]*["']?[^\s:"'/]*:(?P<bare>[^\s"'/][^\s"']*)"#,
+    },
+    Rule { keywords: &["pass:"], pattern: concat!(r" -pass(?:in|out)? pass:", value!()) },
+    Rule { keywords: &["sudo -s"], pattern: concat!(r"\becho ", value!(), r" *\| *sudo -S") },
+    Rule {
+        keywords: &["identified", "password '"],
+        pattern: r"(?i)\b(?:identified (?:with \w+ )?by|password) '(?P<single>[^'\n]+)'",
+    },
+    // A .netrc entry
+    Rule {
+        keywords: &["login"],
+        pattern: r"\bmachine\s+\S+\s+login\s+\S+\s+password\s+(?P<single>\S+)",
+    },
+];
+
+static COMPILED: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
+
+/// Whether text holds a mask, and so must not be run or written to a file.
+pub fn contains_mask(text: &str) -> bool {
+    text.contains(MASK_START)
+}
+
+/// Masks secrets, among them the keys that xchat itself was given, whatever those look like.
+#[derive(Clone, Default)]
+pub struct Masker {
+    keys: Vec<String>,
+}
+
+impl Masker {
+    pub fn add_key(&mut self, key: &str) {
+        let key = key.trim();
+        if key.len() >= SHORTEST_KEY && !STAND_IN_KEYS.contains(&key) && !self.is_key(key) {
+            self.keys.push(key.to_owned());
+        }
+    }
+
+    pub fn is_key(&self, text: &str) -> bool {
+        self.keys.iter().any(|key| key == text.trim())
+    }
+
+    pub fn holds_key(&self, text: &str) -> bool {
+        self.keys.iter().any(|key| text.contains(key))
+    }
+
+    /// Masks only our own keys, for text that must otherwise stay exactly as written.
+    pub fn mask_keys<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        replace(text, self.key_spans(text), |_| MASK.to_owned())
+    }
+
+    pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        replace(text, self.spans(text), |_| MASK.to_owned())
+    }
+
+    fn key_spans(&self, text: &str) -> Vec<Range<usize>> {
+        let found = self.keys.iter().flat_map(|key| text.match_indices(key.as_str()));
+        found.map(|(at, key)| at..at + key.len()).collect()
+    }
+
+    fn spans(&self, text: &str) -> Vec<Range<usize>> {
+        let lower = text.to_ascii_lowercase();
+        let mut spans = self.key_spans(text);
+        for (rule, compiled) in RULES.iter().zip(&COMPILED) {
+            if rule.keywords.iter().any(|keyword| lower.contains(keyword)) {
+                let regex = compiled.get_or_init(|| compile(rule.pattern));
+                spans.extend(regex.captures_iter(text.as_bytes()).filter_map(secret_span));
+            }
+        }
+        spans
+    }
+}
+
+fn compile(pattern: &str) -> Regex {
+    RegexBuilder::new(pattern).unicode(false).build().expect("a test compiles every rule")
+}
+
+fn secret_span(found: Captures<'_>) -> Option<Range<usize>> {
+    let group = |name| found.name(name).map(|part| String::from_utf8_lossy(part.as_bytes()));
+    let Some(secret) = ["bare", "single", "double"].iter().find_map(|name| found.name(name)) else {
+        return Some(found.get_match().range());
+    };
+    let value = String::from_utf8_lossy(secret.as_bytes());
+    let is_reference = found.name("single").is_none()
+        && value.strip_prefix('$').is_some_and(|rest| {
+            rest.starts_with(['(', '{']) || rest.chars().all(|c| c.is_alphabetic() || c == '_')
+        });
+    let is_code = found.name("bare").is_some() && {
+        let after_name = value.trim_start_matches(|c: char| c.is_alphabetic() || "_.:".contains(c));
+        let is_call = after_name.starts_with(['(', '[', '<'])
+            && (after_name.len() == 1 || value.contains([')', ']', '>']));
+        let own_name = group("name").is_some_and(|name| {
+            value.trim_start_matches("self.").trim_end_matches([',', ')']) == name
+        });
+        let is_option = group("flag").is_some() && value.starts_with('-');
+        is_call || own_name || is_option || value.starts_with('=')
+    };
+    let is_stand_in = NOT_SECRET.contains(&value.to_lowercase().as_str()) || contains_mask(&value);
+    (!is_reference && !is_code && !is_stand_in).then(|| secret.range())
+}
+
+fn replace<'a>(
+    text: &'a str,
+    mut spans: Vec<Range<usize>>,
+    mut mask_for: impl FnMut(&str) -> String,
+) -> Cow<'a, str> {
+    if spans.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    spans.sort_by_key(|span| span.start);
+    spans.dedup_by(|next, kept| {
+        let overlaps = next.start < kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    let mut masked = String::with_capacity(text.len());
+    let mut done = 0;
+    for span in spans {
+        let start = text.floor_char_boundary(span.start).max(done);
+        let end = text.ceil_char_boundary(span.end);
+        masked.push_str(&text[done..start]);
+        masked.push_str(&mask_for(&text[start..end]));
+        done = end;
+    }
+    masked.push_str(&text[done..]);
+    Cow::Owned(masked)
+}
+
+/// Secrets that the user typed into a request. The model sees numbered masks, and the command that
+/// it writes gets the values back here, before it is rated and shown.
+#[derive(Default)]
+pub struct TypedSecrets {
+    values: Vec<String>,
+}
+
+impl TypedSecrets {
+    pub fn hide(&mut self, masker: &Masker, text: &str) -> String {
+        let hidden = replace(text, masker.spans(text), |secret| {
+            let index = self.values.iter().position(|known| known == secret).unwrap_or_else(|| {
+                self.values.push(secret.to_owned());
+                self.values.len() - 1
+            });
+            numbered_mask(index)
+        });
+        hidden.into_owned()
+    }
+
+    pub fn restore(&self, command: &str) -> String {
+        let values = self.values.iter().enumerate();
+        values.fold(command.to_owned(), |text, (n, value)| text.replace(&numbered_mask(n), value))
+    }
+
+    /// Masks the same values again, wherever the model has put them.
+    pub fn conceal(&self, text: &str) -> String {
+        self.values.iter().fold(text.to_owned(), |text, value| text.replace(value, MASK))
+    }
+}
+
+fn numbered_mask(index: usize) -> String {
+    format!("{MASK_START}-{}]", index + 1)
+}
+
+/// Follows a file line by line, so that a few lines from the middle of a private key are known.
+#[derive(Default)]
+pub struct PrivateKeyTracker {
+    inside: bool,
+}
+
+impl PrivateKeyTracker {
+    pub fn is_key_material(&mut self, line: &str) -> bool {
+        if line.contains("PRIVATE KEY") && line.contains("-----") {
+            self.inside = line.contains("-----BEGIN") && !line.contains("-----END");
+            return false;
+        }
+        let is_base64 = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
+        self.inside && !line.trim().is_empty() && line.trim().chars().all(is_base64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_rule_compiles() {
+        for rule in RULES {
+            assert!(!compile(rule.pattern).is_match(b""), "{}", rule.pattern);
+        }
+    }
+
+    #[test]
+    fn secrets_are_masked_and_their_surroundings_kept() {
+        let long = "Ab3dEf6hIj9lMn2pQr5tUv8xYz1bCd4fGh7j";
+        let shapes =
+            ["sk-", "sk-ant-api03-", "ghp_", "github_pat_", "glpat-", "hf_", "xoxb-", "AIza"];
+        let shaped = shapes.map(|prefix| ("用 § now", format!("{prefix}{long}")));
+        let placed = [
+            ("id §", "AKIAABCDEFGHIJ234567"),
+            ("jwt §", "eyJhbGciOiJub25lIn0.eyJzdWIiOiIxMjMifQ.c2ln"),
+            ("export DB_PASSWORD=§", "hunter2"),
+            ("PGPASSWORD='§' psql", "two words"),
+            ("STRIPE_KEY=\"§\"; ls", "abc def"),
+            ("PASSWORD=§", "密码123"),
+            ("PASSWORD=§", "$2b$10$abc"),
+            ("  password: §\n  user: me", "hunter2"),
+            ("aws_secret_access_key = §", "wJalr/K7MD+bPx=="),
+            ("{\"client_secret\": \"§\", \"a\": 1}", "abc"),
+            ("set -gx GH_TOKEN §", "abc123"),
+            ("app --password § --verbose", "hunter2"),
+            ("app --api-key=§", "abc"),
+            ("git clone https://me:§@example.com/r.git", "p@ss"),
+            ("redis://:§@db:6379", "pw"),
+            ("curl -H 'Authorization: Bearer §' x", "abc"),
+            ("curl -H \"X-Api-Key: §\" x", "abc123"),
+            ("curl -su me:§ x", "pw"),
+            ("curl 'x?a=1&access_token=§&b=2'", "abc"),
+            ("mysql -u root -p§ db", "pw"),
+            ("sshpass -p § ssh -p 22 h", "pw"),
+            ("docker login -u me -p §", "pw"),
+            ("echo § | sudo -S ls", "pw"),
+            ("ALTER USER x WITH PASSWORD '§';", "pw"),
+            (
+                "a\n§\nb",
+                "-----BEGIN RSA PRIVATE KEY-----\nMIIB\nxyz=\n-----END RSA PRIVATE KEY-----",
+            ),
+            ("§", "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEAAAAA"),
+            ("§", "b3BlbnNzaC1rZXkt\nAA==\n-----END PRIVATE KEY-----"),
+        ];
+        let placed = placed.map(|(text, secret)| (text, secret.to_owned()));
+        for (text, secret) in shaped.into_iter().chain(placed) {
+            let masked = text.replace('§', MASK);
+            assert_eq!(Masker::default().mask(&text.replace('§', &secret)), masked);
+            assert_eq!(Masker::default().mask(&masked), masked, "masking twice changes nothing");
+        }
+    }
+
+    #[test]
+    fn ordinary_text_is_left_alone() {
+        for text in [
+            "PWD=/home/me OLDPWD=/tmp",
+            "max_tokens=100",
+            "export TOKEN=$GH_TOKEN KEY=\"$(pass x)\"",
+            "api_key = ${OPENAI_API_KEY}",
+            "let token = lexer.next();",
+            "token = next_token()",
+            "    token: String,",
+            "def f(password: str):",
+            "login(password=password)",
+            "if token == other {",
+            "git clone ssh://git@example.com:22/r.git",
+            "task-runner-with-a-very-long-name",
+            "mysql -u root -p db",
+            "mkdir -p login",
+            "docker login --password-stdin",
+            "cat: /etc/passwd: denied",
+            "sort --key=2 file",
+            "commit 3f786850e387550fdab836ed7e6dc881de23001b",
+        ] {
+            assert_eq!(Masker::default().mask(text), text);
+        }
+    }
+
+    #[test]
+    fn our_own_key_is_masked_whatever_its_shape() {
+        let mut masker = Masker::default();
+        masker.add_key("plain words");
+        masker.add_key("ollama");
+        assert_eq!(masker.mask_keys("ollama, plain words"), format!("ollama, {MASK}"));
+    }
+
+    #[test]
+    fn typed_secrets_come_back_in_the_command() {
+        let mut typed = TypedSecrets::default();
+        let hidden = typed.hide(&Masker::default(), "connect with PASSWORD=hunter2");
+        assert_eq!(hidden, "connect with PASSWORD=[xchat:masked-1]");
+        assert_eq!(typed.restore("db -w '[xchat:masked-1]'"), "db -w 'hunter2'");
+        assert_eq!(typed.conceal("db -w hunter2"), format!("db -w {MASK}"));
+    }
+}

@@ -1,0 +1,190 @@
+//! What the model may call. A call is first turned into an [`Action`], which has done nothing yet,
+//! so that the gate can judge exactly what would happen.
+
+mod catalog;
+mod change;
+mod read;
+mod root;
+mod template;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+pub use catalog::{BUILT_IN_NAMES, WRITING_NAMES};
+pub use change::FileChange;
+use read::Lookup;
+use root::Root;
+pub use root::existing_root;
+
+use crate::config::{DeclaredRisk, IniTool, Settings};
+use crate::error::{Error, Result};
+use crate::event::Observer;
+use crate::message::{ToolCall, ToolSpec};
+use crate::process::sandbox::Sandbox;
+use crate::process::{self, unattended};
+use crate::text::secrets::Masker;
+use crate::text::{self, clip};
+
+/// The most that any tool gives back to the model.
+const RESULT_LIMIT: usize = 10_000;
+
+pub enum Action {
+    Look(Lookup),
+    Change(FileChange),
+    Run { line: String, risk: DeclaredRisk },
+}
+
+/// What must be kept from the model and from its commands.
+#[derive(Clone, Default)]
+pub struct Secrets {
+    pub masker: Masker,
+    pub variables: Vec<String>,
+}
+
+pub struct Toolbox {
+    specs: Vec<ToolSpec>,
+    ini_tools: Vec<IniTool>,
+    root: Root,
+    sandbox: Sandbox,
+    timeout: Duration,
+    secrets: Secrets,
+}
+
+/// The proper name of a tool that exists, in whatever case it was written.
+pub fn resolve_name(name: &str, settings: &Settings) -> Result<String> {
+    let known = || settings.tools.iter().map(|tool| tool.name.as_str()).chain(BUILT_IN_NAMES);
+    known().find(|known| known.eq_ignore_ascii_case(name)).map(String::from).ok_or_else(|| {
+        Error::usage(format!("there is no tool `{name}`")).hint(
+            match text::nearest(name, known()) {
+                Some(near) => format!("Did you mean `{near}`?"),
+                None => format!("There are: {}.", known().collect::<Vec<_>>().join(", ")),
+            },
+        )
+    })
+}
+
+impl Toolbox {
+    /// `names` come from [`resolve_name`]. An INI tool replaces a built-in one of the same name.
+    pub fn new(names: &[String], settings: &Settings, root: PathBuf, secrets: Secrets) -> Self {
+        let ini_tools: Vec<_> =
+            settings.tools.iter().filter(|t| names.contains(&t.name)).cloned().collect();
+        let spec = |name: &String| match ini_tools.iter().find(|tool| tool.name == *name) {
+            Some(tool) => Some(catalog::ini_spec(tool)),
+            None => catalog::built_in_spec(name),
+        };
+        Self {
+            specs: names.iter().filter_map(spec).collect(),
+            ini_tools,
+            sandbox: Sandbox::new(settings.sandbox.clone(), root.clone()),
+            root: Root::new(root),
+            timeout: settings.safety.tool_timeout,
+            secrets,
+        }
+    }
+
+    pub fn specs(&self) -> &[ToolSpec] {
+        &self.specs
+    }
+
+    pub fn root(&self) -> &std::path::Path {
+        self.root.path()
+    }
+
+    pub fn prepare(&self, call: &ToolCall, observer: &dyn Observer) -> Result<Action> {
+        let name = call.name();
+        if !self.specs.iter().any(|spec| spec.name == name) {
+            let names: Vec<_> = self.specs.iter().map(|spec| spec.name.as_str()).collect();
+            let offered = if names.is_empty() { "none".into() } else { names.join(", ") };
+            return Err(Error::failed(format!(
+                "there is no tool `{name}` here. The tools are: {offered}"
+            )));
+        }
+        let arguments = call.arguments().map(Arguments);
+        let arguments =
+            arguments.ok_or_else(|| Error::failed("the arguments are not a JSON object"))?;
+        let action = match (self.ini_tools.iter().find(|tool| tool.name == name), name) {
+            (Some(tool), _) => Action::Run { line: render(tool, &arguments)?, risk: tool.risk },
+            (None, "shell") => {
+                Action::Run { line: arguments.text("command")?, risk: DeclaredRisk::Shell }
+            }
+            (None, "write_file") => Action::Change(FileChange::write(&self.root, &arguments)?),
+            (None, "edit_file") => Action::Change(FileChange::edit(&self.root, &arguments)?),
+            (None, _) => Action::Look(Lookup::new(name, &self.root, &arguments)?),
+        };
+        if let Action::Run { .. } = action {
+            // The user should know before they agree whether it will be confined.
+            self.sandbox.bubblewrap(observer)?;
+        }
+        Ok(action)
+    }
+
+    /// Does what the gate has let through. The result is masked and within the limit.
+    pub fn perform(&self, action: Action, observer: &dyn Observer) -> Result<String> {
+        match action {
+            Action::Look(lookup) => lookup.perform(&self.secrets.masker, self.timeout, observer),
+            Action::Change(change) => change.apply(&self.root),
+            Action::Run { line, .. } => self.run(&line, observer),
+        }
+    }
+
+    /// Words a failure as a result, for the model to act on.
+    pub fn failure(&self, error: &Error) -> String {
+        let text = format!("Error: {error}");
+        clip::to_bytes(&self.secrets.masker.mask_keys(&text), RESULT_LIMIT).into_owned()
+    }
+
+    fn run(&self, line: &str, observer: &dyn Observer) -> Result<String> {
+        let Secrets { masker, variables } = &self.secrets;
+        let mut command = self.sandbox.command(line, observer)?;
+        process::withhold_keys(&mut command, variables, masker);
+        observer.waiting("running");
+        let finished = unattended::run(command, self.timeout, observer)?;
+        let status = match finished.exit {
+            Some(0) => String::new(),
+            Some(code) => format!("[exit status {code}]"),
+            None => format!("[timed out after {:?}, and was killed]", self.timeout),
+        };
+        // Errors are guaranteed a third of the room, and get more when the output is short.
+        let room = RESULT_LIMIT - 100;
+        let stdout_size = usize::try_from(finished.stdout.total()).unwrap_or(room);
+        let stderr =
+            process::readable(finished.stderr, masker).fit(room - stdout_size.min(room * 2 / 3));
+        let stdout = process::readable(finished.stdout, masker).fit(room - stderr.len());
+        let stderr =
+            if stderr.trim().is_empty() { String::new() } else { format!("[stderr]\n{stderr}") };
+        let parts = [stdout, stderr, status];
+        let parts: Vec<_> =
+            parts.iter().map(|p| p.trim_end_matches('\n')).filter(|p| !p.is_empty()).collect();
+        Ok(if parts.is_empty() { "(no output)".to_owned() } else { parts.join("\n") })
+    }
+}
+
+fn render(tool: &IniTool, arguments: &Arguments) -> Result<String> {
+    let values = tool.params.iter().map(|name| Ok((name.as_str(), arguments.text(name)?)));
+    template::render(&tool.command, &values.collect::<Result<Vec<_>>>()?)
+}
+
+struct Arguments(Map<String, Value>);
+
+impl Arguments {
+    /// Models send numbers and objects where text is asked for, and mean their JSON.
+    fn optional_text(&self, name: &str) -> Option<String> {
+        match self.0.get(name)? {
+            Value::Null => None,
+            Value::String(text) => Some(text.clone()),
+            other => Some(other.to_string()),
+        }
+    }
+
+    fn text(&self, name: &str) -> Result<String> {
+        self.optional_text(name)
+            .ok_or_else(|| Error::failed(format!("the parameter `{name}` is missing")))
+    }
+
+    fn line_number(&self, name: &str) -> Result<Option<usize>> {
+        let invalid = |_| Error::failed(format!("`{name}` must be a line number, from 1"));
+        self.optional_text(name).map(|text| text.parse().map_err(invalid)).transpose()
+    }
+}

@@ -1,0 +1,133 @@
+//! The typed meaning of each element below `<chat>`, in both directions.
+
+use super::node::Element;
+use super::schema;
+use crate::message::{AssistantMessage, CommandRecord, Message, Output, RanBy, ToolCall};
+
+/// What a `<context>` holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ContextKind {
+    /// The machine and the working folder. Written when it changes.
+    Environment,
+    /// xchat's own system prompt. Written when it changes.
+    Instructions,
+    /// Piped input, for the message that follows.
+    Attachment,
+    /// What became of a proposal that did not run.
+    Outcome,
+}
+
+impl ContextKind {
+    const ALL: [Self; 4] = [Self::Environment, Self::Instructions, Self::Attachment, Self::Outcome];
+
+    fn attribute(self) -> Option<&'static str> {
+        match self {
+            Self::Environment => None,
+            Self::Instructions => Some("instructions"),
+            Self::Attachment => Some("attachment"),
+            Self::Outcome => Some("outcome"),
+        }
+    }
+
+    pub fn of(element: &Element) -> Option<Self> {
+        let is_it =
+            |kind: &Self| element.name == "context" && kind.attribute() == element.get("kind");
+        Self::ALL.into_iter().find(is_it)
+    }
+}
+
+pub fn system(text: &str) -> Element {
+    Element::new("system").with_text(text)
+}
+
+pub fn user(text: &str) -> Element {
+    Element::new("user").with_text(text)
+}
+
+pub fn think(text: &str) -> Element {
+    Element::new("think").with_text(text)
+}
+
+pub fn assistant(message: &AssistantMessage) -> Element {
+    let calls = Some(&message.calls).filter(|calls| !calls.is_empty());
+    let has_extras = message.calls.iter().any(ToolCall::has_extra_keys);
+    Element::new("assistant")
+        .with_some("tool_calls", calls.and_then(|calls| serde_json::to_string(calls).ok()))
+        .with_some("origin", message.origin.as_ref().filter(|_| has_extras))
+        .with_text(&message.text)
+}
+
+pub fn tool_result(call_id: &str, text: &str) -> Element {
+    Element::new("tool").with("tool_call_id", call_id).with_text(text)
+}
+
+pub fn context(kind: ContextKind, text: &str) -> Element {
+    Element::new("context").with_some("kind", kind.attribute()).with_text(text)
+}
+
+pub fn command(record: &CommandRecord) -> Element {
+    let element = Element::new("command")
+        .with("by", if record.by == RanBy::User { "user" } else { "xchat" })
+        .with("cwd", &record.cwd)
+        .with("shell", &record.shell)
+        .with_some("exit", record.exit)
+        .with_some("time", record.time.as_ref())
+        .with_some("ms", record.millis)
+        .with_child(Element::new("line").with_text(&record.line));
+    let Some(Output { text, stderr }) = &record.output else { return element };
+    let output = |stream, text| Element::new("output").with_some("stream", stream).with_text(text);
+    match stderr.as_deref() {
+        None => element.with_child(output(None, text)),
+        Some("") => element.with_child(output(Some("stdout"), text)),
+        Some(stderr) if text.is_empty() => element.with_child(output(Some("stderr"), stderr)),
+        Some(stderr) => element
+            .with_child(output(Some("stdout"), text))
+            .with_child(output(Some("stderr"), stderr)),
+    }
+}
+
+pub fn as_command(element: &Element) -> Option<CommandRecord> {
+    let line = element.child("line").filter(|_| element.name == "command")?;
+    let attribute = |name| element.get(name).unwrap_or_default().to_owned();
+    let stream = |name| {
+        let found = element.elements().find(|e| e.name == "output" && e.get("stream") == name);
+        found.map(|output| output.text.clone())
+    };
+    let output = match (stream(None), stream(Some("stdout")), stream(Some("stderr"))) {
+        (Some(text), ..) => Some(Output { text, stderr: None }),
+        (None, None, None) => None,
+        (None, stdout, stderr) => Some(Output {
+            text: stdout.unwrap_or_default(),
+            stderr: stderr.or(Some(String::new())),
+        }),
+    };
+    Some(CommandRecord {
+        by: if element.get("by") == Some("xchat") { RanBy::Xchat } else { RanBy::User },
+        line: line.text.clone(),
+        cwd: attribute("cwd"),
+        shell: attribute("shell"),
+        exit: attribute("exit").parse().ok(),
+        time: element.get("time").map(String::from),
+        millis: attribute("ms").parse().ok(),
+        output,
+    })
+}
+
+/// The message in an element, if it is one. `reasoning` is the `<think>` before it.
+pub fn as_message(element: &Element, reasoning: &str) -> Option<Message> {
+    let text = || element.text.clone();
+    match element.name.as_str() {
+        "system" => Some(Message::System(text())),
+        "user" => Some(Message::User(text())),
+        "assistant" => Some(Message::Assistant(AssistantMessage {
+            text: text(),
+            reasoning: reasoning.to_owned(),
+            calls: schema::tool_calls(element).unwrap_or_default(),
+            origin: element.get("origin").map(String::from),
+        })),
+        "tool" => {
+            Some(Message::Tool { call_id: element.get("tool_call_id")?.into(), text: text() })
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,109 @@
+//! Colours, widths and the shapes that text is drawn in.
+
+use unicode_width::UnicodeWidthChar;
+
+use crate::config::variable;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Strong,
+    Dim,
+    Safe,
+    Caution,
+    Danger,
+}
+
+pub fn is_dumb() -> bool {
+    variable("TERM").is_some_and(|term| term == "dumb")
+}
+
+#[derive(Clone, Copy)]
+pub struct Palette {
+    pub has_colour: bool,
+}
+
+impl Palette {
+    pub fn new(is_terminal: bool) -> Self {
+        Self { has_colour: is_terminal && !is_dumb() && variable("NO_COLOR").is_none() }
+    }
+
+    pub fn paint(self, tone: Tone, text: &str) -> String {
+        let code = match tone {
+            _ if !self.has_colour || text.is_empty() => return text.to_owned(),
+            Tone::Plain => return text.to_owned(),
+            Tone::Strong => "1",
+            Tone::Dim => "2",
+            Tone::Safe => "32",
+            Tone::Caution => "33",
+            Tone::Danger => "31",
+        };
+        format!("\x1b[{code}m{text}\x1b[0m")
+    }
+}
+
+pub fn width(text: &str) -> usize {
+    text.chars().map(|c| c.width().unwrap_or(0)).sum()
+}
+
+/// Breaks a line into rows as a terminal would, dropping nothing.
+pub fn rows(line: &str, columns: usize) -> Vec<&str> {
+    let (mut rows, mut start, mut used) = (Vec::new(), 0, 0);
+    for (at, c) in line.char_indices() {
+        let needed = c.width().unwrap_or(0);
+        if used + needed > columns && used > 0 {
+            rows.push(&line[start..at]);
+            (start, used) = (at, 0);
+        }
+        used += needed;
+    }
+    rows.push(&line[start..]);
+    rows
+}
+
+/// Breaks a sentence into rows, between words where it has any.
+pub fn wrap(sentence: &str, columns: usize) -> Vec<&str> {
+    let (mut wrapped, mut rest) = (Vec::new(), sentence.trim());
+    while !rest.is_empty() {
+        let fitting = rows(rest, columns)[0];
+        let breaks_well = !rest[fitting.len()..].starts_with(|c: char| c.is_ascii_graphic());
+        let end = fitting.rfind(' ').filter(|_| !breaks_well).unwrap_or(fitting.len());
+        wrapped.push(rest[..end].trim_end());
+        rest = rest[end..].trim_start();
+    }
+    wrapped
+}
+
+/// 856, 1.2K, 50K, 1.6M, 85M, 2.0B.
+pub fn short_number(number: u64) -> String {
+    let mut value = number as f64;
+    for unit in ["", "K", "M", "B"] {
+        if value < 9.95 && !unit.is_empty() {
+            return format!("{value:.1}{unit}");
+        } else if value < 999.5 || unit == "B" {
+            return format!("{value:.0}{unit}");
+        }
+        value /= 1000.0;
+    }
+    number.to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_shorten() {
+        let numbers = [0, 856, 1234, 9999, 50_000, 999_999, 1_600_000, 85_000_000, 2_000_000_000];
+        assert_eq!(
+            numbers.map(short_number),
+            ["0", "856", "1.2K", "10K", "50K", "1.0M", "1.6M", "85M", "2.0B"]
+        );
+    }
+
+    #[test]
+    fn wide_characters_take_two_columns() {
+        assert_eq!(rows("a中文b", 4), ["a中", "文b"]);
+        assert_eq!(wrap("one two three 中文中文", 7), ["one two", "three", "中文中", "文"]);
+    }
+}
