@@ -24,13 +24,13 @@ __xchat_record() {
 # The history list is the only place that has the line as typed. A line that it did not take
 # (a leading space, HISTIGNORE, history switched off) is private.
 __xchat_record_new_entries() {
-    local IFS=$' \t\n' HISTTIMEFORMAT=$'\x1f%s\x1f' bang='\!' added=1 parts last entry line=
+    local IFS=$' \t\n' HISTTIMEFORMAT=$'\x1f%s\x1f' added=$__xchat_next_entry parts last entry line=
     [[ -n $__xchat_cwd && -w $XCHAT_SHELL_DIR/journal ]] || return
-    if ((__xchat_version >= 404)); then
-        added=$((${bang@P} - __xchat_next_entry))
-        ((added > 0)) || [[ ${HISTCONTROL-} == *erasedups* ]] || return
-        ((added > 0 && added < 1000)) || added=1
-    fi
+    __xchat_read_next_entry
+    added=$((__xchat_next_entry - added))
+    # With erasedups a new entry can leave the count as it was.
+    ((added > 0)) || [[ ${HISTCONTROL-} == *erasedups* ]] || return
+    ((added > 0 && added < 1000)) || added=1
 
     # Overwriting in place is far cheaper than truncating, and the NUL marks the end.
     { builtin history $((added + 1)) && builtin printf '\0'; } 1<>"$XCHAT_SHELL_DIR/entry" || return
@@ -78,6 +78,20 @@ __xchat_record_new_entries() {
     fi
 }
 
+# Sets __xchat_next_entry to the number that the next history entry will get.
+__xchat_read_next_entry() {
+    if ((__xchat_version >= 501)) && [[ -n ${HISTCMD-} ]]; then
+        __xchat_next_entry=$HISTCMD
+        return
+    fi
+    # Before 5.1, HISTCMD is always 1 in a prompt hook.
+    local number='' IFS=' *'
+    [[ -w $XCHAT_SHELL_DIR/journal ]] || return
+    builtin history 1 >|"$XCHAT_SHELL_DIR/entry" && builtin read -r number _ <"$XCHAT_SHELL_DIR/entry"
+    : >|"$XCHAT_SHELL_DIR/entry"
+    __xchat_next_entry=$((${number//[!0-9]/} + 1))
+}
+
 # Sets __xchat_now, in microseconds. The decimal mark of EPOCHREALTIME follows the locale.
 __xchat_read_clock() {
     if [[ -n ${EPOCHREALTIME-} ]]; then
@@ -89,18 +103,16 @@ __xchat_read_clock() {
 
 # Runs last at each prompt, and notes the state from which the next command will start.
 __xchat_prepare() {
-    local status=$? bang='\!'
+    local status=$?
     [[ -n $__xchat_cwd ]] || __xchat_trap_exit
     __xchat_cwd=${PWD:-/}
     __xchat_read_clock
     # The history's clock is coarser, and can be a moment behind.
     __xchat_prompt_time=$((__xchat_now / 1000000 - 1))
-    if ((__xchat_version >= 404)); then
-        __xchat_next_entry=${bang@P}
-        if [[ ${PS0-} != *"$__xchat_timer"* ]] && builtin shopt -q promptvars; then
-            PS0=${PS0-}$__xchat_timer
-            builtin export -n PS0
-        fi
+    __xchat_read_next_entry 2>/dev/null || :
+    if [[ ${PS0-} != *"$__xchat_timer"* ]] && builtin shopt -q promptvars; then
+        PS0=${PS0-}$__xchat_timer
+        builtin export -n PS0
     fi
     [[ ${HISTCONTROL-} == "$__xchat_histcontrol" ]] || __xchat_take_over_ignoredups
     __xchat_place_hooks 2>/dev/null || :
@@ -197,6 +209,8 @@ __xchat_bind() {
             bindings=$'\n'$(builtin bind -m "$keymap" -p -s -X)
             bindings=${bindings/$'\n'\""$__xchat_key"\": abort/}
             bindings=${bindings/$'\n'\""$__xchat_key"\": self-insert/}
+            # bash 4 lists what was bound in one keymap under all of them.
+            bindings=${bindings/$'\n'\""$__xchat_key"\": \"__xchat_widget/}
             [[ $bindings != *$'\n'\""$__xchat_key"* ]] || continue
         fi
         builtin bind -m "$keymap" -x "\"$__xchat_key\": __xchat_widget \"\$_\""

@@ -52,7 +52,8 @@ __xchat_exit() {
 __xchat_widget() {
     emulate -L zsh
     local command
-    # The request stays on the screen, less any suggestion, and xchat writes below it.
+    # The request stays on the screen, less any suggestion. xchat writes below it, and `zle -I`
+    # has the prompt drawn afresh below that.
     POSTDISPLAY=
     zle -R
     zle -I
@@ -61,7 +62,6 @@ __xchat_widget() {
         CURSOR=$#BUFFER
         __xchat_proposed=1
     fi
-    zle reset-prompt
 }
 
 __xchat_bind() {

@@ -4,45 +4,14 @@
 //! command, the more that must look like one.
 
 use super::blocks::{self, Block, Part, is_shell_label};
-use super::prose::{Judge, Likeness, lists};
+use super::prose::{Judge, Likeness};
+use super::session::{after_prompt, after_prompts, is_unfinished};
+use super::wording;
 use crate::syntax::{Dialect, without_comments};
-use crate::text::{clip, escape};
+use crate::text::{clip, escape, lists};
 
 const LONGEST_EXPLANATION: usize = 200;
-
-/// Said of a command that is not being recommended.
-const REJECTIONS: &[&str] = &[
-    "don't ",
-    "do not ",
-    "never ",
-    "avoid ",
-    "won't ",
-    "will not ",
-    "can't ",
-    "cannot ",
-    "unable to",
-    "not going to",
-    "shouldn't ",
-    "should not ",
-    "refuse",
-    "instead of",
-    "rather than",
-    "wrong",
-    "incorrect",
-    "you ran",
-    "you typed",
-    "failed",
-    "不要",
-    "切勿",
-    "请勿",
-    "无法",
-    "不能",
-    "不建议",
-    "错误的",
-];
-const SAMPLES: &[&str] =
-    &["output", "result", "you will see", "you'll see", "you should see", "prints", "输出", "结果"];
-const CORRECTIONS: &[&str] = &["actually", "correction", "corrected", "wait,", "oops", "更正"];
+const MOST_INLINE_PIECES: usize = 41;
 const OUTPUT_LABELS: &str = "output stdout stderr log json yaml toml xml csv diff ini";
 
 #[derive(Debug, PartialEq)]
@@ -90,7 +59,11 @@ pub fn extract(
             Part::Line(_) => in_lines(&parts[index..], is_whole, &judge),
         };
         let is_offered = |(_, marking): &(String, Marking)| {
-            *marking <= Marking::Inline || !is_set_aside(introduction(&parts, index), *marking)
+            *marking <= Marking::Inline
+                || !wording::sets_aside(
+                    introduction(&parts, index),
+                    *marking == Marking::ShellBlock,
+                )
         };
         let found = found.into_iter().filter(is_offered);
         candidates.extend(found.map(|(command, marking)| Candidate { command, marking, index }));
@@ -99,13 +72,13 @@ pub fn extract(
     let best = candidates.into_iter().rev().max_by_key(|candidate| {
         let introduction = introduction(&parts, candidate.index).to_lowercase();
         let is_marked = candidate.marking >= Marking::Block;
-        let is_correction = CORRECTIONS.iter().any(|word| introduction.contains(word));
+        let is_correction = wording::is_correction(&introduction);
         let label = if let Part::Block(block) = &parts[candidate.index] {
             block.label.as_str()
         } else {
             ""
         };
-        let suits = !is_for_another_system(&introduction);
+        let suits = !wording::is_for_another_system(&introduction);
         (is_marked, suits, is_correction, candidate.marking, label == dialect.name())
     })?;
     let (command, comments) = without_comments(&best.command);
@@ -118,28 +91,25 @@ pub fn extract(
 /// Removes reasoning between tags, of which the opening or the closing one may be missing.
 fn without_drafts(reply: &str) -> String {
     let mut text = reply.to_owned();
-    for tag in ["think", "thinking", "reasoning"] {
-        let (open, close) = (format!("<{tag}>"), format!("</{tag}>"));
-        // Inside a line of code, a tag is something to search for.
-        let is_markup = |text: &str, at: usize| {
-            text[..at].chars().next_back().is_none_or(|c| !"'\"`/".contains(c))
-        };
-        let find = |text: &str, tag: &str| {
-            text.match_indices(tag).map(|(at, _)| at).find(|at| is_markup(text, *at))
-        };
-        while let Some(start) = [
-            find(&text, &open),
-            text.find(&close).filter(|_| !text.contains(&open)).and(find(&text, &close)).map(|_| 0),
-        ]
-        .into_iter()
-        .flatten()
-        .min()
-        {
+    for name in ["think", "thinking", "reasoning"] {
+        let (open, close) = (format!("<{name}>"), format!("</{name}>"));
+        if let Some(end) = find_tag(&text, &close).filter(|end| !text[..*end].contains(&open)) {
+            text.replace_range(..end + close.len(), "");
+        }
+        while let Some(start) = find_tag(&text, &open) {
             let end = text[start..].find(&close).map_or(text.len(), |at| start + at + close.len());
             text.replace_range(start..end, "");
         }
     }
     text
+}
+
+/// After a quote or a slash, a tag is something that a command searches for.
+fn find_tag(text: &str, tag: &str) -> Option<usize> {
+    let mut places = text.match_indices(tag).map(|(at, _)| at);
+    places.find(|at| {
+        !text[..*at].ends_with(['\'', '"', '`', '/']) || text[at + tag.len()..].starts_with('\n')
+    })
 }
 
 fn in_block(block: &Block, judge: &Judge<'_>) -> Option<(String, Marking)> {
@@ -188,49 +158,6 @@ fn before_prose(body: &str, judge: &Judge<'_>) -> String {
     kept.trim().trim_end_matches("``").trim_end().to_owned()
 }
 
-fn after_prompt(line: &str) -> Option<&str> {
-    let line = line.trim_start();
-    let (before, command) = line
-        .split_once("$ ")
-        .filter(|(before, _)| before.contains('@') && !before.contains(' '))
-        .unwrap_or(("", line));
-    let plain = ["$ ", "% ", "❯ ", "➜ "].iter().find_map(|prompt| line.strip_prefix(prompt));
-    plain.or((!before.is_empty()).then_some(command)).map(str::trim_start)
-}
-
-/// The commands of a terminal session, without their prompts and their output.
-fn after_prompts(body: &str) -> Option<String> {
-    let mut lines =
-        body.lines().skip_while(|line| line.trim().is_empty() || line.starts_with('#')).peekable();
-    after_prompt(lines.peek()?)?;
-    let mut commands = String::new();
-    for line in lines {
-        let continued = is_unfinished(&commands).then(|| line.strip_prefix("> ").unwrap_or(line));
-        commands.extend(continued.or(after_prompt(line)).into_iter().flat_map(|line| [line, "\n"]));
-    }
-    Some(commands.trim_end().to_owned())
-}
-
-/// Whether a shell would wait for another line.
-fn is_unfinished(command: &str) -> bool {
-    let command = command.trim_end();
-    if let Some(delimiter) = command.lines().find_map(blocks::delimiter) {
-        return !command.lines().skip(1).any(|line| line.trim() == delimiter);
-    }
-    let statements =
-        command.split([';', '\n', '|', '&']).filter_map(|part| part.split_whitespace().next());
-    let (opened, closed) = statements.fold((0, 0), |(opened, closed), word| {
-        let opens = lists("for while until if case function switch begin", word);
-        (opened + usize::from(opens), closed + usize::from(lists("done fi esac end }", word)))
-    });
-    let is_quoted = command.contains(['\'', '"']);
-    ["\\", "|", "&&", "{"].iter().any(|end| command.ends_with(end))
-        || (opened > closed
-            && (!is_quoted
-                || lists("for while until if case", command.split(' ').next().unwrap_or_default())))
-        || (is_quoted && shlex::split(command).is_none())
-}
-
 /// The text inside backticks or bold marks that enclose all of it.
 fn unwrap_inline(text: &str) -> &str {
     ["**", "``", "`"].iter().fold(text.trim(), |text, mark| {
@@ -251,14 +178,8 @@ fn in_lines(
         .take(200)
         .collect();
     let line = lines[0].trim();
-    let labelled = line.split_once([':', '：']).filter(|(label, _)| {
-        let label = label.trim_matches(['*', ' ']).to_lowercase();
-        lists(
-            "command cmd run answer bash shell try use 命令 运行 执行",
-            label.rsplit(' ').next().unwrap_or_default(),
-        ) || label.ends_with("命令")
-            || label.ends_with("command is")
-    });
+    let labelled =
+        line.split_once([':', '：']).filter(|(label, _)| wording::announces_command(label));
     let line = labelled.map_or(line, |(_, rest)| rest.trim_start_matches("**").trim());
     let tagged = ["command", "code", "cmd"]
         .iter()
@@ -298,58 +219,23 @@ fn in_lines(
 /// The inline code in a line of prose, unless its sentence asks, refuses or warns.
 fn in_sentences(line: &str, judge: &Judge<'_>) -> Vec<(String, Marking)> {
     let mark = if line.contains("``") { "``" } else { "`" };
-    let pieces: Vec<_> = line.split(mark).collect();
+    let pieces: Vec<_> = line.split(mark).take(MOST_INLINE_PIECES).collect();
     let offered = |at: usize| {
-        let before = pieces[..at].iter().step_by(2).copied().collect::<Vec<_>>().join("§");
-        let after = pieces[at + 1..].iter().step_by(2).copied().collect::<Vec<_>>().join("§") + " ";
-        let clause = [
-            ". ",
-            "! ",
-            "? ",
-            "。",
-            "；",
-            "; ",
-            ", but ",
-            ", use ",
-            ", run ",
-            ", try ",
-            "，请",
-            "，可以",
-        ]
-        .iter()
-        .fold(before.as_str(), |text, end| text.rsplit(end).next().unwrap_or(text))
-        .to_lowercase();
-        let ending = after.find(['.', '!', '?', '。', '！', '？']).map_or("", |end| &after[end..]);
-        let sentence_rest = after[..after.len() - ending.len()].to_lowercase();
-        let is_warning = ["would ", "dangerous", "not installed", "not found", "failed", "危险"]
-            .iter()
-            .any(|word| sentence_rest.contains(word));
-        let is_question = ending.starts_with(['?', '？']);
+        let prose =
+            |pieces: &[&str]| pieces.iter().step_by(2).copied().collect::<Vec<_>>().join("§");
         let code = after_prompt(pieces[at]).unwrap_or(pieces[at]).trim();
-        let has_arguments = code.contains(' ');
-        // A bare name is usually just mentioned.
-        let is_told_to =
-            ["use", "run", "try", "type", "is", ":", "：", "用", "运行", "执行", "输入"]
-                .iter()
-                .any(|verb| clause.trim_end().trim_end_matches(" the").ends_with(verb));
-        let stands =
-            (has_arguments || is_told_to) && !is_question && !is_warning && !rejects(&clause);
-        let marking = if has_arguments { Marking::Inline } else { Marking::InlineName };
+        let marking = if code.contains(' ') { Marking::Inline } else { Marking::InlineName };
+        let stands = wording::offers_inline(
+            &prose(&pieces[..at]),
+            &prose(&pieces[at + 1..]),
+            marking == Marking::InlineName,
+        );
         (stands && judge.likeness(code) == Likeness::Likely).then(|| (code.to_owned(), marking))
     };
-    let mut found: Vec<_> =
-        (1..pieces.len().saturating_sub(1)).step_by(2).take(20).filter_map(offered).collect();
+    let all: Vec<_> = (1..pieces.len().saturating_sub(1)).step_by(2).filter_map(offered).collect();
     // "Use `git log` with a limit: `git log -5`" means the longer one.
-    let all: Vec<_> = found.iter().map(|(code, _)| code.clone()).collect();
-    found.retain(|(code, _)| {
-        !all.iter().any(|other| other.len() > code.len() && other.contains(code.as_str()))
-    });
-    found
-}
-
-fn rejects(clause: &str) -> bool {
-    let clause = format!("{} ", clause.replace('’', "'"));
-    REJECTIONS.iter().any(|word| clause.contains(word))
+    let is_part = |code: &str| all.iter().any(|(other, _)| other != code && other.contains(code));
+    all.iter().filter(|(code, _)| !is_part(code)).cloned().collect()
 }
 
 /// The line of prose that leads up to a part.
@@ -358,38 +244,6 @@ fn introduction<'a>(parts: &[Part<'a>], index: usize) -> &'a str {
         .iter()
         .rfind(|part| !matches!(part, Part::Line(line) if line.trim().is_empty()));
     if let Some(Part::Line(line)) = previous { line.trim() } else { "" }
-}
-
-/// Whether an introduction presents what follows as sample output, or as what not to run.
-fn is_set_aside(introduction: &str, marking: Marking) -> bool {
-    let introduction = introduction.to_lowercase();
-    let introduction = introduction.trim_end_matches([':', '：', '*', '.', '。', ' ']);
-    let clause = [". ", "! ", "。", "; ", ", ", "，", " but ", " so "]
-        .iter()
-        .fold(introduction, |text, end| text.rsplit(end).next().unwrap_or(text));
-    let start = clause.trim_start_matches(['*', '#', ' ']);
-    let tells_to =
-        ["to ", "use ", "run ", "try ", "this ", "here"].iter().any(|verb| start.starts_with(verb))
-            || clause.contains("command")
-            || clause.contains("命令");
-    let is_heading = clause.split_whitespace().count() <= 3 && clause.chars().count() < 24;
-    let is_sample = SAMPLES.iter().any(|word| clause.contains(word))
-        && !tells_to
-        && (is_heading || marking < Marking::ShellBlock || clause.contains("like"));
-    // "To list files that you cannot read:" rejects nothing.
-    let opening: String = start.split_inclusive(' ').take(4).collect();
-    let is_rejected = rejects(&opening)
-        && !start.starts_with("to ")
-        && !start.starts_with("if ")
-        && (start.is_ascii() || start.chars().count() < 16);
-    is_sample || is_rejected
-}
-
-fn is_for_another_system(introduction: &str) -> bool {
-    let (ours, theirs) =
-        if cfg!(target_os = "macos") { ("macos", "linux") } else { ("linux", "macos") };
-    !introduction.contains(ours)
-        && [theirs, "windows", "powershell"].iter().any(|name| introduction.contains(name))
 }
 
 /// The first sentence after the command that says something of it, or else the one before.
@@ -426,6 +280,7 @@ mod tests {
 
     use super::*;
 
+    /// A line of `replies.jsonl`. The replies there are invented, and model-labelled.
     #[derive(Deserialize)]
     struct Case {
         reply: String,
@@ -435,7 +290,8 @@ mod tests {
     fn is_installed(program: &str) -> bool {
         let usual = "awk cat chmod cp cut date df diff du file find free grep head install less ln look ls make \
             mkdir more mv ps rm sed sort split tail tar top touch tree true uname uptime watch wc which who \
-            whoami xargs yes";
+            whoami xargs yes nproc hostname id lscpu nl tr uniq stat sleep seq gzip zip chown pkill pgrep man env \
+            ping tee sha256sum md5sum sh bash nohup timeout cal w";
         lists(usual, program)
     }
 

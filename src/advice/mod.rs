@@ -3,5 +3,7 @@
 mod blocks;
 mod extract;
 mod prose;
+mod session;
+mod wording;
 
 pub use extract::{Proposal, extract};

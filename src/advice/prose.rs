@@ -1,15 +1,15 @@
 //! Telling a command from a sentence, also from one that starts with a program's name.
 
-use crate::text::is_cjk;
+use crate::text::{is_cjk, lists};
 
 /// Words that are common in sentences and almost never stand bare in a command.
-const SENTENCE_WORDS: &str = "the an is are was were be been am i you your yours we they my our \
+const SENTENCE_WORDS: &str = "the an is are was were be been am you your yours we they my our \
     this that these those it its would could should can cannot will might must does did has have \
-    not sure please sorry because but however depends need needs want wants mean means here there \
-    what how why of with about into from for to on at by so than also just very any some \
-    lists shows prints displays searches finds removes deletes creates counts works requires seems";
+    sure please sorry because but however depends need needs wants mean means there what how why \
+    of so than also just very some lists shows prints displays searches finds removes deletes \
+    creates counts works requires seems";
 
-/// Of those, the ones that also serve as subcommands or keywords, as in `ufw allow from any`.
+/// The same, but also used as subcommands or keywords, as in `ufw allow from any`.
 const AMBIGUOUS_WORDS: &str = "from for to on at by with any not into here about want";
 
 /// Programs whose operands are words of the user's choice.
@@ -32,11 +32,13 @@ const ENGLISH_PROGRAMS: &str = "yes true false which who what look test sort mak
     read let more less install link touch watch write help as at last set type cut join split patch \
     kill open top head tail file free date clear script see view print command if for while not";
 
-const KEYWORDS: &str = "do done then else elif fi esac end case in and or";
+/// Programs whose operands are names of the user's choice.
+const TAKES_NAMES: &str = "cd mkdir rmdir touch ls cat rm mv cp";
 
-pub fn lists(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
-}
+const CHINESE_MARKS: [char; 7] = ['。', '，', '？', '！', '：', '；', '、'];
+const CHINESE_SENTENCE_WORDS: &str = "是 可以 无法 不 没有 用于 用来 请 命令 吗 需要 会 能 你 您";
+/// A longer run of Chinese is more likely a sentence than the name of a file.
+const LONGEST_CHINESE_NAME: usize = 6;
 
 pub struct Judge<'a> {
     pub is_installed: &'a dyn Fn(&str) -> bool,
@@ -51,64 +53,48 @@ pub enum Likeness {
 }
 
 impl Judge<'_> {
-    fn is_known(&self, program: &str) -> bool {
-        lists(BUILTINS, program) || lists(WELL_KNOWN, program) || (self.is_installed)(program)
-    }
-
     /// Judges by the first line, which is where the program stands.
     pub fn likeness(&self, text: &str) -> Likeness {
         let line =
             text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
-        let Some(line) = line else { return Likeness::Prose };
-        let (bare, is_balanced) = unquoted(line);
+        let (bare, is_balanced) = unquoted(line.unwrap_or_default());
         let words: Vec<_> = bare.split_whitespace().collect();
-        let Some((first, arguments)) = words.split_first() else { return Likeness::Prose };
+        let Some((first, arguments)) =
+            words.split_first().filter(|_| is_balanced || unquoted(text).1)
+        else {
+            return Likeness::Prose;
+        };
         let program = first.trim_start_matches(['(', '\\']).trim_end_matches([';', ')']);
-        let is_assignment = first.split_once('=').is_some_and(|(name, _)| {
-            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        });
-        let is_path = ["./", "../", "~/"].iter().any(|start| program.starts_with(start))
-            || (program.starts_with('/') && program.contains("bin/"));
-        let is_structure =
-            first.contains("()") || (["{", "("].contains(first) && line.contains([';', '&']));
-        let is_known = is_assignment || is_path || is_structure || self.is_known(program);
+        let is_group = ["{", "("].contains(first) && bare.contains([';', '&']);
+        let is_known = is_group || self.starts_a_command(first, program);
         let has_syntax = bare.contains(['|', '$', '=', ';'])
             || bare.contains("&&")
             || arguments.iter().any(|word| is_option(word) || word.starts_with(['>', '<']));
-        let could_be_program =
-            program.chars().all(|c| c.is_ascii_alphanumeric() || "_-+./$§{}".contains(c))
-                && program.starts_with(|c: char| !c.is_ascii_digit() && c != '-');
-
-        let is_unclosed = !is_balanced && !unquoted(text).1;
-        if !(is_known || could_be_program)
-            || is_unclosed
-            || is_sentence(program, arguments, has_syntax, is_known)
-        {
-            return Likeness::Prose;
-        }
-        let is_lower = program.starts_with(|c: char| c.is_ascii_lowercase());
-        let all_plain = arguments.iter().all(|word| word.chars().all(|c| c.is_ascii_alphabetic()));
-        match (is_known, has_syntax) {
-            (true, false)
-                if all_plain && lists(ENGLISH_PROGRAMS, program) && arguments.len() > 1 =>
-            {
-                Likeness::Possible
-            }
-            (true, false) if lists("yes true false wait not if for while", program) => {
-                Likeness::Possible
-            }
-            (true, _) => Likeness::Likely,
-            (false, true)
-                if is_lower && (arguments.iter().any(|w| is_option(w)) || bare.contains(" | ")) =>
-            {
-                Likeness::Likely
-            }
-            (false, false) if !is_lower && all_plain && !program.contains(['/', '$', '§']) => {
-                Likeness::Prose
-            }
-            (false, _) => Likeness::Possible,
-        }
+        Line { program, arguments, is_known, has_syntax }.likeness()
     }
+
+    fn starts_a_command(&self, first: &str, program: &str) -> bool {
+        let is_name = |name: &str| {
+            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
+        let is_path = ["./", "../", "~/"].iter().any(|start| program.starts_with(start))
+            || (program.starts_with('/') && program.contains("bin/"));
+        first.split_once('=').is_some_and(|(name, _)| is_name(name))
+            || first.contains("()")
+            || is_path
+            || lists(BUILTINS, program)
+            || lists(WELL_KNOWN, program)
+            || (self.is_installed)(program)
+    }
+}
+
+/// A line without its quoted parts.
+struct Line<'a> {
+    program: &'a str,
+    arguments: &'a [&'a str],
+    is_known: bool,
+    /// It has options, pipes or the like.
+    has_syntax: bool,
 }
 
 fn is_option(word: &str) -> bool {
@@ -116,54 +102,109 @@ fn is_option(word: &str) -> bool {
         && word.trim_start_matches('-').starts_with(|c: char| c.is_ascii_alphanumeric())
 }
 
-fn is_sentence(program: &str, arguments: &[&str], has_syntax: bool, is_known: bool) -> bool {
-    let last = arguments.last().copied().unwrap_or(program);
-    let stem = last.trim_end_matches(['.', '?', '!', ':']);
-    let is_word =
-        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphabetic() || c == '\'');
-    let takes_text = lists(TAKES_TEXT, program);
-    // `scp file host:` and `ls file?` end that way too, but are not made of many plain words.
-    let plain_words = arguments
-        .iter()
-        .filter(|word| is_word(word.trim_end_matches(['.', '?', '!', ':', ','])))
-        .count();
-    let is_short = arguments.len() <= 2 && is_known && !last.ends_with('.');
-    let ends_like_one = stem != last
-        && (is_word(stem) || (stem.ends_with('§') && plain_words > 1))
-        && !is_short
-        && (!has_syntax || plain_words > 3);
-    let chinese_marks = ['。', '，', '？', '！', '：', '；', '、'];
-    let chinese_words = [
-        "是", "可以", "无法", "不能", "用于", "请", "命令", "吗", "需要", "用来", "会", "你", "您",
-        "我",
-    ];
-    let is_chinese = |word: &&str| {
-        let is_name = word.contains(['.', '/', '*']) && !word.contains(chinese_marks);
-        word.contains(is_cjk)
-            && !is_name
-            && (word.contains(chinese_marks) || chinese_words.iter().any(|w| word.contains(w)))
-    };
+fn is_plain(word: &str) -> bool {
+    !word.is_empty() && word.chars().all(|c| c.is_alphabetic() || c == '\'')
+}
 
-    // Only the words that nothing explains count: not an option's value, nor what `echo` prints.
-    let (mut strong, mut weak, mut previous, mut in_text) = (0, 0, program, takes_text);
-    for word in arguments {
-        let plain = word.trim_end_matches([',', '.', '?', '!', ':']).to_lowercase();
-        let is_explained = in_text || is_option(previous) || previous.ends_with([';', '|']);
-        let is_contraction = plain.contains('\'') || plain.contains('’');
-        if !is_explained && (lists(SENTENCE_WORDS, &plain) || is_contraction) && plain != "i"
-            || *word == "I" && !is_explained
+fn without_punctuation(word: &str) -> &str {
+    word.trim_end_matches(['.', '?', '!', ':', ','])
+}
+
+impl Line<'_> {
+    fn likeness(&self) -> Likeness {
+        let Self { program, arguments, is_known, has_syntax } = *self;
+        let could_be_program =
+            program.chars().all(|c| c.is_ascii_alphanumeric() || "_-+./$§{}".contains(c))
+                && program.starts_with(|c: char| !c.is_ascii_digit() && c != '-');
+        let is_lower = program.starts_with(|c: char| c.is_ascii_lowercase());
+        let all_plain = !has_syntax && arguments.iter().all(|word| is_plain(word));
+        let is_capitalised_word = !is_known && !is_lower && is_plain(program) && all_plain;
+        if !(is_known || could_be_program)
+            || is_capitalised_word
+            || self.ends_like_a_sentence()
+            || self.has_sentence_words()
+            || self.has_chinese_prose()
         {
-            *if lists(AMBIGUOUS_WORDS, &plain) { &mut weak } else { &mut strong } += 1;
+            return Likeness::Prose;
         }
-        in_text = (in_text && !word.ends_with([';', '|', '&'])) || lists(TAKES_TEXT, word);
-        previous = word;
+        if let [inner, rest @ ..] = arguments
+            && lists("time watch command exec", program)
+            && lists(ENGLISH_PROGRAMS, inner)
+        {
+            return Line { program: inner, arguments: rest, ..*self }.likeness();
+        }
+        let takes_words =
+            [TAKES_TEXT, TAKES_NAMES, WELL_KNOWN].iter().any(|list| lists(list, program));
+        let most_plain_words = match program {
+            _ if takes_words => usize::MAX,
+            _ if lists(ENGLISH_PROGRAMS, program) => 1,
+            _ => 2,
+        };
+        let is_likely = if is_known {
+            let is_a_reply = !has_syntax && lists("yes true false wait not if for while", program);
+            !is_a_reply && (!all_plain || arguments.len() <= most_plain_words)
+        } else {
+            let names_a_path = arguments.len() <= 2
+                && arguments
+                    .iter()
+                    .any(|word| word.starts_with(['/', '~']) || word.starts_with("./"));
+            is_lower
+                && (names_a_path || arguments.iter().any(|word| is_option(word) || *word == "|"))
+        };
+        if is_likely { Likeness::Likely } else { Likeness::Possible }
     }
-    let is_wordy = match (has_syntax, lists(ENGLISH_PROGRAMS, program) || !is_known) {
-        (true, _) => strong >= 2 || (strong == 1 && weak >= 1 && !lists(KEYWORDS, last)),
-        (false, true) => strong + weak >= 1,
-        (false, false) => strong >= 1 && arguments.len() > 1,
-    };
-    ends_like_one || is_wordy || (arguments.iter().any(is_chinese) && !takes_text)
+
+    fn ends_like_a_sentence(&self) -> bool {
+        let last = self.arguments.last().unwrap_or(&self.program);
+        let stem = last.trim_end_matches(['.', '?', '!', ':']);
+        let plain_words =
+            self.arguments.iter().filter(|word| is_plain(without_punctuation(word))).count();
+        // `scp file host:` and `ls file?` end that way too.
+        let is_short_command = self.arguments.len() <= 2 && self.is_known && !last.ends_with('.');
+        let starts_another = |pair: &[&str]| {
+            pair[0].ends_with(['?', '.'])
+                && is_plain(without_punctuation(pair[0]))
+                && pair[1].starts_with(char::is_uppercase)
+        };
+        let has_stop = (stem != *last
+            && (is_plain(stem) || (stem.ends_with('§') && plain_words > 1)))
+            || self.arguments.windows(2).any(starts_another);
+        has_stop && !is_short_command && (!self.has_syntax || plain_words > 3)
+    }
+
+    /// Only words that nothing explains count: not an option's value, nor what `echo` prints.
+    fn has_sentence_words(&self) -> bool {
+        let (mut strong, mut weak) = (0, 0);
+        let (mut previous, mut in_text) = (self.program, lists(TAKES_TEXT, self.program));
+        for word in self.arguments {
+            let plain = without_punctuation(word).to_lowercase();
+            if !in_text && !is_option(previous) && !previous.ends_with([';', '|']) {
+                weak += usize::from(lists(AMBIGUOUS_WORDS, &plain));
+                strong += usize::from(
+                    lists(SENTENCE_WORDS, &plain) || plain.contains(['\'', '’']) || *word == "I",
+                );
+            }
+            in_text = (in_text && !word.ends_with([';', '|', '&'])) || lists(TAKES_TEXT, word);
+            previous = word;
+        }
+        match (self.has_syntax, lists(ENGLISH_PROGRAMS, self.program) || !self.is_known) {
+            (true, _) => strong >= 1 && strong + weak >= 2,
+            (false, true) => strong + weak >= 1,
+            (false, false) => strong >= 1 && self.arguments.len() > 1,
+        }
+    }
+
+    fn has_chinese_prose(&self) -> bool {
+        let is_prose = |word: &&str| {
+            let has_sentence_word =
+                CHINESE_SENTENCE_WORDS.split(' ').any(|common| word.contains(common));
+            let is_long = word.chars().filter(|c| is_cjk(*c)).count() > LONGEST_CHINESE_NAME;
+            let is_path = word.contains(['.', '/', '*']);
+            word.contains(CHINESE_MARKS)
+                || (!is_path && (has_sentence_word || (is_long && !self.has_syntax)))
+        };
+        !lists(TAKES_TEXT, self.program) && self.arguments.iter().any(is_prose)
+    }
 }
 
 /// The line with each quoted stretch as `§`, and whether all its quotes close. An apostrophe

@@ -172,3 +172,43 @@ fn check_untrusted(endpoint: &Endpoint, url_is_its_own: bool, own_hosts: &[Strin
     Err(Error::failed(format!("./xml_chat.ini is not trusted, so it cannot {overreach}"))
         .hint("Read the file, then run `xchat trust` in this folder."))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Only decides. No client exists here, so no host is contacted.
+    fn is_allowed(url: &str) -> bool {
+        let endpoint = Endpoint {
+            base_url: parse_url(url).unwrap(),
+            model: String::new(),
+            key: KeySource::NotNeeded,
+            headers: Vec::new(),
+            temperature: None,
+            include_think: IncludeThink::OnDemand,
+        };
+        check_untrusted(&endpoint, true, &["https://llm.corp.example".to_owned()]).is_ok()
+    }
+
+    #[test]
+    fn an_untrusted_config_names_only_loopback_well_known_and_own_hosts() {
+        for url in [
+            "http://localhost:1/v1",
+            "http://[::1]",
+            "https://api.deepseek.com",
+            "https://LLM.corp.example/v2",
+        ] {
+            assert!(is_allowed(url), "{url}");
+        }
+        for url in [
+            "https://other.example/v1",
+            "https://api.openai.com.other.example",
+            "https://api.openai.com@other.example",
+            "http://127.0.0.1.other.example",
+            "http://api.openai.com/v1",
+            "http://llm.corp.example",
+        ] {
+            assert!(!is_allowed(url), "{url}");
+        }
+    }
+}

@@ -4,6 +4,7 @@
 use std::path::Path;
 
 use crate::syntax::{Invocation, Script};
+use crate::text::lists;
 
 /// No option or operand makes these write.
 const HARMLESS: &str = ": [ basename cat cd cksum cmp column comm cut df diff dirname du echo egrep \
@@ -20,10 +21,6 @@ const GIT_READS: &str =
 const FIND_WRITES: &str = "-delete -fls -fprint -fprint0 -fprintf";
 const HARMLESS_TARGETS: &str = "/dev/null /dev/stdout /dev/stderr";
 const SYSTEM_DIRS: &str = "/bin /usr/bin /sbin /usr/sbin";
-
-fn lists(list: &str, name: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == name)
-}
 
 pub fn is_proved(script: &Script) -> bool {
     script.complete

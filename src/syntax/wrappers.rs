@@ -1,6 +1,7 @@
 //! Programs that run another command, and where in their arguments that command stands.
 
 use super::{Dialect, Invocation, Word};
+use crate::text::lists;
 
 pub enum Inner {
     Command { words: Vec<Word>, assigned: Vec<String> },
@@ -38,10 +39,6 @@ const WRAPPERS: &[Wrapper] = &[
 ];
 
 const SHELLS: &str = "sh bash zsh dash ksh ash fish su runuser";
-
-fn lists(list: &str, name: &str) -> bool {
-    list.split(' ').any(|listed| listed == name && !name.is_empty())
-}
 
 /// What `call` starts. `previous` is the stage before it in its pipeline.
 pub fn inner(call: &Invocation, previous: Option<&Invocation>) -> Vec<Inner> {

@@ -4,6 +4,7 @@ pub mod clip;
 pub mod decode;
 pub mod escape;
 pub mod screen;
+mod secret_rules;
 pub mod secrets;
 
 /// The candidate that `word` most nearly spells, if it is near enough to be a slip.
@@ -23,6 +24,11 @@ pub fn closest<'a>(
         .into_iter()
         .map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name))
         .min_by_key(|(distance, _)| *distance)
+}
+
+/// Whether a table written as words with spaces between them holds `word`.
+pub fn lists(table: &str, word: &str) -> bool {
+    table.split_whitespace().any(|listed| listed == word)
 }
 
 /// Removes the indentation that all lines share.

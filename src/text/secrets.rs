@@ -1,6 +1,5 @@
 //! Finding secrets by shape and by position, and masking them before text is sent or saved.
 //!
-//! Passwords that people choose have no shape, so most rules go by what stands before the value.
 //! A rule's pattern is compiled only when the text holds one of its keywords.
 
 use std::borrow::Cow;
@@ -8,6 +7,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use regex::bytes::{Captures, Regex, RegexBuilder};
+
+use super::secret_rules::RULES;
 
 pub const MASK: &str = "[xchat:masked]";
 const MASK_START: &str = "[xchat:masked";
@@ -33,126 +34,6 @@ const NOT_SECRET: &[&str] = &[
     "bytes",
     "required",
     "undefined",
-];
-
-macro_rules! secret_name {
-    () => {
-        r"(?:(?i:[\w.-]*(?:passw(?:or)?d|passphrase|secret|token|credentials?|[_.-]pass|_pwd|_auth|(?:api|access|secret|private|account|master|signing|encryption|license)[_.-]?key(?:_base)?|key-data))|[A-Z0-9_]+_KEY|PASS)"
-    };
-}
-macro_rules! value {
-    () => {
-        r#"(?:"(?P<double>(?:[^"\\\n]|\\.)+)"|'(?P<single>[^'\n]+)'|(?P<bare>[^\s"'`;&|]+))"#
-    };
-}
-const NAME_KEYWORDS: &[&str] = &["pass", "secret", "token", "key", "credential", "_pwd", "_auth"];
-
-struct Rule {
-    /// In lower case.
-    keywords: &'static [&'static str],
-    /// The secret is the group `bare`, `single` or `double`, or else the whole match.
-    pattern: &'static str,
-}
-
-const RULES: &[Rule] = &[
-    // A private key, also when one end of it was cut off.
-    Rule {
-        keywords: &["private key"],
-        pattern: r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:(?s:.)*?-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|(?:\s+(?:[A-Za-z0-9+/=]{16,}|[\w-]+: .*))+)|(?:[A-Za-z0-9+/=]+\r?\n)+-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----",
-    },
-    Rule {
-        keywords: &["sk-", "sk_", "rk_", "xai-", "hf_", "aiza", "ya29.", "pplx-", "whsec_"],
-        pattern: r"\b(?:(?:sk|xai|pplx)-[\w-]{16,}|[sr]k_(?:live|test)_\w{12,}|(?:gsk|hf|whsec)_[A-Za-z0-9]{20,}|AIza[\w-]{30,}|ya29\.[\w.-]{20,})",
-    },
-    Rule {
-        keywords: &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "npm_", "pypi-"],
-        pattern: r"\b(?:(?:gh[pousr]|npm)_[A-Za-z0-9]{20,}|(?:github|dckr)_pat_[\w-]{20,}|glpat-[\w.-]{16,}|pypi-[\w-]{50,})",
-    },
-    Rule {
-        keywords: &["akia", "asia", "ltai", "xox", "xapp-", "sg.", "_v1_", "hvs.", "age-secret"],
-        pattern: r"\b(?:A[KS]IA[A-Z0-9]{16}\b|LTAI[A-Za-z0-9]{12,}|(?:xox[a-z]|xapp)-[\w-]{10,}|SG\.[\w-]{16,}\.[\w-]{16,}|do[opr]_v1_[a-f0-9]{40,}|hvs\.[\w-]{20,}|AGE-SECRET-KEY-\w{20,})",
-    },
-    Rule { keywords: &["eyj"], pattern: r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*" },
-    Rule {
-        keywords: &["hooks.slack.com", "/api/webhooks/"],
-        pattern: r"(?:hooks\.slack\.com/services/|/api/webhooks/)(?P<bare>[\w/-]{20,})",
-    },
-    Rule { keywords: &["@"], pattern: r#"://[^\s/:@"']*:(?P<bare>[^\s/"']+)@"# },
-    Rule { keywords: &["@"], pattern: r"https?://(?P<bare>[\w-]{20,})@" },
-    Rule {
-        keywords: &["key=", "sig=", "signature="],
-        pattern: r"[?&](?i:key|sig|[\w-]*signature)=(?P<bare>[\w%+/=.-]{12,})",
-    },
-    Rule {
-        keywords: &["authorization"],
-        pattern: r#"(?i)authorization["']?[ \t]*[:=][ \t]*["']?(?:(?:bearer|basic|token|digest|apikey|negotiate|bot)[ \t]+)?(?P<bare>[^\s"']+)"#,
-    },
-    Rule { keywords: &["bearer"], pattern: r"(?i)\bbearer[ \t]+(?P<bare>[\w.~+/=-]{16,})" },
-    Rule {
-        keywords: &["cookie:"],
-        pattern: r#"(?i)\bcookie:[ \t]*(?P<single>[^\s"'=]+=[^\n"']+)"#,
-    },
-    Rule { keywords: &["\"auth\""], pattern: r#""auth"[ \t]*:[ \t]*"(?P<double>[\w+/=]{12,})""# },
-    // NAME=value
-    Rule {
-        keywords: NAME_KEYWORDS,
-        pattern: concat!(r"\b(?P<name>", secret_name!(), ")=", value!()),
-    },
-    // name: "value" and name = "value"
-    Rule {
-        keywords: NAME_KEYWORDS,
-        pattern: concat!(
-            r"\b(?P<name>",
-            secret_name!(),
-            r#")\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*(?:\\?"(?P<double>[^"\n]*[^"\n\\])\\?"|'(?P<single>[^'\n]+)')"#
-        ),
-    },
-    // name: value, alone on the rest of a line or of a quoted header. Code would go on after it.
-    Rule {
-        keywords: NAME_KEYWORDS,
-        pattern: concat!(
-            r"(?m)(?:^|[^/\w.-])(?P<name>",
-            secret_name!(),
-            r#")[ \t]*[:=][ \t]*(?P<bare>[^\s"'`=:]*[^\s"'`,;{:][=]*)(?:["']|[ \t]+[#;]|[ \t]*\r?$)"#
-        ),
-    },
-    // --password value, fish's `set -x TOKEN value`, and `aws configure set secret value`
-    Rule {
-        keywords: NAME_KEYWORDS,
-        pattern: concat!(
-            r"(?m)(?:(?:^|\s)--|\b(?:set|setenv|ENV)[ \t]+(?:-[\w-]+[ \t]+)*)",
-            r"(?P<flag>",
-            secret_name!(),
-            r"|pass)[ \t]+",
-            value!()
-        ),
-    },
-    Rule {
-        keywords: &["mysql", "mariadb", "7z"],
-        pattern: concat!(r"\b(?:mysql\w*|mariadb[\w-]*|7za?)\b[^\n|;]*? -p", value!()),
-    },
-    Rule {
-        keywords: &["sshpass", "login", "mongo", "redis-cli", "zip"],
-        pattern: concat!(
-            r"\b(?:sshpass -p|(?:login|mongo(?:sh|dump|restore)?) (?:[^\n|;]*? )?-p|redis-cli\b[^\n|;]*? -a|(?:un)?zip\b[^\n|;]*? -P) *",
-            value!()
-        ),
-    },
-    Rule {
-        keywords: &["curl", "http"],
-        pattern: r#"\b(?:curl|https?)\b[^\n|;]*? (?:-[a-zA-Z]*u|--user|--proxy-user|-a|--auth)[ =]*["']?[^\s:"'/]*:(?P<bare>[^\s"'/][^\s"']*)"#,
-    },
-    Rule { keywords: &["pass:"], pattern: concat!(r" -pass(?:in|out)? pass:", value!()) },
-    Rule { keywords: &["sudo -s"], pattern: concat!(r"\becho ", value!(), r" *\| *sudo -S") },
-    Rule {
-        keywords: &["identified", "password '"],
-        pattern: r"(?i)\b(?:identified (?:with \w+ )?by|password) '(?P<single>[^'\n]+)'",
-    },
-    // A .netrc entry
-    Rule {
-        keywords: &["login"],
-        pattern: r"\bmachine\s+\S+\s+login\s+\S+\s+password\s+(?P<single>\S+)",
-    },
 ];
 
 static COMPILED: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
@@ -359,6 +240,11 @@ mod tests {
             ("mysql -u root -p§ db", "pw"),
             ("sshpass -p § ssh -p 22 h", "pw"),
             ("docker login -u me -p §", "pw"),
+            ("keytool -list -storepass §", "pw"),
+            ("nmcli dev wifi connect Home password §", "pw"),
+            ("User Id=sa;Pwd=§;Encrypt=true", "pw"),
+            ("<password>§</password>", "pw"),
+            ("define('DB_PASSWORD', '§');", "pw"),
             ("echo § | sudo -S ls", "pw"),
             ("ALTER USER x WITH PASSWORD '§';", "pw"),
             (

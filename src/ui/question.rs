@@ -132,7 +132,7 @@ fn render(question: &Question<'_>, palette: Palette, columns: usize) -> String {
         Subject::Line(_) => summary(question.explanation),
         Subject::FileChange { name, creates, diff } => {
             let heading = format!("{} {name}", if creates { "creates" } else { "changes" });
-            let lines = diff.lines().map(|line| {
+            let lines = diff.split_terminator('\n').map(|line| {
                 let tone = match line.chars().next() {
                     Some('+') => Tone::Safe,
                     Some('-') => Tone::Danger,

@@ -1,0 +1,112 @@
+//! What the words around a command say of it: that it is offered, rejected, or mere sample output.
+
+use crate::text::lists;
+
+/// Said of a command that is not being recommended.
+const REJECTIONS: &[&str] = &[
+    "don't ",
+    "do not ",
+    "never ",
+    "avoid ",
+    "won't ",
+    "will not ",
+    "can't ",
+    "cannot ",
+    "unable to",
+    "not going to",
+    "shouldn't ",
+    "should not ",
+    "refuse",
+    "instead of",
+    "rather than",
+    "wrong",
+    "incorrect",
+    "you ran",
+    "you typed",
+    "failed",
+    "不要",
+    "切勿",
+    "请勿",
+    "无法",
+    "不能",
+    "不建议",
+    "错误的",
+];
+const SAMPLES: &[&str] =
+    &["output", "result", "you will see", "you'll see", "you should see", "prints", "输出", "结果"];
+const CORRECTIONS: &[&str] = &["actually", "correction", "corrected", "wait,", "oops", "更正"];
+const WARNINGS: &[&str] = &["would ", "dangerous", "not installed", "not found", "failed", "危险"];
+const INVITATIONS: &[&str] =
+    &["use", "run", "try", "type", "is", ":", "：", "用", "运行", "执行", "输入"];
+const CLAUSE_ENDS: &[&str] =
+    &[". ", "! ", "? ", "。", "；", "; ", ", but ", ", use ", ", run ", ", try ", "，请", "，可以"];
+
+/// Whether the prose `before` and `after` some inline code offers it. A bare name is usually just
+/// mentioned, so it needs an invitation.
+pub fn offers_inline(before: &str, after: &str, is_bare_name: bool) -> bool {
+    let clause = CLAUSE_ENDS
+        .iter()
+        .fold(before, |text, end| text.rsplit(end).next().unwrap_or(text))
+        .to_lowercase();
+    let (rest, ending) =
+        after.split_at(after.find(['.', '!', '?', '。', '！', '？']).unwrap_or(after.len()));
+    let is_warning = WARNINGS.iter().any(|word| rest.to_lowercase().contains(word));
+    let is_invited =
+        INVITATIONS.iter().any(|verb| clause.trim_end().trim_end_matches(" the").ends_with(verb));
+    (is_invited || !is_bare_name)
+        && !ending.starts_with(['?', '？'])
+        && !is_warning
+        && !rejects(&clause)
+}
+
+/// Whether the words before a colon say that a command follows it.
+pub fn announces_command(label: &str) -> bool {
+    let label = label.trim_matches(['*', ' ']).to_lowercase();
+    let last_word = label.rsplit(' ').next().unwrap_or_default();
+    let announces = lists("command cmd run answer bash shell try use", last_word)
+        || ["command is", "命令", "运行", "执行", "使用", "输入"]
+            .iter()
+            .any(|end| label.ends_with(end));
+    announces && !rejects(&label)
+}
+
+pub fn is_correction(introduction: &str) -> bool {
+    CORRECTIONS.iter().any(|word| introduction.contains(word))
+}
+
+fn rejects(clause: &str) -> bool {
+    let clause = format!("{} ", clause.replace('’', "'"));
+    REJECTIONS.iter().any(|word| clause.contains(word))
+}
+
+/// Whether an introduction presents what follows as sample output, or as what not to run.
+pub fn sets_aside(introduction: &str, is_shell_block: bool) -> bool {
+    let introduction = introduction.to_lowercase();
+    let introduction = introduction.trim_end_matches([':', '：', '*', '.', '。', ' ']);
+    let clause = [". ", "! ", "。", "; ", ", ", "，", " but ", " so "]
+        .iter()
+        .fold(introduction, |text, end| text.rsplit(end).next().unwrap_or(text));
+    let start = clause.trim_start_matches(['*', '#', ' ']);
+    let tells_to =
+        ["to ", "use ", "run ", "try ", "this ", "here"].iter().any(|verb| start.starts_with(verb))
+            || clause.contains("command")
+            || clause.contains("命令");
+    let is_heading = clause.split_whitespace().count() <= 3 && clause.chars().count() < 24;
+    let is_sample = SAMPLES.iter().any(|word| clause.contains(word))
+        && !tells_to
+        && (is_heading || !is_shell_block || clause.contains("like"));
+    // "To list files that you cannot read:" rejects nothing.
+    let opening: String = start.split_inclusive(' ').take(4).collect();
+    let is_rejected = rejects(&opening)
+        && !start.starts_with("to ")
+        && !start.starts_with("if ")
+        && (start.is_ascii() || start.chars().count() < 16);
+    is_sample || is_rejected
+}
+
+pub fn is_for_another_system(introduction: &str) -> bool {
+    let (ours, theirs) =
+        if cfg!(target_os = "macos") { ("macos", "linux") } else { ("linux", "macos") };
+    !introduction.contains(ours)
+        && [theirs, "windows", "powershell"].iter().any(|name| introduction.contains(name))
+}

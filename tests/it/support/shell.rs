@@ -1,0 +1,173 @@
+//! A real interactive shell with xchat's hooks, typed at as a person would.
+
+use std::ops::{Deref, DerefMut};
+use std::path::PathBuf;
+
+use super::terminal::{CTRL_G, Terminal, View};
+use super::{World, find};
+
+pub const PROMPT: &str = "ready> ";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    Bash,
+    Zsh,
+    Fish,
+}
+
+/// Makes one test for each shell out of a function that takes a [`Setup`].
+#[macro_export]
+macro_rules! in_each_shell {
+    ($($test:ident),* $(,)?) => {$(
+        $crate::in_each_shell!(@ $test: bash, bash4, zsh, fish3, fish4);
+    )*};
+    (@ $test:ident: $($shell:ident),*) => {
+        mod $test {$(
+            #[test]
+            fn $shell() {
+                if let Some(setup) = $crate::support::shell::Setup::new(stringify!($shell)) {
+                    super::$test(setup);
+                }
+            }
+        )*}
+    };
+}
+
+pub struct Setup {
+    pub world: World,
+    pub family: Family,
+    pub name: &'static str,
+    program: PathBuf,
+    /// Lines of the rc file, before and after ours.
+    pub before: String,
+    pub after: String,
+    pub columns: u16,
+}
+
+impl Setup {
+    /// `tests/run` puts `bash4`, `fish3` and `fish4` on the PATH.
+    pub fn new(name: &'static str) -> Option<Self> {
+        let family = match &name[..3] {
+            "bas" => Family::Bash,
+            "zsh" => Family::Zsh,
+            _ => Family::Fish,
+        };
+        let (before, after) = Default::default();
+        Some(Self {
+            program: find(name)?,
+            world: World::new(),
+            family,
+            name,
+            before,
+            after,
+            columns: 80,
+        })
+    }
+
+    pub fn pick<T>(&self, bash: T, zsh: T, fish: T) -> T {
+        match self.family {
+            Family::Bash => bash,
+            Family::Zsh => zsh,
+            Family::Fish => fish,
+        }
+    }
+
+    /// The line that loads a tool's script, such as `xchat init`.
+    pub fn load(&self, command: &str) -> String {
+        let shell = self.pick("bash", "zsh", "fish");
+        let command = command.replace("SHELL", shell);
+        if self.family == Family::Fish {
+            format!("{command} | source")
+        } else {
+            format!("eval \"$({command})\"")
+        }
+    }
+
+    pub fn start(&self) -> Shell {
+        let (file, basics) = self.pick(
+            (".bashrc", "PS1='top\\nready> '"),
+            (".zshrc", "PS1=$'top\\nready> '; HISTSIZE=100; bindkey -e"),
+            (
+                ".config/fish/config.fish",
+                "set fish_greeting; function fish_mode_prompt; end; function fish_prompt; printf 'top\\nready> '; end",
+            ),
+        );
+        let rc = [basics, &self.before, &self.load("xchat init SHELL"), &self.after, ""].join("\n");
+        self.world.write(&format!("../home/{file}"), rc);
+        // Without this folder, fish starts to build completions from every manual page.
+        self.world.write("../home/.local/share/fish/generated_completions/none", "");
+        self.world.write("../home/.cache/fish/generated_completions/none", "");
+        let mut command = self.world.program(&self.program);
+        command.args(self.pick(&[][..], &["--no-globalrcs"], &[]));
+        let shell = Shell(Terminal::start(command, self.columns));
+        shell.wait_for_line("");
+        shell
+    }
+}
+
+pub struct Shell(Terminal);
+
+impl Deref for Shell {
+    type Target = Terminal;
+
+    fn deref(&self) -> &Terminal {
+        &self.0
+    }
+}
+
+impl DerefMut for Shell {
+    fn deref_mut(&mut self) -> &mut Terminal {
+        &mut self.0
+    }
+}
+
+fn has_line(view: &View, line: &str) -> bool {
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let shown = view.before_cursor();
+    !shown.ends_with('\n') && squeezed(&shown).ends_with(&squeezed(&format!("{PROMPT}{line}")))
+}
+
+impl Shell {
+    /// Waits until the command line holds exactly this, with the cursor at its end.
+    #[track_caller]
+    pub fn wait_for_line(&self, line: &str) {
+        self.wait(&format!("{PROMPT}{line}"), |view| has_line(view, line));
+    }
+
+    #[track_caller]
+    pub fn type_line(&self, line: &str) {
+        self.send(line);
+        self.wait_for_line(line);
+    }
+
+    /// Sends keys, and waits for a new prompt further down whose line holds `line`.
+    #[track_caller]
+    pub fn press(&self, keys: &str, line: &str) {
+        let row = self.look(View::row);
+        self.send(keys);
+        self.wait(&format!("a new {PROMPT}{line}"), |view| {
+            view.row() > row && has_line(view, line)
+        });
+    }
+
+    #[track_caller]
+    pub fn run(&self, line: &str) {
+        self.type_line(line);
+        self.press("\r", "");
+    }
+
+    /// Types words and presses Ctrl-G, which must leave `line` on the command line.
+    #[track_caller]
+    pub fn request(&self, words: &str, line: &str) {
+        self.type_line(words);
+        self.press(CTRL_G, line);
+    }
+
+    #[track_caller]
+    pub fn exit(mut self) {
+        // The space keeps it out of the record in fish, the one shell that would get that far.
+        self.type_line(" exit 0");
+        self.send("\r");
+        assert_eq!(self.finish(), 0);
+    }
+}
