@@ -151,6 +151,8 @@ fn ends_by(signal: Signal, setup: &Setup) {
     shell.run("xchat ask hello");
     shell.run("true afterwards");
     shell.signal(signal);
+    // A real hang-up also wakes the read, which readline may have been just about to enter.
+    shell.try_send(" ");
     shell.finish();
 }
 

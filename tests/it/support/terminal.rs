@@ -104,6 +104,11 @@ impl Terminal {
         (&self.master).write_all(keys.as_bytes()).unwrap();
     }
 
+    /// For a program that may have ended already.
+    pub fn try_send(&self, keys: &str) {
+        let _ = (&self.master).write_all(keys.as_bytes());
+    }
+
     pub fn look<T>(&self, read: impl FnOnce(&View) -> T) -> T {
         read(&self.shared.0.lock().unwrap())
     }
