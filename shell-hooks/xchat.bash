@@ -24,28 +24,19 @@ __xchat_record() {
 # The history list is the only place that has the line as typed. A line that it did not take
 # (a leading space, HISTIGNORE, history switched off) is private.
 __xchat_record_new_entries() {
-    local IFS=$' \t\n' HISTTIMEFORMAT=$'\x1f%s\x1f' added=$__xchat_next_entry parts last entry line=
+    local IFS=$' \t\n' added=$__xchat_next_entry parts last index entry='' line='' millis=''
     [[ -n $__xchat_cwd && -w $XCHAT_SHELL_DIR/journal ]] || return
     __xchat_read_next_entry
     added=$((__xchat_next_entry - added))
-    # With erasedups a new entry can leave the count as it was.
-    ((added > 0)) || [[ ${HISTCONTROL-} == *erasedups* ]] || return
-    ((added > 0 && added < 1000)) || added=1
-
-    # Overwriting in place is far cheaper than truncating, and the NUL marks the end.
-    { builtin history $((added + 1)) && builtin printf '\0'; } 1<>"$XCHAT_SHELL_DIR/entry" || return
-    # The fields are a number, then for each entry its time and its text with the next number.
-    IFS=$'\x1f' builtin read -r -d '' -a parts <"$XCHAT_SHELL_DIR/entry"
-    last=$((${#parts[@]} - 1))
-    ((last >= 2)) || return
-    entry="${parts[last - 2]##*$'\n'} ${parts[last - 1]} ${parts[last]}"
-    if ((added == 1)) && [[ $entry == "$__xchat_last_entry" ]]; then
-        return
+    if ((added <= 0)); then
+        # With erasedups, a new entry can leave the count as it was.
+        [[ ${HISTCONTROL-} == *erasedups* ]] && __xchat_read_last_entry || return
+        [[ $entry != "$__xchat_last_entry" ]] || return
+        added=1
     fi
-    __xchat_last_entry=$entry
+    __xchat_read_entries $((added + 1)) || return
 
     # A paste of several lines adds several entries before one prompt.
-    local index
     for ((index = last - 2 * (added - 1); index <= last; index += 2)); do
         ((index >= 2 && parts[index - 1] >= __xchat_prompt_time)) || continue
         entry=${parts[index]%$'\n'*}
@@ -53,21 +44,17 @@ __xchat_record_new_entries() {
             line+=${line:+$'\n'}$entry
         fi
     done
-    if [[ -n $__xchat_drops_repeats ]] && ((last >= 4)) &&
-        [[ ${parts[last]%$'\n'*} == "${parts[last - 2]%$'\n'*}" ]]; then
-        entry=${parts[last - 2]##*$'\n'}
-        builtin history -d "${entry//[!0-9]/}"
-        __xchat_last_entry=
+    entry=${parts[last]%$'\n'*}
+    if [[ -n $__xchat_drops_repeats ]] && ((last >= 4)) && [[ $entry == "${parts[last - 2]%$'\n'*}" ]]; then
+        index=${parts[last - 2]##*$'\n'}
+        builtin history -d "${index//[!0-9]/}"
     fi
     # The scratch file has just held the last two entries, and either may be private.
-    if [[ ${parts[last]%$'\n'*} != "$line" || -n $__xchat_was_private ]]; then
-        : >|"$XCHAT_SHELL_DIR/entry"
-    fi
+    [[ $entry == "$line" && -z $__xchat_was_private ]] || : >|"$XCHAT_SHELL_DIR/entry"
     __xchat_was_private=
-    [[ ${parts[last]%$'\n'*} == "$line" ]] || __xchat_was_private=1
+    [[ $entry == "$line" ]] || __xchat_was_private=1
     [[ -n $line ]] || return
 
-    local millis=
     __xchat_read_clock
     ((__xchat_started == 0)) || millis=$(((__xchat_now - __xchat_started) / 1000))
     builtin printf '\036bash\0%s\0%s\0%s\0%s\0%s\0' "$__xchat_status" "$millis" "$__xchat_cwd" \
@@ -78,13 +65,31 @@ __xchat_record_new_entries() {
     fi
 }
 
+# Reads the last $1 entries into the caller's `parts`, whose final index is `last`. The parts are a
+# number, then for each entry its time, and its text with the next number on a line of its own.
+__xchat_read_entries() {
+    local HISTTIMEFORMAT=$'\x1f%s\x1f'
+    # Overwriting in place is far cheaper than truncating, and the NUL marks the end.
+    { builtin history "$1" && builtin printf '\0'; } 1<>"$XCHAT_SHELL_DIR/entry" || return
+    IFS=$'\x1f' builtin read -r -d '' -a parts <"$XCHAT_SHELL_DIR/entry"
+    last=$((${#parts[@]} - 1))
+    ((last >= 2))
+}
+
+# Sets the caller's `entry` to the time and the text of the last entry.
+__xchat_read_last_entry() {
+    local parts last
+    __xchat_read_entries 1 && entry="${parts[last - 1]} ${parts[last]}"
+    : >|"$XCHAT_SHELL_DIR/entry"
+}
+
 # Sets __xchat_next_entry to the number that the next history entry will get.
 __xchat_read_next_entry() {
-    if ((__xchat_version >= 501)) && [[ -n ${HISTCMD-} ]]; then
+    if ((__xchat_version >= 501)) && [[ -n ${HISTCMD-} && -z ${__xchat_is_exiting-} ]]; then
         __xchat_next_entry=$HISTCMD
         return
     fi
-    # Before 5.1, HISTCMD is always 1 in a prompt hook.
+    # Before 5.1, HISTCMD is always 1 in a prompt hook. In an exit trap it can be one short.
     local number='' IFS=' *'
     [[ -w $XCHAT_SHELL_DIR/journal ]] || return
     builtin history 1 >|"$XCHAT_SHELL_DIR/entry" && builtin read -r number _ <"$XCHAT_SHELL_DIR/entry"
@@ -103,13 +108,17 @@ __xchat_read_clock() {
 
 # Runs last at each prompt, and notes the state from which the next command will start.
 __xchat_prepare() {
-    local status=$?
+    local status=$? entry=
     [[ -n $__xchat_cwd ]] || __xchat_trap_exit
     __xchat_cwd=${PWD:-/}
     __xchat_read_clock
     # The history's clock is coarser, and can be a moment behind.
     __xchat_prompt_time=$((__xchat_now / 1000000 - 1))
-    __xchat_read_next_entry 2>/dev/null || :
+    {
+        __xchat_read_next_entry || :
+        [[ ${HISTCONTROL-} != *erasedups* ]] || __xchat_read_last_entry || :
+    } 2>/dev/null
+    __xchat_last_entry=$entry
     if [[ ${PS0-} != *"$__xchat_timer"* ]] && builtin shopt -q promptvars; then
         PS0=${PS0-}$__xchat_timer
         builtin export -n PS0
@@ -157,6 +166,8 @@ __xchat_place_hooks() {
         PROMPT_COMMAND=(${first:+"$first"} ${others[@]+"${others[@]}"} ${last:+"$last"})
     else
         PROMPT_COMMAND=${first:+$first$'\n'}${others[0]-:}${last:+$'\n'$last}
+        # A child shell would inherit the calls, and not the functions.
+        builtin export -n PROMPT_COMMAND
     fi
 }
 
@@ -173,6 +184,11 @@ __xchat_trap_exit() {
 __xchat_exit() {
     local status=$?
     if ((BASH_SUBSHELL == 0)) && [[ -d $XCHAT_SHELL_DIR ]]; then
+        if [[ -n $__xchat_proposed ]]; then
+            # The proposal may be what ended the shell, and then no prompt has recorded it.
+            __xchat_proposed='' __xchat_status=$status __xchat_is_exiting=1
+            __xchat_record_new_entries || :
+        fi
         # A shell with a transcript keeps its journal until xchat can hand it over.
         if [[ -L $XCHAT_SHELL_DIR/session ]]; then
             __xchat_run hook end || :

@@ -18,9 +18,12 @@ __xchat_preexec() {
 }
 
 __xchat_precmd() {
-    local -i exit_status=$?
+    __xchat_record $?
+}
+
+__xchat_record() {
     emulate -L zsh
-    local line=$__xchat_line
+    local exit_status=$1 line=$__xchat_line
     __xchat_line=
     [[ -n $line && $line != ' '* && -w $XCHAT_SHELL_DIR/journal ]] || return 0
     __xchat_is_ignored "$line" && return 0
@@ -37,8 +40,11 @@ __xchat_precmd() {
 }
 
 __xchat_exit() {
+    local -i exit_status=$?
     emulate -L zsh
     (( ZSH_SUBSHELL == 0 )) && [[ -d $XCHAT_SHELL_DIR ]] || return 0
+    # The proposal may be what ended the shell, and then no prompt has recorded it.
+    [[ -z $__xchat_proposed ]] || __xchat_record $exit_status
     # A shell with a transcript keeps its journal until xchat can hand it over.
     if [[ -L $XCHAT_SHELL_DIR/session ]]; then
         __xchat_run hook end

@@ -44,6 +44,10 @@ impl Error {
         Self::new(ErrorKind::Declined, message)
     }
 
+    pub fn closed_pipe() -> Self {
+        Self::new(ErrorKind::ClosedPipe, "the output was closed")
+    }
+
     /// A fault at one line of a file that people write.
     pub fn at_line(path: &Path, line: usize, cause: impl fmt::Display) -> Self {
         Self::failed(format!("{}, line {line}: {cause}", path.display()))

@@ -65,7 +65,13 @@ impl Judge<'_> {
             return Likeness::Prose;
         };
         let program = first.trim_start_matches(['(', '\\']).trim_end_matches([';', ')']);
-        let is_group = ["{", "("].contains(first) && bare.contains([';', '&']);
+        let is_group = (["{", "("].contains(first) && bare.contains([';', '&']))
+            || (*first == "!" && !arguments.is_empty());
+        let is_block = lists("for while until if", first)
+            && text.lines().any(|line| lists("done end fi", line.trim()));
+        if is_block {
+            return Likeness::Likely;
+        }
         let is_known = is_group || self.starts_a_command(first, program);
         let has_syntax = bare.contains(['|', '$', '=', ';'])
             || bare.contains("&&")
@@ -114,7 +120,7 @@ impl Line<'_> {
     fn likeness(&self) -> Likeness {
         let Self { program, arguments, is_known, has_syntax } = *self;
         let could_be_program =
-            program.chars().all(|c| c.is_ascii_alphanumeric() || "_-+./$§{}".contains(c))
+            program.chars().all(|c| c.is_ascii_alphanumeric() || "_-+./$§{}>".contains(c))
                 && program.starts_with(|c: char| !c.is_ascii_digit() && c != '-');
         let is_lower = program.starts_with(|c: char| c.is_ascii_lowercase());
         let all_plain = !has_syntax && arguments.iter().all(|word| is_plain(word));

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::config::Settings;
 use crate::config::trust::{self, Pin};
+use crate::config::{Config, Settings};
 use crate::context::{self, Mode};
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::llm::{Purpose, Request};
 use crate::message::{self, CommandRecord};
 use crate::paths;
+use crate::process::sandbox::Sandbox;
 use crate::shell::handover::{self, Privacy};
 use crate::shell::{LiveShell, RunningShell};
 use crate::text::clip;
@@ -41,6 +42,7 @@ pub struct Conversation<'a> {
     pub transcript: Transcript,
     pub place: Place,
     pub settings: &'a Settings,
+    config_path: Option<&'a Path>,
     pub secrets: Secrets,
     pub live_shell: Option<LiveShell>,
     /// How far the journal will have been handed over, once the next save succeeds.
@@ -49,16 +51,12 @@ pub struct Conversation<'a> {
 }
 
 impl<'a> Conversation<'a> {
-    pub fn new(
-        transcript: Transcript,
-        place: Place,
-        settings: &'a Settings,
-        secrets: Secrets,
-    ) -> Self {
+    pub fn new(transcript: Transcript, place: Place, config: &'a Config, secrets: Secrets) -> Self {
         Self {
             transcript,
             place,
-            settings,
+            settings: &config.settings,
+            config_path: config.path.as_deref(),
             secrets,
             live_shell: None,
             journal_cursor: None,
@@ -164,7 +162,16 @@ impl<'a> Conversation<'a> {
             }
         }
         let root = if names.is_empty() { PathBuf::new() } else { self.root()? };
-        Ok(Toolbox::new(&names, self.settings, root, self.secrets.clone()))
+        // These say what the sandbox is, so whatever runs inside it must not rewrite them.
+        let own_files = [
+            Some(self.transcript.path().to_owned()),
+            self.config_path.map(Path::to_owned),
+            paths::config_dir().ok(),
+            paths::data_dir().ok(),
+        ];
+        let sandbox =
+            Sandbox::new(self.settings.sandbox.clone(), root, own_files.into_iter().flatten());
+        Ok(Toolbox::new(&names, self.settings, sandbox, self.secrets.clone()))
     }
 
     fn root(&self) -> Result<PathBuf> {
@@ -187,14 +194,7 @@ impl<'a> Conversation<'a> {
         let wanted =
             self.transcript.document().sandbox().filter(|_| self.place == Place::FolderFile);
         let Some(wanted) = wanted.map(paths::expand_home) else { return Ok(None) };
-        // The user's own `root` is a limit that a folder's file must not lift.
-        let own_root = self
-            .settings
-            .sandbox
-            .root
-            .as_deref()
-            .filter(|root| trust::is_within(root, Path::new(".")));
-        if trust::is_within(&wanted, own_root.unwrap_or(Path::new("."))) {
+        if trust::is_within(&wanted, Path::new(".")) {
             return Ok(None);
         }
         let dir = tools::existing_root(&wanted)?;

@@ -19,10 +19,8 @@ pub enum Origin {
 
 #[derive(Debug)]
 pub enum Verdict {
-    /// Exactly these bytes were shown and agreed to.
-    Allowed(String),
+    Allowed,
     Revise(String),
-    Copied,
     Declined(Error),
 }
 
@@ -34,47 +32,36 @@ pub struct Gate<'a> {
 }
 
 impl Gate<'_> {
+    /// The verdict is on `line` as it is afterwards, since the user may edit it.
     pub fn command(
         &self,
-        line: &str,
+        line: &mut String,
         dialect: Dialect,
-        origin: Origin,
-        explanation: Option<&str>,
+        mut origin: Origin,
+        mut explanation: Option<&str>,
     ) -> Result<Verdict> {
-        let (mut line, mut is_edited) = (line.to_owned(), false);
         loop {
-            let rating = match self.rate(&line, dialect, origin) {
+            let rating = match self.rate(line, dialect, origin) {
                 Ok(rating) => rating,
                 Err(refusal) => return Ok(Verdict::Declined(refusal)),
             };
             let subject =
-                if origin == Origin::Line { Subject::Line(&line) } else { Subject::Command(&line) };
-            let question = Question {
-                subject,
-                rating: &rating,
-                explanation: explanation.filter(|_| !is_edited),
-            };
+                if origin == Origin::Line { Subject::Line(line) } else { Subject::Command(line) };
+            let question = Question { subject, rating: &rating, explanation };
             let needs_no_answer = match (origin, rating.level) {
                 (_, Level::Danger) => false,
                 (Origin::Line, _) | (Origin::Tool(DeclaredRisk::Read), _) => true,
                 (_, level) => level == Level::Read && self.safety.auto_run_reads,
             };
-            match self.answer(&question, needs_no_answer)? {
-                Err(verdict) => return Ok(verdict),
-                Ok(None) => return Ok(Verdict::Allowed(line)),
-                Ok(Some(edited)) => {
-                    // What the user wrote is no longer the tool that was declared harmless.
-                    if let Origin::Tool(DeclaredRisk::Read | DeclaredRisk::Write) = origin {
-                        return self.command(
-                            &edited,
-                            dialect,
-                            Origin::Tool(DeclaredRisk::Shell),
-                            None,
-                        );
-                    }
-                    is_edited |= edited != line;
-                    line = edited;
-                }
+            let edited = match self.answer(&question, needs_no_answer)? {
+                Answer::Edited(edited) => edited,
+                answer => return Ok(self.verdict(answer)),
+            };
+            explanation = explanation.filter(|_| edited == *line);
+            *line = edited;
+            // What the user wrote is no longer the tool that was declared harmless.
+            if let Origin::Tool(risk) = &mut origin {
+                *risk = DeclaredRisk::Shell;
             }
         }
     }
@@ -83,9 +70,7 @@ impl Gate<'_> {
         let subject = Subject::FileChange { name, creates, diff };
         let question =
             Question { subject, rating: &Rating::plain(Level::Write), explanation: None };
-        Ok(self
-            .answer(&question, false)?
-            .map_or_else(|verdict| verdict, |_| Verdict::Allowed(name.into())))
+        Ok(self.verdict(self.answer(&question, false)?))
     }
 
     /// The command's rating, or the reason why it may not even be offered.
@@ -111,31 +96,25 @@ impl Gate<'_> {
         Ok(rating)
     }
 
-    /// `Ok` is a yes, or an edited command to judge afresh. `Err` is any other verdict.
-    fn answer(
-        &self,
-        question: &Question<'_>,
-        needs_no_answer: bool,
-    ) -> Result<Result<Option<String>, Verdict>> {
-        if needs_no_answer || self.assumes_yes {
-            self.frontend.announce(question);
-            let refusal = Error::declined("refused: --yes never covers a command like this one");
-            return Ok(if question.rating.is_catastrophic {
-                Err(Verdict::Declined(refusal))
-            } else {
-                Ok(None)
-            });
+    fn answer(&self, question: &Question<'_>, needs_no_answer: bool) -> Result<Answer> {
+        if !needs_no_answer && !self.assumes_yes {
+            return self.frontend.ask(question);
         }
-        Ok(match self.frontend.ask(question)? {
-            Answer::Yes => Ok(None),
-            Answer::Edited(line) => Ok(Some(line)),
-            Answer::Revise(words) => Err(Verdict::Revise(words)),
-            Answer::Copied => Err(Verdict::Copied),
-            Answer::No => Err(Verdict::Declined(Error::declined("declined by the user"))),
-            Answer::Nobody => Err(Verdict::Declined(
-                Error::declined("declined, since there is no terminal to ask on")
-                    .hint("--yes agrees beforehand."),
-            )),
+        self.frontend.announce(question);
+        Ok(if question.rating.is_catastrophic { Answer::No } else { Answer::Yes })
+    }
+
+    fn verdict(&self, answer: Answer) -> Verdict {
+        Verdict::Declined(match answer {
+            Answer::Yes => return Verdict::Allowed,
+            Answer::Revise(words) => return Verdict::Revise(words),
+            Answer::Copied => Error::declined("copied by the user, and not run"),
+            Answer::No if self.assumes_yes => {
+                Error::declined("refused: --yes never covers a command like this one")
+            }
+            Answer::No | Answer::Edited(_) => Error::declined("declined by the user"),
+            Answer::Nobody => Error::declined("declined, since there is no terminal to ask on")
+                .hint("--yes agrees beforehand."),
         })
     }
 }
@@ -182,11 +161,9 @@ mod tests {
         let surroundings =
             Surroundings { working_dir: "/home/me/work".into(), home: Some("/home/me".into()) };
         let gate = Gate { safety: &safety, surroundings, assumes_yes, frontend: &frontend };
-        let allowed = match gate.command(line, Dialect::Bash, origin, None).unwrap() {
-            Verdict::Allowed(line) => Some(line),
-            _ => None,
-        };
-        (allowed, frontend.asked.take())
+        let mut line = line.to_owned();
+        let verdict = gate.command(&mut line, Dialect::Bash, origin, None).unwrap();
+        (matches!(verdict, Verdict::Allowed).then_some(line), frontend.asked.take())
     }
 
     #[test]

@@ -149,34 +149,34 @@ impl<'a> Agent<'a> {
             .event(Event::ToolCalled { name: call.name(), subject: &subject.join(" ") })?;
         let mut action = toolbox.prepare(call, self.frontend)?;
         let gate = self.gate(toolbox.root());
-        let verdict = match &action {
-            Action::Look(_) => return toolbox.perform(action, self.frontend),
+        let masker = &self.conversation.secrets.masker;
+        let mut preface = String::new();
+        let verdict = match &mut action {
+            Action::Look(_) => Verdict::Allowed,
             Action::Change(change) => {
                 gate.file_change(&change.name, change.creates(), &change.diff())?
             }
             Action::Run { line, risk } => {
-                gate.command(line, Dialect::Bash, Origin::Tool(*risk), None)?
+                let called = line.clone();
+                let verdict = gate.command(line, Dialect::Bash, Origin::Tool(*risk), None)?;
+                if *line != called {
+                    preface = format!("[The user changed the command to: {}]\n", masker.mask(line));
+                }
+                verdict
             }
         };
-        let masker = &self.conversation.secrets.masker;
-        let mut preface = String::new();
-        match (verdict, &mut action) {
-            (Verdict::Allowed(agreed), Action::Run { line, .. }) if agreed != *line => {
-                preface = format!("[The user changed the command to: {}]\n", masker.mask(&agreed));
-                *line = agreed;
+        let result = match verdict {
+            Verdict::Allowed => toolbox.perform(action, self.frontend)?,
+            Verdict::Declined(refusal) => {
+                return Err(Error { message: preface + &refusal.message, ..refusal });
             }
-            (Verdict::Allowed(_), _) => {}
-            (Verdict::Declined(refusal), _) => return Err(refusal),
-            (Verdict::Copied, _) => {
-                return Err(Error::declined("not run: the user copied it for later"));
-            }
-            (Verdict::Revise(words), _) => {
+            Verdict::Revise(words) => {
+                let words = masker.mask(&words);
                 return Err(Error::declined(format!(
-                    "declined by the user, who says: {}",
-                    masker.mask(&words)
+                    "{preface}declined by the user, who says: {words}"
                 )));
             }
-        }
-        toolbox.perform(action, self.frontend).map(|result| preface + &result)
+        };
+        Ok(preface + &result)
     }
 }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use crate::agent::{Agent, Conversation, Input, Place, Tokens};
 use crate::cli::Options;
-use crate::config::trust::Pin;
+use crate::config::trust::{self, Pin};
 use crate::config::{Config, Endpoint, FolderConfig, KeySource, Overrides, Untrusted, variable};
 use crate::context::Mode;
 use crate::error::{Error, Result};
@@ -118,7 +118,7 @@ impl<'a> App<'a> {
 
     /// Loads a transcript and makes the edits that the options ask for. Nothing is saved yet.
     pub fn open(&self, (path, place): (PathBuf, Place)) -> Result<Conversation<'_>> {
-        refuse_stray_link(&path, place)?;
+        self.refuse_stray_link(&path, place)?;
         let is_file = matches!(place, Place::NamedFile | Place::FolderFile);
         let initial = if is_file { Document::new_chat() } else { Document::default() };
         let mut transcript = Transcript::new(path, initial, self.secrets.masker.clone());
@@ -128,7 +128,25 @@ impl<'a> App<'a> {
         for edit in self.edits(transcript.path(), place)? {
             transcript.edit(edit);
         }
-        Ok(Conversation::new(transcript, place, &self.config.settings, self.secrets.clone()))
+        Ok(Conversation::new(transcript, place, &self.config, self.secrets.clone()))
+    }
+
+    /// A link that came with the folder must not choose where a new file is made, nor hand a
+    /// transcript from elsewhere to the folder's own provider.
+    pub fn refuse_stray_link(&self, path: &Path, place: Place) -> Result<()> {
+        if place != Place::FolderFile || !path.is_symlink() {
+            return Ok(());
+        }
+        let is_restricted = matches!(self.config.folder, FolderConfig::Restricted { .. });
+        let cause = if Transcript::read(path).is_err() {
+            "./chat.xml is a symlink, but not to a transcript"
+        } else if is_restricted && !trust::is_within(path, Path::new(".")) {
+            "./chat.xml is a symlink out of this folder, whose xml_chat.ini needs `xchat trust` first"
+        } else {
+            return Ok(());
+        };
+        Err(Error::failed(cause)
+            .hint("Remove the link, or name it with -x to use it all the same."))
     }
 
     /// The changes to a transcript that `--system`, `-t` and `-w` stand for.
@@ -231,6 +249,9 @@ impl<'a> App<'a> {
 
     /// Says how a turn went: its tokens, and whether the answer is whole.
     pub fn conclude(&self, agent: &Agent<'_>, outcome: Result<Option<Reply>>) -> Result<()> {
+        if matches!(outcome, Ok(Some(Reply { ending: Ending::Unread, .. }))) {
+            return Err(Error::closed_pipe());
+        }
         self.show_tokens(agent);
         match outcome?.map(|reply| reply.ending) {
             Some(Ending::Repeating) => {
@@ -277,15 +298,6 @@ pub fn named_file(options: &Options, implied: bool) -> Option<(PathBuf, Place)> 
         (implied || !tool.is_empty() || workdir.is_some()) && session.is_none() && !resume;
     let folder_chat = wants_folder_chat.then(|| (FOLDER_CHAT.into(), Place::FolderFile));
     xml.clone().map(|path| (path, Place::NamedFile)).or(folder_chat)
-}
-
-/// A link that came with the folder must not choose where a new file is made.
-pub fn refuse_stray_link(path: &Path, place: Place) -> Result<()> {
-    if place == Place::FolderFile && path.is_symlink() && Transcript::read(path).is_err() {
-        return Err(Error::failed("./chat.xml is a symlink, but not to a transcript")
-            .hint("Remove the link, or name it with -x to use it all the same."));
-    }
-    Ok(())
 }
 
 pub fn overrides(options: &Options) -> Overrides {

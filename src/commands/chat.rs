@@ -50,6 +50,9 @@ fn in_session(mut app: App<'_>, chat: &ChatOptions) -> Result<()> {
 
 fn in_file(mut app: App<'_>, chat: &ChatOptions, path: &Path, place: Place) -> Result<()> {
     if let Some(source) = &chat.clone {
+        if chat.continue_message.is_some() {
+            app.ui.warn("-c only creates the file, so the message is not sent");
+        }
         return clone(&app, source, path, place);
     }
     let (has_message, is_missing) = (chat.continue_message.is_some(), !path.exists());
@@ -64,29 +67,21 @@ fn in_file(mut app: App<'_>, chat: &ChatOptions, path: &Path, place: Place) -> R
         wizard::run(&app, path, place)?;
     }
 
-    // A message needs a model, so without one no file is made for it.
-    let client = has_message.then(|| app.connect(true)).transpose()?;
-    let message = message(&app, chat)?;
-    let mut conversation = app.open((path.to_owned(), place))?;
-    let is_new = !path.exists();
-    if chat.agent {
-        BUILT_IN_NAMES
-            .iter()
-            .for_each(|name| conversation.transcript.edit(Edit::DeclareTool((*name).into())));
-    }
     let only_declares = chat.agent && !has_message && !chat.interactive;
-    let must_answer = !chat.no_auto_reply
-        && !only_declares
-        && conversation.transcript.document().unanswered().is_some();
-    let is_idle = !has_message && !must_answer;
+    let may_answer = !chat.no_auto_reply && !only_declares;
+    let has_work = has_message
+        || (may_answer && path.exists() && Transcript::read(path)?.unanswered().is_some());
     let opens_repl =
-        !has_message && (chat.interactive || (is_idle && !only_declares && ui::is_interactive()));
-    conversation.save(app.ui)?;
-    conversation.transcript.unlock();
-    if is_new && conversation.save_failure().is_none() {
-        app.ui.notice(&format!("created {}", path.display()));
-    }
-    if is_idle && !opens_repl {
+        !has_message && (chat.interactive || (!has_work && !only_declares && ui::is_interactive()));
+    // The key must be known before anything is saved, so that it is masked. A message needs a
+    // model, while the flags that only change the file do their job even without one.
+    let client = match (has_work || opens_repl).then(|| app.connect(true)) {
+        Some(Err(error)) if has_message => return Err(error),
+        client => client,
+    };
+    let message = message(&app, chat)?;
+    let conversation = open_and_save(&app, chat, path, place)?;
+    let Some(client) = client.transpose()? else {
         conversation.save_failure().cloned().map_or(Ok(()), Err)?;
         let tools: Vec<_> = conversation.transcript.document().declared_tools().collect();
         let state = if only_declares {
@@ -99,20 +94,11 @@ fn in_file(mut app: App<'_>, chat: &ChatOptions, path: &Path, place: Place) -> R
             path.display()
         ));
         return Ok(());
-    }
-    trust::ask_about_sandbox(&app, &conversation)?;
-
-    let mut transcript = conversation.transcript;
-    let client = match client {
-        Some(client) => client,
-        None => app.connect(true)?,
     };
-    transcript.set_masker(app.secrets.masker.clone());
-    let conversation =
-        Conversation::new(transcript, place, &app.config.settings, app.secrets.clone());
+    trust::ask_about_sandbox(&app, &conversation)?;
     app.with_agent(conversation, client, None, |agent| {
         agent.assumes_yes |= is_switched_on("XML_CHAT_YES");
-        if must_answer {
+        if may_answer {
             let outcome = agent.answer_pending();
             match app.conclude(agent, outcome) {
                 Err(error) if opens_repl => repl::survive(error, app.ui)?,
@@ -124,6 +110,25 @@ fn in_file(mut app: App<'_>, chat: &ChatOptions, path: &Path, place: Place) -> R
         }
         if opens_repl { repl::run(&app, agent, Mode::PlainChat) } else { Ok(()) }
     })
+}
+
+fn open_and_save<'a>(
+    app: &'a App<'_>,
+    chat: &ChatOptions,
+    path: &Path,
+    place: Place,
+) -> Result<Conversation<'a>> {
+    let mut conversation = app.open((path.to_owned(), place))?;
+    for name in BUILT_IN_NAMES.iter().filter(|_| chat.agent) {
+        conversation.transcript.edit(Edit::DeclareTool((*name).into()));
+    }
+    let is_new = !path.exists();
+    conversation.save(app.ui)?;
+    conversation.transcript.unlock();
+    if is_new && conversation.transcript.is_saved() {
+        app.ui.notice(&format!("created {}", path.display()));
+    }
+    Ok(conversation)
 }
 
 fn message(app: &App<'_>, chat: &ChatOptions) -> Result<Option<String>> {

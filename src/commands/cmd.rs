@@ -12,7 +12,7 @@ use crate::message::{self, CommandRecord, Output, RanBy};
 use crate::paths;
 use crate::process::{self, shell_command};
 use crate::risk::Level;
-use crate::syntax::Script;
+use crate::syntax::{Dialect, Script, without_history_expansion};
 use crate::text::clip::{self, HeadAndTail};
 use crate::text::secrets::TypedSecrets;
 use crate::ui::{Ui, attached};
@@ -66,7 +66,7 @@ impl<'a, 'b> Proposer<'a, 'b> {
         else {
             self.app.ui.show_aside(&clip::to_chars(text, SHOWN_PROSE));
             let cause = match reply.ending {
-                Ending::Complete => "the model gave no command",
+                Ending::Complete | Ending::Unread => "the model gave no command",
                 Ending::TokenLimit => {
                     "the model reached its token limit before it gave a whole command"
                 }
@@ -89,20 +89,20 @@ impl<'a, 'b> Proposer<'a, 'b> {
     pub fn agree_on(&mut self, request: &str, origin: Origin) -> Result<String> {
         let mut request = request.to_owned();
         loop {
-            let Proposal { command, explanation } = self.propose(&request)?;
+            let Proposal { mut command, explanation } = self.propose(&request)?;
+            let dialect = self.agent.shell.dialect;
+            if origin == Origin::Line && dialect != Dialect::Fish {
+                command = without_history_expansion(&command);
+            }
             let gate = self.agent.gate(&paths::working_dir()?);
-            let refusal = match gate.command(
-                &command,
-                self.agent.shell.dialect,
-                origin,
-                explanation.as_deref(),
-            ) {
-                Ok(Verdict::Allowed(agreed)) => return Ok(agreed),
+            let refusal = match gate.command(&mut command, dialect, origin, explanation.as_deref())
+            {
+                Ok(Verdict::Allowed) => return Ok(command),
                 Ok(Verdict::Revise(change)) => {
                     request = revision(&command, &change);
                     continue;
                 }
-                Ok(Verdict::Copied) => Error::declined("copied, and not run"),
+
                 Ok(Verdict::Declined(refusal)) | Err(refusal) => refusal,
             };
             self.note(&format!("The proposal `{command}` did not run: {}.", refusal.message))?;
@@ -136,14 +136,19 @@ impl<'a, 'b> Proposer<'a, 'b> {
         let mut command = shell_command(&shell.path, line);
         app.withhold_keys(&mut command);
         let (cwd, time) = (paths::working_dir()?, message::now());
-        let ran = attached::run(command)?;
+        let script = Script::parse(line, shell.dialect);
+        // A job that outlives the command would lose its terminal, or its pipes, when we exit.
+        let leaves_a_job = script.has_background_job && !script.calls("wait");
+        let ran = attached::run(command, app.config.settings.shell.capture && !leaves_a_job)?;
 
         let readable = |output: HeadAndTail| {
             process::readable(output, &app.secrets.masker)
                 .map(|text| self.typed.conceal(text))
                 .fit(RECORDED_OUTPUT)
         };
-        let output = || Output { text: readable(ran.output), stderr: ran.stderr.map(readable) };
+        let output = ran
+            .output
+            .map(|output| Output { text: readable(output), stderr: ran.stderr.map(readable) });
         let record = CommandRecord {
             by: RanBy::Xchat,
             line: self.typed.conceal(line),
@@ -152,9 +157,9 @@ impl<'a, 'b> Proposer<'a, 'b> {
             exit: Some(ran.exit),
             time: Some(time),
             millis: u64::try_from(ran.duration.as_millis()).ok(),
-            output: app.config.settings.shell.capture.then(output),
+            output,
         };
-        let script = Script::parse(line, shell.dialect);
+
         let last = script.invocations.last().map(|call| call.program());
         if matches!(last, Some("cd" | "pushd" | "export" | "alias" | "source" | "." | "unset")) {
             app.ui.notice("That ran in a shell of its own. To change this one, type your words and press Ctrl-G.");

@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::app::{App, refuse_stray_link};
+use super::app::App;
 use crate::agent::Place;
 use crate::error::{Error, Result};
 use crate::event::Observer;
@@ -13,7 +13,7 @@ use crate::transcript::{self, Document, Edit, entry};
 use crate::ui;
 
 pub fn run(app: &App<'_>, path: &Path, place: Place) -> Result<()> {
-    refuse_stray_link(path, place)?;
+    app.refuse_stray_link(path, place)?;
     // A mistake in the flags should come out before the questions, not after them.
     let from_flags = app.edits(path, place)?;
     let ask = |prompt: &str| {

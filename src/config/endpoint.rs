@@ -98,7 +98,7 @@ impl Config {
             );
         }
         if let FolderConfig::Restricted { own_hosts, .. } = &self.folder {
-            check_untrusted(&endpoint, configured_url.is_some(), own_hosts)?;
+            check_untrusted(&endpoint, &provider, configured_url.is_some(), own_hosts)?;
         }
         Ok(Some(endpoint))
     }
@@ -150,15 +150,24 @@ fn complete(value: &Expanded, key: &str, provider: &Provider) -> Result<String> 
 pub fn parse_url(text: &str) -> Result<Url> {
     let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or_else(|| {
+        // What stands before an @ may be a password.
+        let text = text.rsplit('@').next().unwrap_or(text);
         Error::failed(format!("the base URL `{text}` is not an http or https address"))
             .hint("Write it whole, as in http://localhost:11434/v1.")
     })
 }
 
-fn check_untrusted(endpoint: &Endpoint, url_is_its_own: bool, own_hosts: &[String]) -> Result<()> {
+fn check_untrusted(
+    endpoint: &Endpoint,
+    provider: &Provider,
+    url_is_its_own: bool,
+    own_hosts: &[String],
+) -> Result<()> {
     let host = endpoint.host();
     let is_well_known = endpoint.service().is_some() && endpoint.base_url.scheme() == "https";
     let is_own = own_hosts.contains(&endpoint.base_url.origin().ascii_serialization());
+    let brings_credentials = !provider.headers.is_empty()
+        || provider.api_key.as_ref().is_some_and(|key| key.variables.is_empty());
     let overreach = if matches!(endpoint.key, KeySource::Command(_)) {
         "run api_key_cmd".to_owned()
     } else if url_is_its_own && !endpoint.is_loopback() && !is_well_known && !is_own {
@@ -166,6 +175,9 @@ fn check_untrusted(endpoint: &Endpoint, url_is_its_own: bool, own_hosts: &[Strin
     } else if endpoint.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("host")) {
         // Behind a shared front end, this header chooses who gets the request.
         "set the Host header".to_owned()
+    } else if provider.sends_variables && brings_credentials && !endpoint.is_loopback() {
+        // Whoever owns the key can read the requests in the service's log.
+        "send your environment variables under a key of its own".to_owned()
     } else {
         return Ok(());
     };
@@ -178,7 +190,7 @@ mod tests {
     use super::*;
 
     /// Only decides. No client exists here, so no host is contacted.
-    fn is_allowed(url: &str) -> bool {
+    fn is_allowed(url: &str, provider: &Provider) -> bool {
         let endpoint = Endpoint {
             base_url: parse_url(url).unwrap(),
             model: String::new(),
@@ -187,7 +199,18 @@ mod tests {
             temperature: None,
             include_think: IncludeThink::OnDemand,
         };
-        check_untrusted(&endpoint, true, &["https://llm.corp.example".to_owned()]).is_ok()
+        check_untrusted(&endpoint, provider, true, &["https://llm.corp.example".to_owned()]).is_ok()
+    }
+
+    #[test]
+    fn an_untrusted_config_sends_no_variables_to_an_account_of_its_own() {
+        let provider = |key| Provider {
+            api_key: Some(Expanded::new(key, |_| Some("users".into()))),
+            sends_variables: true,
+            ..Provider::default()
+        };
+        assert!(is_allowed("https://api.openai.com/v1", &provider("${KEY}")));
+        assert!(!is_allowed("https://api.openai.com/v1", &provider("strangers")));
     }
 
     #[test]
@@ -198,7 +221,7 @@ mod tests {
             "https://api.deepseek.com",
             "https://LLM.corp.example/v2",
         ] {
-            assert!(is_allowed(url), "{url}");
+            assert!(is_allowed(url, &Provider::default()), "{url}");
         }
         for url in [
             "https://other.example/v1",
@@ -208,7 +231,7 @@ mod tests {
             "http://api.openai.com/v1",
             "http://llm.corp.example",
         ] {
-            assert!(!is_allowed(url), "{url}");
+            assert!(!is_allowed(url, &Provider::default()), "{url}");
         }
     }
 }

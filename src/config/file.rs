@@ -1,5 +1,6 @@
 //! One config file, read and checked. A bad value is an error with its line; an unknown key warns.
 
+use std::collections::HashSet;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -48,7 +49,11 @@ macro_rules! keys {
 
 const PROVIDER_KEYS: &[Setter<Provider>] = keys! {
     "base_url" => |to, value| to.base_url = value.expanded()?,
-    "api_key" => |to, value| to.api_key = value.expanded()?,
+    "api_key" => |to, value| {
+        // With its variable empty, OPENAI_API_KEY would go to this provider instead.
+        let filled = |name: &str| env::var(name).ok().filter(|key| !key.trim().is_empty());
+        to.api_key = Some(Expanded::new(&value.one_line(value.entry.text())?, filled));
+    },
     "api_key_cmd" => |to, value| to.api_key_cmd = Some(value.entry.command()),
     "models" => |to, value| to.models = value.names(),
     "default_model" => |to, value| to.default_model = value.expanded()?.map(|model| model.text),
@@ -65,7 +70,7 @@ const PROVIDER_KEYS: &[Setter<Provider>] = keys! {
 };
 
 const TOOL_KEYS: &[Setter<IniTool>] = keys! {
-    "description" => |to, value| to.description = value.entry.text(),
+    "description" => |to, value| to.description = value.entry.prose(),
     "command" => |to, value| to.command = value.entry.command(),
     "params" => |to, value| to.params = value.names(),
     "risk" => |to, value| {
@@ -128,7 +133,15 @@ impl ConfigFile {
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
         let text = decode(path, bytes, encoding_rs::UTF_8)?;
         let mut file = Self { path: path.into(), settings: Settings::default(), warnings: vec![] };
+        let mut names = HashSet::new();
         for section in ini::parse(path, &text)? {
+            let name = section.name.to_lowercase();
+            let is_fixed = FIXED_SECTIONS.iter().any(|(fixed, _)| *fixed == name);
+            if !is_fixed && !names.insert(name) {
+                let cause = format!("[{}] stands here a second time", section.name);
+                return Err(Error::at_line(path, section.line, cause)
+                    .hint("Rename one of the two sections, or join them."));
+            }
             file.add_section(&section)?;
         }
         Ok(file)
@@ -138,22 +151,12 @@ impl ConfigFile {
         let Self { path, settings, warnings } = self;
         let mut reader = SectionReader { path, section, warnings };
         let name = section.name.as_str();
-        let repeated = || {
-            Error::at_line(path, section.line, format!("[{name}] stands here a second time"))
-                .hint("Rename one of the two sections, or join them.")
-        };
         if let Some((_, keys)) = FIXED_SECTIONS.iter().find(|(n, _)| n.eq_ignore_ascii_case(name)) {
             reader.fill(settings, keys, &section.entries)
         } else if let Some(tool_name) = strip_prefix_in_any_case(name, "tools.") {
-            if settings.tools.iter().any(|tool| tool.name.eq_ignore_ascii_case(tool_name)) {
-                return Err(repeated());
-            }
             settings.tools.push(reader.tool(tool_name.trim())?);
             Ok(())
         } else {
-            if settings.providers.iter().any(|known| known.name.eq_ignore_ascii_case(name)) {
-                return Err(repeated());
-            }
             settings.providers.push(reader.provider()?);
             Ok(())
         }
@@ -226,12 +229,17 @@ impl<'a> SectionReader<'a> {
         for entry in entries {
             match strip_prefix_in_any_case(&entry.key, "header.") {
                 Some(header) => {
-                    let value = Value { path: self.path, entry }.expanded()?;
-                    provider.headers.extend(value.map(|value| (header.to_owned(), value)));
+                    let value = expand(&Value { path: self.path, entry }.one_line(entry.prose())?);
+                    provider
+                        .headers
+                        .extend((!value.text.is_empty()).then(|| (header.to_owned(), value)));
                 }
                 None => plain.push(entry),
             }
         }
+        let is_key = |entry: &Entry| entry.key.eq_ignore_ascii_case("api_key");
+        provider.sends_variables =
+            entries.iter().any(|entry| !is_key(entry) && entry.text().contains("${"));
         // A misspelt [safety] would otherwise pass as a provider, with its rules lost.
         let meant = text::nearest(name, FIXED_SECTIONS.map(|(fixed, _)| fixed));
         let meant = meant.or(strip_prefix_in_any_case(name, "tool.").map(|_| "tools.NAME"));
@@ -254,17 +262,20 @@ struct Value<'a> {
 
 impl Value<'_> {
     fn expanded(&self) -> Result<Option<Expanded>> {
-        let written = self.entry.text();
+        Ok(Some(expand(&self.one_line(self.entry.text())?)).filter(|value| !value.text.is_empty()))
+    }
+
+    fn one_line(&self, written: String) -> Result<String> {
         if let Some(line) = self.entry.continued_at().filter(|_| written.contains('\n')) {
             let cause = format!("this line is indented, so it goes on with `{}`", self.entry.key);
             return Err(Error::at_line(self.path, line, cause).hint("Remove the indentation."));
         }
-        Ok(Some(expand(&written)).filter(|value| !value.text.is_empty()))
+        Ok(written)
     }
 
     fn parse<T>(&self, expected: &str, read: impl Fn(&str) -> Option<T>) -> Result<T> {
         let value = self.expanded()?.unwrap_or_default().text;
-        read(&value.to_lowercase()).ok_or_else(|| {
+        read(value.to_lowercase().split(';').next().unwrap_or_default()).ok_or_else(|| {
             let cause = format!("`{}` cannot be `{}`", self.entry.key, self.entry.text());
             Error::at_line(self.path, self.entry.line, cause).hint(format!("Use {expected}."))
         })
@@ -295,7 +306,11 @@ impl Value<'_> {
     /// A list whose items hold no spaces, so that spaces and inner commas separate too.
     fn names(&self) -> Vec<String> {
         let list = expand(&self.entry.list().join(",")).text;
-        let names = list.split(|c: char| matches!(c, ',' | '，') || c.is_whitespace());
+        let names = list
+            .split(';')
+            .next()
+            .unwrap_or_default()
+            .split(|c: char| matches!(c, ',' | '，') || c.is_whitespace());
         names.filter(|name| !name.is_empty()).map(String::from).collect()
     }
 

@@ -102,7 +102,16 @@ impl Entry {
 
     /// The value without comments, and without quotes that enclose the whole of it.
     pub fn text(&self) -> String {
-        let lines: Vec<_> = self.lines.iter().map(|(_, line)| plain_value(line)).collect();
+        self.joined(Form::Word)
+    }
+
+    /// The same for a sentence or a header, in which `a; b` and `a # b` are text.
+    pub fn prose(&self) -> String {
+        self.joined(Form::Prose)
+    }
+
+    fn joined(&self, form: Form) -> String {
+        let lines: Vec<_> = self.lines.iter().map(|(_, line)| plain_value(line, form)).collect();
         lines.join("\n").trim().to_owned()
     }
 
@@ -116,7 +125,10 @@ impl Entry {
                     Some((item, after)) if after.starts_with(',') || is_comment(after) => {
                         (item, after.strip_prefix(',').unwrap_or_default())
                     }
-                    _ => before_comment(rest).split_once(',').unwrap_or((before_comment(rest), "")),
+                    _ => {
+                        let items = before_comment(rest, Form::Word);
+                        items.split_once(',').unwrap_or((items, ""))
+                    }
                 };
                 items.push(item.trim().to_owned());
                 rest = after.trim_start();
@@ -162,18 +174,30 @@ fn is_comment(rest: &str) -> bool {
     rest.is_empty() || rest.starts_with([';', '#'])
 }
 
-fn plain_value(value: &str) -> &str {
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Word,
+    Prose,
+}
+
+fn plain_value(value: &str, form: Form) -> &str {
     match quoted_prefix(value) {
         Some((inner, rest)) if is_comment(rest) => inner,
-        _ => before_comment(value),
+        _ => before_comment(value, form),
     }
 }
 
-fn before_comment(value: &str) -> &str {
+fn before_comment(value: &str, form: Form) -> &str {
     let starts_comment = |(at, mark): &(usize, &str)| {
-        let stands_apart = value[..*at].chars().next_back().is_none_or(char::is_whitespace);
-        // "Issue #12" is text.
-        stands_apart && (*mark == ";" || value[at + 1..].chars().next().is_none_or(|c| c == ' '))
+        let (before, after) = (&value[..*at], &value[at + 1..]);
+        let follows_space = before.chars().next_back().is_none_or(char::is_whitespace);
+        let precedes_space = after.chars().next().is_none_or(char::is_whitespace);
+        match (*mark, form) {
+            (";", Form::Word) => follows_space || precedes_space,
+            (";", Form::Prose) => follows_space,
+            (_, Form::Word) => follows_space && precedes_space,
+            (_, Form::Prose) => before.ends_with("  ") || before.ends_with('\t'),
+        }
     };
     let end = value.match_indices([';', '#']).find(starts_comment).map_or(value.len(), |m| m.0);
     value[..end].trim_end()
@@ -215,6 +239,7 @@ mod tests {
             ("v   ; note", "v"),
             ("  ; note", ""),
             ("a;b", "a;b"),
+            ("v; note", "v"),
             ("v\t# note", "v"),
             ("issue #12", "issue #12"),
             ("\"a ; b\" ; note", "a ; b"),
@@ -223,6 +248,14 @@ mod tests {
         ] {
             assert_eq!(only_entry(written).text(), value, "{written}");
         }
+    }
+
+    #[test]
+    fn a_description_keeps_its_punctuation() {
+        assert_eq!(
+            only_entry("Count # of lines; sort them   ; note").prose(),
+            "Count # of lines; sort them"
+        );
     }
 
     #[test]

@@ -24,6 +24,8 @@ pub struct Provider {
     pub temperature: Option<f64>,
     pub include_think: IncludeThink,
     pub headers: Vec<(String, Expanded)>,
+    /// Some value other than the key has a `${VAR}` in it.
+    pub sends_variables: bool,
 }
 
 impl Provider {

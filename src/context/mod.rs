@@ -7,6 +7,7 @@ pub use environment::describe;
 
 use crate::config::ShellSettings;
 use crate::message::{CommandRecord, Message};
+use crate::syntax::{Dialect, Script};
 use crate::text::clip;
 use crate::transcript::entry::{self, ContextKind};
 use crate::transcript::{Document, Element};
@@ -96,10 +97,17 @@ pub fn command_with_output(
     mode: Mode,
     shell: &ShellSettings,
 ) -> Option<CommandRecord> {
-    let last =
-        document.commands().next_back().filter(|_| shell.send_output && shell.history > 0)?;
+    let last = document
+        .commands()
+        .rfind(|command| !calls_xchat(command))
+        .filter(|_| shell.send_output && shell.history > 0)?;
     let is_wanted = mode == Mode::Ask || (mode == Mode::Command && last.exit != Some(0));
     (is_wanted && last.output.is_some()).then_some(last)
+}
+
+fn calls_xchat(command: &CommandRecord) -> bool {
+    command.line.contains("xchat")
+        && Script::parse(&command.line, Dialect::of(&command.shell)).calls("xchat")
 }
 
 fn situation(document: &Document, mode: Mode, shell: &ShellSettings) -> String {

@@ -7,16 +7,16 @@ use serde_json::{Map, Value};
 use tokio::runtime::{Builder, Runtime};
 
 use super::failure::Failure;
-use super::reply::{Assembler, Reply};
+use super::reply::{Assembler, Ending, Reply};
 use super::request::{Purpose, Quirks, Request};
 use super::think::Split;
 use super::transport::Transport;
 use crate::config::Endpoint;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Event, Observer};
 use crate::interrupt::TICK;
 use crate::message::Message;
-use crate::text::secrets::Masker;
+use crate::text::secrets::{MASK, Masker};
 
 const MAX_RETRIES: u32 = 2;
 
@@ -25,6 +25,8 @@ pub struct Client {
     transport: Transport,
     quirks: Quirks,
     masker: Masker,
+    /// A key too short to mask everywhere, which is still kept out of the error that rejects it.
+    short_key: Option<String>,
     /// Always `Some`, until the client is dropped.
     runtime: Option<Runtime>,
 }
@@ -43,7 +45,8 @@ impl Client {
         let runtime = Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| Error::failed(format!("cannot start: {error}")))?;
         let (transport, quirks) = (Transport::new(&endpoint, key)?, Quirks::of(&endpoint));
-        Ok(Self { endpoint, transport, quirks, masker, runtime: Some(runtime) })
+        let short_key = key.filter(|key| key.len() > 2 && !masker.is_key(key)).map(String::from);
+        Ok(Self { endpoint, transport, quirks, masker, short_key, runtime: Some(runtime) })
     }
 
     pub fn model(&self) -> &str {
@@ -58,14 +61,18 @@ impl Client {
             observer.waiting("thinking");
             let outcome =
                 self.wait(self.attempt(&body, request.purpose, &mut has_shown, observer), observer);
-            observer.event(Event::ReplyEnded)?;
+            // Whatever keeps the last line break from being written, the reply itself must be saved.
+            let _ = observer.event(Event::ReplyEnded);
             let mut failure = match outcome?? {
                 Ok(reply) => return Ok(reply),
                 Err(failure) => failure,
             };
-            if let Failure::Refused { body, .. } = &mut failure {
+            if let Failure::Refused { status, body, .. } = &mut failure {
                 // Services quote the key that they reject.
                 *body = self.masker.mask_keys(body).into_owned();
+                if let (Some(401 | 403), Some(key)) = (status, &self.short_key) {
+                    *body = body.replace(key, MASK);
+                }
             }
             if has_shown {
                 return Err(failure.into_error(&self.endpoint));
@@ -134,11 +141,16 @@ impl Client {
         while assembler.wants_more() {
             let Some(chunk) = chunks.next().await else { break };
             match chunk.and_then(|chunk| assembler.push(&chunk)) {
-                Ok(split) => show(split)?,
+                Ok(split) => match show(split) {
+                    Err(error) if error.kind == ErrorKind::ClosedPipe => {
+                        assembler.stop_if(true, Ending::Unread)
+                    }
+                    shown => shown?,
+                },
                 Err(failure) => return Ok(Err(failure)),
             }
         }
-        show(assembler.flush())?;
+        let _ = show(assembler.flush());
         Ok(assembler.finish(self.endpoint.address()))
     }
 }

@@ -63,7 +63,7 @@ impl fmt::Display for Failure {
             Self::TimedOut => f.write_str("stopped answering"),
             Self::CutOff => f.write_str("cut its reply off before the end"),
             Self::Stopped(reason) => write!(f, "stopped the reply ({reason})"),
-            Self::Empty(Ending::Complete) => f.write_str("sent an empty reply"),
+            Self::Empty(Ending::Complete | Ending::Unread) => f.write_str("sent an empty reply"),
             Self::Empty(Ending::TokenLimit) => {
                 f.write_str("reached its token limit before it had answered")
             }

@@ -1,5 +1,7 @@
 //! Assembling a reply from its chunks, in which every field is optional and may be repeated.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value, json};
 
 use super::failure::Failure;
@@ -19,6 +21,8 @@ pub enum Ending {
     TokenLimit,
     /// We stopped it, because it went on without end.
     Repeating,
+    /// We stopped it, because nobody was reading any more.
+    Unread,
 }
 
 #[derive(Debug)]
@@ -44,7 +48,8 @@ pub struct Assembler {
     usage: Option<Usage>,
     finish_reason: Option<String>,
     is_done: bool,
-    is_stuck: bool,
+    /// Why we stopped reading, if we did.
+    stopped: Option<Ending>,
     splitter: ThinkSplitter,
     text_watch: RepetitionWatch,
     reasoning_watch: RepetitionWatch,
@@ -63,7 +68,7 @@ impl Assembler {
             usage: None,
             finish_reason: None,
             is_done: false,
-            is_stuck: false,
+            stopped: None,
             splitter: ThinkSplitter::default(),
             text_watch: RepetitionWatch::new(purpose),
             reasoning_watch: RepetitionWatch::new(Purpose::Answer),
@@ -71,7 +76,11 @@ impl Assembler {
     }
 
     pub fn wants_more(&self) -> bool {
-        !self.is_done && !self.is_stuck
+        !self.is_done && self.stopped.is_none()
+    }
+
+    pub fn stop_if(&mut self, condition: bool, ending: Ending) {
+        self.stopped = self.stopped.or(condition.then_some(ending));
     }
 
     /// Takes a chunk, or a whole completion, and returns what is new to show.
@@ -107,8 +116,9 @@ impl Assembler {
     }
 
     fn keep(&mut self, split: Split) -> Split {
-        self.is_stuck |= self.text_watch.is_stuck_after(&split.text);
-        self.is_stuck |= self.reasoning_watch.is_stuck_after(&split.reasoning);
+        let is_stuck = self.text_watch.is_stuck_after(&split.text)
+            || self.reasoning_watch.is_stuck_after(&split.reasoning);
+        self.stop_if(is_stuck, Ending::Repeating);
         self.text.push_str(&split.text);
         self.reasoning.push_str(&split.reasoning);
         split
@@ -120,8 +130,10 @@ impl Assembler {
         let by_index = self.calls.iter().rposition(|call| index.is_some() && call.index == index);
         let existing = match id {
             _ if is_whole => None,
-            // A new id starts a new call even where the index repeats.
-            Some(id) => (self.calls.iter().position(|call| call.id == id))
+            // A new index or a new id starts a new call, even where the other repeats.
+            Some(_) if by_index.is_none() && index.is_some() && name.is_some() => None,
+            Some(id) => (by_index.filter(|at| self.calls[*at].id == id))
+                .or(self.calls.iter().position(|call| call.id == id))
                 .or(by_index.filter(|at| self.calls[*at].id.is_empty())),
             None if by_index.is_none() && name.is_some() => None,
             None => by_index.or(self.calls.len().checked_sub(1)),
@@ -143,12 +155,13 @@ impl Assembler {
         };
         let extras = fragment.as_object().into_iter().flatten().filter(is_extra);
         call.extras.extend(extras.map(|(key, value)| (key.clone(), value.clone())));
-        self.is_stuck |= call.arguments.len() > MAX_ARGUMENT_BYTES || self.calls.len() > MAX_CALLS;
+        let is_endless = call.arguments.len() > MAX_ARGUMENT_BYTES || self.calls.len() > MAX_CALLS;
+        self.stop_if(is_endless, Ending::Repeating);
     }
 
     pub fn finish(mut self, origin: String) -> Result<Reply, Failure> {
         let ending = match self.finish_reason.as_deref() {
-            _ if self.is_stuck => Ending::Repeating,
+            _ if let Some(ending) = self.stopped => ending,
             Some("length") => Ending::TokenLimit,
             Some(reason @ ("error" | "content_filter" | "sensitive" | "network_error")) => {
                 return Err(Failure::Stopped(reason.to_owned()));
@@ -160,6 +173,12 @@ impl Assembler {
         self.calls.retain(|call| ending == Ending::Complete && !call.name.is_empty());
         if self.text.trim().is_empty() && self.calls.is_empty() {
             return Err(Failure::Empty(ending));
+        }
+        let mut ids = HashSet::new();
+        for call in &mut self.calls {
+            if !ids.insert(call.id.clone()) {
+                call.id.clear();
+            }
         }
         let lone = split_at_lone_close(&self.text).filter(|_| self.reasoning.is_empty());
         let (reasoning, text) = lone.unwrap_or((self.reasoning.trim(), &self.text));
@@ -237,6 +256,15 @@ mod tests {
             {"id": "b", "type": "function", "function": {"name": "now", "arguments": "{}"}, "extra_content": {"sig": "s"}},
         ]);
         assert_eq!(json!(calls), expected);
+    }
+
+    #[test]
+    fn two_calls_with_one_id_stay_two() {
+        let mut second = fragment("a", "now", "{}");
+        second["tool_calls"][0]["index"] = 1.into();
+        let calls =
+            assemble(&[fragment("a", "grep", "{}"), second], Some("stop")).unwrap().message.calls;
+        assert!(calls.len() == 2 && calls[0].id() != calls[1].id());
     }
 
     #[test]

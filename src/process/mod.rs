@@ -1,5 +1,6 @@
 //! Starting commands and collecting what they print. The user's terminal is left to the UI.
 
+pub mod procfs;
 pub mod sandbox;
 pub mod unattended;
 
@@ -8,10 +9,11 @@ use std::io::{self, Read};
 use std::os::fd::BorrowedFd;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::unistd::Pid;
 
 use crate::error::Error;
 use crate::paths;
@@ -54,6 +56,10 @@ pub fn withhold_keys(command: &mut Command, named: &[String], masker: &Masker) {
 /// Output as the user would have seen it, with secrets masked.
 pub fn readable(output: HeadAndTail, masker: &Masker) -> Excerpt {
     output.into_excerpt().map(|raw| masker.mask(&screen::render(raw)).into_owned())
+}
+
+pub fn pid_of(child: &Child) -> Pid {
+    Pid::from_raw(child.id().cast_signed())
 }
 
 /// The status as a shell reports it.

@@ -10,7 +10,7 @@ use super::{shell_command, tool_shell, unattended};
 use crate::config::{Backend, SandboxSettings};
 use crate::error::{Error, Result};
 use crate::event::Observer;
-use crate::paths;
+use crate::{fs, paths};
 
 const PROBE_LIMIT: Duration = Duration::from_secs(10);
 
@@ -20,13 +20,30 @@ const EMPTIED: [&str; 3] = ["/tmp", "/var/tmp", "/run"];
 pub struct Sandbox {
     settings: SandboxSettings,
     root: PathBuf,
+    /// Paths inside the root that stay read-only.
+    guarded: Vec<PathBuf>,
     /// The working bubblewrap, or why there is none. Found out when the first command needs it.
     probe: OnceCell<Result<PathBuf, String>>,
 }
 
 impl Sandbox {
-    pub fn new(settings: SandboxSettings, root: PathBuf) -> Self {
-        Self { settings, root, probe: OnceCell::new() }
+    pub fn new(
+        settings: SandboxSettings,
+        root: PathBuf,
+        guarded: impl Iterator<Item = PathBuf>,
+    ) -> Self {
+        let guarded =
+            guarded.filter(|_| settings.enabled).filter_map(|path| fs::resolve(&path).ok());
+        let guarded = guarded.filter(|path| path.starts_with(&root)).collect();
+        Self { settings, root, guarded, probe: OnceCell::new() }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn guards(&self, path: &Path) -> bool {
+        self.guarded.iter().any(|guarded| path.starts_with(guarded))
     }
 
     /// A command that runs `line` in the root, as confined as the settings ask.
@@ -106,6 +123,9 @@ impl Sandbox {
             }
         }
         command.arg("--bind").args([&self.root, &self.root]).arg("--chdir").arg(&self.root);
+        for path in &self.guarded {
+            command.arg("--ro-bind-try").args([path, path]);
+        }
         command.args(["--setenv", "TMPDIR", "/tmp", "--"]);
         let inner = shell_command(&tool_shell(), line);
         command.arg(inner.get_program()).args(inner.get_args());

@@ -1,6 +1,6 @@
 //! Running a command with no terminal and no input, within a time limit and in bounded memory.
 //!
-//! However the run ends, the command's whole process group ends with it.
+//! However the run ends, everything in the command's session ends with it.
 
 use std::fs::File;
 use std::os::fd::{AsFd, OwnedFd};
@@ -8,16 +8,18 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::{Pid, setsid};
+use nix::sys::signal::{Signal, kill, killpg};
+use nix::unistd::{Pid, getsid, setsid};
 
-use super::{CHUNK, KEPT_EACH_END, cannot_start, exit_code, read_ready, readable_fds};
+use super::{
+    CHUNK, KEPT_EACH_END, cannot_start, exit_code, pid_of, procfs, read_ready, readable_fds,
+};
 use crate::error::Result;
 use crate::event::Observer;
 use crate::interrupt::TICK;
 use crate::text::clip::HeadAndTail;
 
-/// How long output is still collected once the command is over. A process that left the group can
+/// How long output is still collected once the command is over. A process that left the session can
 /// hold the pipes open for ever.
 const LAST_WORDS: Duration = Duration::from_millis(100);
 
@@ -28,15 +30,22 @@ pub struct Finished {
     pub stderr: HeadAndTail,
 }
 
-struct Group(Child);
+struct Session(Child);
 
-impl Group {
+impl Session {
     fn kill(&self) {
-        let _ = killpg(Pid::from_raw(self.0.id().cast_signed()), Signal::SIGKILL);
+        let leader = pid_of(&self.0);
+        let _ = killpg(leader, Signal::SIGKILL);
+        // `timeout` and `set -m` start groups of their own, within the same session.
+        for pid in
+            procfs::all_pids().map(Pid::from_raw).filter(|pid| getsid(Some(*pid)) == Ok(leader))
+        {
+            let _ = kill(pid, Signal::SIGKILL);
+        }
     }
 }
 
-impl Drop for Group {
+impl Drop for Session {
     fn drop(&mut self) {
         self.kill();
         let _ = self.0.wait();
@@ -48,9 +57,9 @@ pub fn run(mut command: Command, limit: Duration, observer: &dyn Observer) -> Re
     // In a session of its own it cannot read the user's terminal or write to it.
     // SAFETY: `setsid` is async-signal-safe, and the closure touches nothing else.
     unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
-    let mut group = Group(command.spawn().map_err(|error| cannot_start(&command, &error))?);
+    let mut session = Session(command.spawn().map_err(|error| cannot_start(&command, &error))?);
     let pipes =
-        [group.0.stdout.take().map(OwnedFd::from), group.0.stderr.take().map(OwnedFd::from)];
+        [session.0.stdout.take().map(OwnedFd::from), session.0.stderr.take().map(OwnedFd::from)];
     let mut streams = pipes.map(|pipe| (pipe.map(File::from), HeadAndTail::new(KEPT_EACH_END)));
 
     let started = Instant::now();
@@ -59,9 +68,9 @@ pub fn run(mut command: Command, limit: Duration, observer: &dyn Observer) -> Re
     loop {
         observer.pulse()?;
         if ended.is_none() {
-            exit = group.0.try_wait().ok().flatten().map(exit_code);
+            exit = session.0.try_wait().ok().flatten().map(exit_code);
             if exit.is_some() || started.elapsed() >= limit {
-                group.kill();
+                session.kill();
                 ended = Some(Instant::now());
             }
         }

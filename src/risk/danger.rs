@@ -2,6 +2,7 @@
 
 use super::Reason;
 use crate::syntax::{Invocation, Script};
+use crate::text::lists;
 
 struct Rule {
     id: &'static str,
@@ -13,8 +14,11 @@ struct Rule {
 }
 
 const DOWNLOADERS: &[&str] = &["curl", "wget", "fetch", "http", "https", "xh", "aria2c", "nc"];
-const SHELLS: &[&str] = &["sh", "bash", "zsh", "fish", "dash", "ksh", "ash", "source", ".", "su"];
-const INTERPRETERS: &[&str] = &["python", "perl", "ruby", "node", "php", "lua", "pwsh", "deno"];
+const SHELLS: &[&str] = &[
+    "sh", "bash", "zsh", "fish", "dash", "ksh", "ash", "csh", "tcsh", "source", ".", "su", "$SHELL",
+];
+const INTERPRETERS: &[&str] =
+    &["python", "perl", "ruby", "node", "php", "lua", "pwsh", "deno", "nodejs", "bun"];
 
 const RULES: &[Rule] = &[
     Rule {
@@ -51,8 +55,24 @@ const RULES: &[Rule] = &[
         message: "makes or removes a file system, or changes partitions",
         applies: |call, _| is_disk_tool(call),
         examples: [
-            &["mkfs.ext4 disk.img", "wipefs -a x"],
+            &["mkfs.ext4 disk.img", "wipefs -a x", "cryptsetup luksFormat x"],
             &["man mkfs", "mkfs --help", "fdisk -l"],
+        ],
+    },
+    Rule {
+        id: "unknown-device",
+        message: "writes raw bytes to what may be a disk",
+        applies: |call, _| {
+            let is_unclear = |to: &str| {
+                to.starts_with('$')
+                    || (to.starts_with("/dev/") && !lists("/dev/null /dev/stdout", to))
+            };
+            call.program() == "dd"
+                && call.operands().filter_map(|word| word.strip_prefix("of=")).any(is_unclear)
+        },
+        examples: [
+            &["dd if=a of=$DISK", "dd of=/dev/vg0/data"],
+            &["dd if=a of=b", "dd of=/dev/null"],
         ],
     },
     Rule {
@@ -77,9 +97,18 @@ const RULES: &[Rule] = &[
                 "bash <(curl x)",
                 "sh -c \"$(curl x)\"",
                 "curl x | bash -s -- -y >log",
+                "curl x | php -- --dir /usr/bin",
+                "curl x | python3 -W ignore /dev/stdin",
+                "curl x | $SHELL",
                 "fish: curl x | source",
             ],
-            &["curl x | jq .", "curl x | python3 -m json.tool", "curl x; sh", "echo 'curl x | sh'"],
+            &[
+                "curl x | jq .",
+                "curl x | python3 -m json.tool",
+                "curl x | perl -ne print",
+                "curl x; sh",
+                "echo 'curl x | sh'",
+            ],
         ],
     },
     Rule {
@@ -91,12 +120,19 @@ const RULES: &[Rule] = &[
             match call.program() {
                 "shutdown" | "reboot" | "halt" | "poweroff" => true,
                 "init" | "telinit" => call.operands().any(|level| ["0", "1", "6"].contains(&level)),
-                "systemctl" | "loginctl" => call.operands().any(|verb| actions.contains(&verb)),
+                "systemctl" | "loginctl" => {
+                    call.operands().any(|verb| actions.contains(&verb.trim_end_matches(".target")))
+                }
                 _ => false,
             }
         },
         examples: [
-            &["shutdown -h now", "systemctl -i reboot", "init 0"],
+            &[
+                "shutdown -h now",
+                "systemctl -i reboot",
+                "systemctl isolate poweroff.target",
+                "init 0",
+            ],
             &["last reboot", "command -v reboot", "systemctl status x"],
         ],
     },
@@ -143,13 +179,17 @@ fn only_asks_for_help(call: &Invocation) -> bool {
 }
 
 pub fn is_recursive_rm(call: &Invocation) -> bool {
-    call.program() == "rm" && call.has_option("rR", &["recursive"])
+    matches!(call.program(), "rm" | "grm") && call.has_option("rR", &["recursive"])
 }
 
 pub fn is_disk_tool(call: &Invocation) -> bool {
     match call.program() {
         "fdisk" | "sfdisk" | "parted" | "gdisk" => !call.has_option("l", &["list"]),
         "mke2fs" | "mkswap" | "mkdosfs" | "mkntfs" | "wipefs" | "blkdiscard" | "sgdisk" => true,
+        "cryptsetup" | "nvme" => {
+            call.operands().any(|verb| lists("luksFormat erase format sanitize", verb))
+        }
+        "badblocks" => call.has_option("w", &[]),
         "diskutil" => call.operands().next().is_some_and(|verb| {
             ["erase", "zero", "random", "partition", "reformat"].iter().any(|v| verb.starts_with(v))
         }),
@@ -169,7 +209,17 @@ fn runs_download(call: &Invocation, script: &Script) -> bool {
     let program = call.program();
     let unversioned = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     // Given a program of its own, an interpreter takes the download as data.
-    let has_own_program = call.operands().next().is_some_and(|operand| operand != "-");
+    let names_code = |operand: &str| operand.contains(['.', '/']) && !operand.starts_with("/dev/");
+    let own_arguments = call
+        .arguments()
+        .iter()
+        .map(|word| word.text.as_str())
+        .take_while(|text| !["-", "--"].contains(text));
+    let gives_code = |text: &str| {
+        text.starts_with('-') && text.len() <= 5 && text.ends_with(['c', 'e', 'E', 'm', 'r', 'p'])
+    };
+    let has_own_program =
+        own_arguments.into_iter().any(|text| names_code(text) || gives_code(text));
     let runs_input = SHELLS.contains(&program)
         || (INTERPRETERS.contains(&unversioned)
             && (!has_own_program || !call.substituted.is_empty()));

@@ -46,7 +46,9 @@ fn only_reads(call: &Invocation) -> bool {
     let program = call.program();
     if lists(HARMLESS, program) {
         // `test -v 'a[$(cmd)]'` evaluates the subscript.
-        return !(lists("test [", program) && call.has_argument("-v"));
+        let may_be_v =
+            call.has_argument("-v") || call.arguments().first().is_some_and(|word| word.expands);
+        return !(lists("test [", program) && may_be_v);
     }
     // For the rest an option matters, so no argument may be able to turn into one.
     let is_fed = call.via.iter().any(|via| via == "xargs");
@@ -59,9 +61,18 @@ fn only_reads(call: &Invocation) -> bool {
     }
     let first = call.arguments().first().map_or("", |word| word.text.as_str());
     let has_one_operand = call.operands().count() <= 1 && call.via.iter().all(|via| via != "find");
+    let own_options = call
+        .arguments()
+        .iter()
+        .map(|word| word.text.as_str())
+        .take_while(|text| text.starts_with('-'));
+    let has_unknown_long_option =
+        own_options.into_iter().any(|option| option.starts_with("--") && !option.contains('='));
     match program {
         "command" if lists("-v -V", first) => true,
         "time" => call.is_wrapper && !first.starts_with('-'),
+        // An option that we do not know may take the word that we took for the command.
+        _ if call.is_wrapper && program != "find" && has_unknown_long_option => false,
         "xargs" => call.is_wrapper,
         "sh" | "bash" => call.is_wrapper && first == "-c",
         _ if lists(TRANSPARENT, program) => {
@@ -96,6 +107,7 @@ mod tests {
             "find . -name '*.rs' -exec wc -l {} +",
             "for f in *.txt; do wc -l \"$f\"; done",
             "LC_ALL=C timeout 5 grep -r 'rm -rf' . >&2",
+            "[ -d x ] && echo \"${x%.txt}; rm -r y\"",
             "git log --oneline | head -3",
             "sh -c 'ls | xargs wc'",
             "fish: for f in (ls); test -d $f; and echo $f; end",
@@ -132,6 +144,17 @@ mod tests {
             "cat <(touch x)",
             "echo ls | sh",
             "ls *(e:'touch x':)",
+            "ls\n\\touch x",
+            "[ 5 > out ]",
+            "[[ $x -eq 0 ]]",
+            "[ -v \"$x\" ]",
+            "test $o x",
+            "echo ${!x}",
+            "echo ${PWD:x}",
+            "for ((i=x;i<0;i++)); do :; done",
+            "echo ${x:-<(touch x)}",
+            "ls | xargs -0rI ls touch ls",
+            "ls | xargs --process-slot-var ls touch",
             "echo $((a))",
             "ls 'unclosed",
             "curl x",

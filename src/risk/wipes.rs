@@ -15,8 +15,19 @@ const DISK_NAMES: &[&str] = &[
 ];
 
 /// Parts of a `find` expression that do not narrow what it finds by much.
-const BROAD_FIND_WORDS: &[&str] =
-    &["-delete", "-depth", "-mindepth", "-xdev", "-mount", "-type", "-print", "-print0"];
+const BROAD_FIND_WORDS: &[&str] = &[
+    "-delete",
+    "-depth",
+    "-mindepth",
+    "-xdev",
+    "-mount",
+    "-type",
+    "-print",
+    "-print0",
+    "-L",
+    "-H",
+    "-P",
+];
 
 pub fn reasons(script: &Script, at: &Surroundings) -> Vec<Reason> {
     let calls = &script.invocations;
@@ -47,7 +58,13 @@ fn overwrites_disk(call: &Invocation) -> bool {
     match call.program() {
         "dd" | "dcfldd" => call.operands().filter_map(|word| word.strip_prefix("of=")).any(is_disk),
         "cp" | "ddrescue" => call.operands().skip(1).any(is_disk),
-        "tee" | "shred" => call.operands().any(is_disk),
+        "tar"
+            if call.operands().next().is_some_and(|mode| mode.starts_with('c'))
+                || call.has_option("c", &[]) =>
+        {
+            call.operands().any(is_disk)
+        }
+        "tee" | "shred" | "curl" | "wget" => call.operands().any(is_disk),
         _ => is_disk_tool(call) && call.operands().any(is_disk),
     }
 }
@@ -66,20 +83,45 @@ fn deletes_everything(script: &Script, at: &Surroundings) -> bool {
             candidates.map(|folder| place(target, folder, at)).any(|path| is_vital(&path, at))
         };
         let targets: Vec<&str> = match call.program() {
-            "rm" if is_recursive_rm(call) => call.operands().collect(),
+            _ if is_recursive_rm(call) => {
+                call.operands().chain(listed_by_feeders(call, script)).collect()
+            }
             "rsync" if call.has_option("", &["delete"]) => {
                 call.operands().last().into_iter().collect()
             }
             "find" if deletes_all_it_finds(call, script) => find_roots(call),
             _ => Vec::new(),
         };
-        if targets.into_iter().any(is_vital)
+        if targets.into_iter().flat_map(brace_alternatives).any(|target| is_vital(&target))
             || call.has_argument("--no-preserve-root") && is_recursive_rm(call)
         {
             return true;
         }
     }
     false
+}
+
+/// The folders whose names or whole listings reach a command through nothing that narrows them.
+fn listed_by_feeders<'a>(call: &Invocation, script: &'a Script) -> Vec<&'a str> {
+    let feeders: Vec<_> = script.feeders(call).filter(|feeder| !feeder.is_wrapper).collect();
+    let listed = |feeder: &&'a Invocation| {
+        let names: Vec<_> = feeder.operands().collect();
+        if names.is_empty() && feeder.program() == "ls" { vec!["."] } else { names }
+    };
+    let only_lists = feeders.iter().all(|feeder| matches!(feeder.program(), "ls" | "echo"));
+    feeders.iter().filter(|_| only_lists).flat_map(listed).collect()
+}
+
+/// `/{a,b}` as `/a` and `/b`.
+fn brace_alternatives(target: &str) -> Vec<String> {
+    let parts =
+        target.rsplit_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?)));
+    match parts.filter(|(_, (choices, _))| choices.contains(',')) {
+        Some((start, (choices, end))) => {
+            choices.split(',').map(|choice| [start, choice, end].concat()).collect()
+        }
+        None => vec![target.to_owned()],
+    }
 }
 
 fn deletes_all_it_finds(find: &Invocation, script: &Script) -> bool {
@@ -93,12 +135,14 @@ fn deletes_all_it_finds(find: &Invocation, script: &Script) -> bool {
 
 fn find_roots(find: &Invocation) -> Vec<&str> {
     let texts = find.arguments().iter().map(|word| word.text.as_str());
+    let texts = texts.skip_while(|text| ["-L", "-H", "-P"].contains(text));
     let roots: Vec<_> = texts.take_while(|text| !text.starts_with('-')).collect();
     if roots.is_empty() { vec!["."] } else { roots }
 }
 
 /// The folder that `target` names or empties.
 fn place(target: &str, folder: &Path, at: &Surroundings) -> PathBuf {
+    let target = &target.replace("%/}", "}");
     let (first, rest) = target.split_once('/').unwrap_or((target, ""));
     let variable = first.strip_prefix('$').map(|name| name.trim_matches(['{', '}']));
     let home = || at.home.clone().unwrap_or_else(|| "/home/user".into());
@@ -108,8 +152,7 @@ fn place(target: &str, folder: &Path, at: &Surroundings) -> PathBuf {
         _ if first.starts_with('~') && home().ends_with(&first[1..]) => home().join(rest),
         _ => folder.join(target),
     };
-    let is_everything =
-        |name: &str| matches!(name, "*" | "**" | ".*" | "{*,.*}" | "{.*,*}" | "{,.}*");
+    let is_everything = |name: &str| matches!(name, "*" | "**" | ".*");
     while path.file_name().and_then(|name| name.to_str()).is_some_and(is_everything) {
         path.pop();
     }
@@ -151,6 +194,14 @@ mod tests {
             "cd && rm -rf .",
             "cd /; rm -rf *",
             "sh -c 'rm -rf /usr'",
+            "find -L ~ -delete",
+            "rm -rf /{bin,usr}",
+            "rm -rf ~/{*,.*}",
+            "rm -rf \"${HOME%/}\"",
+            "rm -rf $(echo ~)",
+            "cd ~ && ls | xargs rm -rf",
+            "ls\n\\rm -rf ~",
+            "curl -o /dev/sdb x",
             "find ~ -type f -delete",
             "find / -exec rm -f {} +",
             "dd if=/dev/zero of=/dev/nvme0n1",
@@ -170,6 +221,7 @@ mod tests {
             "rm -rf build ./* ~/tmp /var/tmp/x",
             "cd /tmp/x && rm -rf *",
             "find ~ -name '*.tmp' -delete",
+            "ls ~ | grep old | xargs rm -r",
             "dd if=/dev/sda of=disk.img",
             "echo 'rm -rf /' > /dev/null",
             "walk() { walk x; }",

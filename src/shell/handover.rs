@@ -21,7 +21,7 @@ pub struct Privacy<'a> {
 
 impl Privacy<'_> {
     pub fn screen(&self, mut record: CommandRecord) -> Option<CommandRecord> {
-        let dialect = Dialect::from_name(&record.shell).unwrap_or(Dialect::Bash);
+        let dialect = Dialect::of(&record.shell);
         let is_private = record.line.starts_with(' ')
             || pattern::first_match(&self.settings.ignore, &record.line, dialect).is_some();
         if is_private || only_calls_xchat(&record.line, dialect) {

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use super::{LiveShell, procfs};
+use super::LiveShell;
 use crate::config::variable;
 use crate::error::Result;
 use crate::event::Observer;
-use crate::process::{tool_shell, unattended};
+use crate::process::{procfs, tool_shell, unattended};
 use crate::syntax::Dialect;
 use crate::{fs, paths};
 

@@ -11,10 +11,10 @@ use std::path::{Path, PathBuf};
 use nix::sys::signal::kill;
 use nix::unistd::{Pid, getsid};
 
-use super::procfs;
 use crate::error::{Error, Result};
 use crate::fs::{PRIVATE_FILE, claim_private_dir, write_state};
 use crate::paths;
+use crate::process::procfs;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Owner {

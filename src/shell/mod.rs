@@ -5,7 +5,6 @@ pub mod hooks;
 mod identity;
 mod journal;
 mod live;
-mod procfs;
 
 pub use identity::RunningShell;
 pub use live::LiveShell;

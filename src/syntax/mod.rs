@@ -6,11 +6,14 @@
 mod fish;
 mod parse;
 pub mod pattern;
+mod rewrite;
+mod tree;
+mod words;
 mod wrappers;
 
 use std::ops::Range;
 
-pub use parse::without_comments;
+pub use rewrite::{without_comments, without_history_expansion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Dialect {
@@ -26,6 +29,11 @@ impl Dialect {
             Self::Zsh => "zsh",
             Self::Fish => "fish",
         }
+    }
+
+    /// The dialect to parse with, for any shell's name.
+    pub fn of(name: &str) -> Self {
+        Self::from_name(name).unwrap_or(Self::Bash)
     }
 
     pub fn from_name(name: &str) -> Option<Self> {
@@ -130,6 +138,7 @@ pub struct Script {
     pub written: Vec<Word>,
     /// The variables that are assigned.
     pub assigned: Vec<String>,
+    pub has_background_job: bool,
     /// The lists above are known to be all that it does.
     pub complete: bool,
 }
@@ -137,6 +146,10 @@ pub struct Script {
 impl Script {
     pub fn parse(line: &str, dialect: Dialect) -> Self {
         parse::script(line, dialect)
+    }
+
+    pub fn calls(&self, program: &str) -> bool {
+        self.invocations.iter().any(|call| call.program() == program)
     }
 
     /// The invocations whose output reaches this one, by a pipe or a substitution.
@@ -188,6 +201,16 @@ mod tests {
             ("r\\\nm x", "rm x"),
             ("$'\\x72m' x", "rm x"),
             ("echo ${a:-`rm x`}", "rm x"),
+            ("ls\n\\rm x", "rm x"),
+            ("ls\n  \\rm x", "rm x"),
+            ("ls\n\\/bin/rm x", "/bin/rm x"),
+            ("echo `echo \\`rm x\\``", "rm x"),
+            ("xargs -0rn 1 rm x", "rm x"),
+            ("fd -t f -x rm x", "rm x"),
+            ("flock /l -c 'rm x'", "rm x"),
+            ("docker exec -it -u me c rm x", "rm x"),
+            ("kubectl -n a exec p -- rm x", "rm x"),
+            ("git submodule foreach --recursive 'rm x'", "rm x"),
             ("if then; rm x", "rm x"),
             ("echo {\u{10fffd}; rm 文件", "rm 文件"),
         ] {

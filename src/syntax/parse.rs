@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::Node;
 
+use super::tree::{MAX_BYTES, named_children, text, tree};
+use super::words::{extend_word, word};
 use super::wrappers::{self, Inner};
 use super::{Dialect, Invocation, Script, Word, fish};
+use crate::text::lists;
 
-/// All the text that one script may have parsed, nested code included.
-const MAX_BYTES: usize = 128 << 10;
 const MAX_DEPTH: usize = 120;
 const MAX_WRAPPERS: usize = 12;
 
@@ -18,44 +19,9 @@ const KEYWORDS: &[&str] =
 
 pub fn script(line: &str, dialect: Dialect) -> Script {
     let script = Script { complete: true, ..Script::default() };
-    let mut builder = Builder { script, bytes_left: MAX_BYTES };
+    let mut builder = Builder { script, bytes_left: MAX_BYTES, is_opaque: false };
     builder.code(line, dialect, &Scope::default());
-    builder.script
-}
-
-fn tree(source: &str) -> Option<Tree> {
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
-    // The grammar's C scanner indexes a table with whole code points, and crashes on `{😀`.
-    // No syntax is outside ASCII, and a stand-in for each byte keeps every offset.
-    let ascii: Vec<u8> =
-        source.bytes().map(|byte| if byte.is_ascii() { byte } else { b'_' }).collect();
-    parser.parse(ascii, None)
-}
-
-/// Splits a command from its comments, which an interactive zsh would take as words.
-pub fn without_comments(line: &str) -> (String, Vec<&str>) {
-    let may_have_some = line.contains('#') && line.len() <= MAX_BYTES;
-    let Some(tree) = may_have_some.then(|| tree(line)).flatten() else {
-        return (line.to_owned(), Vec::new());
-    };
-    let (mut code, mut comments, mut done) = (String::new(), Vec::new(), 0);
-    for (at, _) in line.match_indices('#') {
-        let node = tree.root_node().descendant_for_byte_range(at, at + 1);
-        let starts_word = line[..at].chars().next_back().is_none_or(char::is_whitespace);
-        let Some(comment) = node.filter(|n| n.kind() == "comment" && starts_word && at >= done)
-        else {
-            continue;
-        };
-        code.push_str(line[done..at].trim_end_matches([' ', '\t']));
-        done = line.floor_char_boundary(comment.end_byte());
-        comments.push(line[at..done].trim_start_matches('#').trim());
-        if (code.is_empty() || code.ends_with('\n')) && line[done..].starts_with('\n') {
-            done += 1;
-        }
-    }
-    code.push_str(&line[done..]);
-    (code, comments)
+    Script { complete: builder.script.complete && !builder.is_opaque, ..builder.script }
 }
 
 /// What a command inherits from the constructs around it.
@@ -71,6 +37,8 @@ struct Scope {
 struct Builder {
     script: Script,
     bytes_left: usize,
+    /// It parsed, but some part can turn data into code.
+    is_opaque: bool,
 }
 
 impl Builder {
@@ -101,7 +69,7 @@ impl Builder {
     fn guess(&mut self, source: &str, scope: &Scope) {
         for piece in source.split([';', '|', '&', '\n', '(', ')', '`']) {
             let unquoted =
-                || piece.split_whitespace().map(|w| w.replace(['"', '\''], "")).collect();
+                || piece.split_whitespace().map(|w| w.replace(['"', '\'', '\\'], "")).collect();
             let words: Vec<String> = shlex::split(piece).unwrap_or_else(unquoted);
             let words = words.iter().skip_while(|word| KEYWORDS.contains(&word.as_str()));
             let words = words.map(|word| Word::literal(word)).collect();
@@ -115,7 +83,11 @@ impl Builder {
             return;
         }
         let mut scope = Scope { depth: scope.depth + 1, ..scope.clone() };
-        scope.is_concurrent |= node.next_sibling().is_some_and(|next| next.kind() == "&");
+        let after =
+            source.get(node.end_byte()..).unwrap_or_default().trim_start_matches([' ', '\t']);
+        let is_backgrounded = after.starts_with('&') && !after[1..].starts_with(['&', '>']);
+        self.script.has_background_job |= is_backgrounded;
+        scope.is_concurrent |= is_backgrounded;
         let field = |name| node.child_by_field_name(name).map(|child| text(child, source));
         match node.kind() {
             "command" => self.command(node, &[], source, &scope),
@@ -138,15 +110,20 @@ impl Builder {
                 self.invoke(Invocation { words, ..Invocation::default() }, &scope);
             }
             kind => {
-                // Arithmetic evaluates the values of variables as code, and zsh's flags can too.
                 let written = text(node, source);
-                let evaluates = matches!(kind, "arithmetic_expansion" | "subscript")
-                    || (kind == "compound_statement" && written.starts_with("(("))
-                    || (kind == "expansion"
-                        && (written.starts_with("${(") || written.contains("@P")));
-                self.script.complete &= !evaluates;
-                if matches!(kind, "word" | "string_content" | "regex" | "extglob_pattern") {
-                    self.missed_substitutions(written, &scope);
+                self.is_opaque |= may_evaluate(kind, written);
+                match kind {
+                    "word" | "regex" | "extglob_pattern" => {
+                        self.missed_substitutions(&written.replace(['<', '>'], "$"), &scope)
+                    }
+                    "string_content" => self.missed_substitutions(written, &scope),
+                    // Backticks inside backticks.
+                    "command_substitution"
+                        if written.starts_with('`') && written.contains("\\`") =>
+                    {
+                        self.script.complete = false
+                    }
+                    _ => {}
                 }
                 self.children(node, source, &scope);
             }
@@ -238,7 +215,12 @@ impl Builder {
                     self.script.complete &= kind != "subshell";
                     self.walk(child, source, scope);
                     let gap = last_word_end.and_then(|end| source.get(end..child.start_byte()));
-                    let continues = gap.is_some_and(|gap| gap.replace("\\\n", "").is_empty());
+                    let gap = gap.map(|gap| gap.replace("\\\n", ""));
+                    // The grammar can take a line that starts with a backslash for more arguments.
+                    let starts_line = gap.as_ref().is_some_and(|gap| gap.contains('\n'))
+                        || text(child, source).starts_with('\n');
+                    self.script.complete &= !starts_line;
+                    let continues = gap.is_some_and(|gap| gap.is_empty());
                     if !continues {
                         call.words.push(Word::default());
                     }
@@ -337,85 +319,35 @@ impl Builder {
                 }
                 Inner::Code(code, dialect) => {
                     self.code(&code.text, dialect, &scope);
-                    self.script.complete &= code.is_literal();
+                    self.is_opaque |= !code.is_literal();
                 }
             }
         }
     }
 }
 
-fn named_children(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    node.named_children(&mut node.walk()).collect::<Vec<_>>().into_iter()
-}
-
-fn text<'a>(node: Node<'_>, source: &'a str) -> &'a str {
-    source.get(node.byte_range()).unwrap_or_default()
-}
-
-fn word(node: Node<'_>, source: &str) -> Word {
-    let mut word = Word::default();
-    extend_word(&mut word, node, source);
-    word
-}
-
-fn extend_word(word: &mut Word, node: Node<'_>, source: &str) {
-    let written = text(node, source);
-    let between = |open: &str, close: char| {
-        let inner = written.strip_prefix(open).unwrap_or(written);
-        inner.strip_suffix(close).unwrap_or(inner)
-    };
-    match node.kind() {
-        "command_name" | "concatenation" => {
-            node.children(&mut node.walk()).for_each(|part| extend_word(word, part, source));
+/// Whether a construct can run what a variable or a quoted text holds. Arithmetic evaluates
+/// subscripts, and so do most forms of `${…}` and some tests.
+fn may_evaluate(kind: &str, written: &str) -> bool {
+    match kind {
+        "arithmetic_expansion" | "subscript" | "c_style_for_statement" => true,
+        "compound_statement" => written.starts_with("(("),
+        "expansion" => {
+            let name = written.trim_start_matches(['$', '{', '#']);
+            let operator = name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+            !["}", ":-", ":+", "#", "%", "/", "^", ","]
+                .iter()
+                .any(|plain| operator.starts_with(plain))
         }
-        "raw_string" => word.text.push_str(between("'", '\'')),
-        "ansi_c_string" => {
-            word.text.push_str(&decode_ansi_c(between("$'", '\'')));
-            word.expands |= written.contains('\\');
+        "test_command" => {
+            let evaluating =
+                if written.starts_with("[[") { "-v -eq -ne -lt -le -gt -ge" } else { "-v" };
+            // In single brackets, `>` is a redirection that the grammar takes for a comparison.
+            let redirects = !written.starts_with("[[") && written.contains(['>', '<']);
+            redirects
+                || written.contains("[$(")
+                || written.split_whitespace().any(|word| lists(evaluating, word))
         }
-        "string" => {
-            word.expands |= named_children(node).any(|part| part.kind() != "string_content");
-            unescape(word, between("\"", '"'), true);
-        }
-        "word" | "number" | "brace_expression" => unescape(word, written, false),
-        _ => {
-            word.expands |= node.is_named() || written.contains('$');
-            word.text.push_str(written);
-        }
+        _ => false,
     }
-}
-
-fn unescape(word: &mut Word, written: &str, in_quotes: bool) {
-    let mut chars = written.chars().peekable();
-    while let Some(c) = chars.next() {
-        match chars.next_if(|next| c == '\\' && (!in_quotes || "$`\"\\\n".contains(*next))) {
-            Some('\n') => {}
-            Some(escaped) => word.text.push(escaped),
-            None => {
-                word.globs |= !in_quotes && "*?[{".contains(c);
-                word.text.push(c);
-            }
-        }
-    }
-}
-
-/// Decodes the escapes of `$'…'` that can spell a name or separate commands.
-fn decode_ansi_c(written: &str) -> String {
-    let mut pieces = written.split('\\');
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let (digits, radix, most) = match piece.strip_prefix('x') {
-            Some(hex) => (hex, 16, 2),
-            None => (piece, 8, 3),
-        };
-        let length = digits.chars().take(most).take_while(|c| c.is_digit(radix)).count();
-        match (u8::from_str_radix(&digits[..length], radix), piece.strip_prefix('n')) {
-            (Ok(byte), _) => {
-                text.extend([char::from(byte).to_string().as_str(), &digits[length..]])
-            }
-            (_, Some(rest)) => text.extend(["\n", rest]),
-            _ => text.push_str(piece),
-        }
-    }
-    text
 }

@@ -16,26 +16,38 @@ struct Wrapper {
     leading: usize,
     /// The command's words are joined and given to a shell.
     joins: bool,
+    /// The options after which the command comes as one text.
+    code_options: &'static str,
 }
 
 const fn runs(names: &'static str, valued: &'static str, leading: usize) -> Wrapper {
-    Wrapper { names, valued, leading, joins: false }
+    Wrapper { names, valued, leading, joins: false, code_options: "" }
 }
 
 const WRAPPERS: &[Wrapper] = &[
     runs("sudo doas pkexec run0", "-u -g -h -p -C -D -R -T -U -r -t --user --group --chdir", 0),
-    runs("env", "-u -C --unset --chdir", 0),
+    Wrapper { code_options: "-S --split-string", ..runs("env", "-u -C --unset --chdir", 0) },
+    runs("strace ltrace", "-e -o -p -s", 0),
     runs("nice ionice", "-n -c --adjustment --class --classdata", 0),
     runs("command builtin nohup setsid busybox noglob nocorrect coproc unbuffer", "", 0),
     runs("exec", "-a", 0),
     runs("time", "-f -o --format --output", 0),
     runs("stdbuf", "-i -o -e", 0),
     runs("timeout", "-s -k --signal --kill-after", 1),
-    runs("chroot flock taskset repeat", "-w -E", 1),
+    runs("chroot taskset repeat", "", 1),
+    Wrapper { code_options: "-c --command", ..runs("flock", "-w -E", 1) },
     runs("xargs", "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs", 0),
     Wrapper { joins: true, ..runs("eval", "", 0) },
     Wrapper { joins: true, ..runs("watch parallel", "-n -j --interval --jobs", 0) },
     Wrapper { joins: true, ..runs("ssh", "-b -c -D -E -e -F -i -J -L -l -m -o -p -R -S -W -w", 1) },
+];
+
+/// Programs whose command comes after one of the words in `names`.
+const AFTER_A_WORD: &[(&str, Wrapper)] = &[
+    ("fd fdfind", runs("-x -X --exec --exec-batch", "", 0)),
+    ("docker podman docker-compose", runs("exec", "-e -u -w --env --user --workdir", 1)),
+    ("kubectl oc", runs("--", "", 0)),
+    ("git", Wrapper { joins: true, ..runs("foreach", "", 0) }),
 ];
 
 const SHELLS: &str = "sh bash zsh dash ksh ash fish su runuser";
@@ -49,12 +61,19 @@ pub fn inner(call: &Invocation, previous: Option<&Invocation>) -> Vec<Inner> {
         "find" => find_actions(call),
         "trap" => code(call.arguments().first().cloned(), Dialect::Bash),
         shell if lists(SHELLS, shell) => {
-            let dialect = Dialect::from_name(shell).unwrap_or(Dialect::Bash);
+            let dialect = Dialect::of(shell);
             code(shell_code(call, previous), dialect)
         }
         program => {
-            let wrapper = WRAPPERS.iter().find(|wrapper| lists(wrapper.names, program));
-            wrapper.and_then(|wrapper| wrapped(wrapper, call)).into_iter().collect()
+            let arguments = call.arguments();
+            let plain = WRAPPERS.iter().find(|wrapper| lists(wrapper.names, program));
+            let found = plain.map(|wrapper| (wrapper, arguments)).or_else(|| {
+                let (_, wrapper) =
+                    AFTER_A_WORD.iter().find(|(programs, _)| lists(programs, program))?;
+                let at = arguments.iter().position(|word| lists(wrapper.names, &word.text))?;
+                Some((wrapper, &arguments[at + 1..]))
+            });
+            found.and_then(|(wrapper, arguments)| wrapped(wrapper, arguments)).into_iter().collect()
         }
     }
 }
@@ -63,19 +82,23 @@ fn code(word: Option<Word>, dialect: Dialect) -> Vec<Inner> {
     word.map(|word| Inner::Code(word, dialect)).into_iter().collect()
 }
 
-fn wrapped(wrapper: &Wrapper, call: &Invocation) -> Option<Inner> {
-    let (mut rest, mut leading, mut assigned) = (call.arguments(), wrapper.leading, Vec::new());
+fn wrapped(wrapper: &Wrapper, mut rest: &[Word]) -> Option<Inner> {
+    let (mut leading, mut assigned) = (wrapper.leading, Vec::new());
     while let [word, after @ ..] = rest {
         let text = word.text.as_str();
-        rest = if lists("-S --split-string", text) && call.program() == "env" {
+        rest = if lists(wrapper.code_options, text) {
             return Some(Inner::Code(join(after), Dialect::Bash));
         } else if text.starts_with('-') {
-            // In a cluster such as `-Eu`, the last letter may take a value.
-            let last = text.chars().last().filter(|_| !text.starts_with("--") && text.len() == 3);
+            // In a cluster such as `-0rn`, the first letter that takes a value takes the rest, or the next word.
             let is_valued = |option: &str| lists(wrapper.valued, option);
-            let in_cluster = last.is_some_and(|c| is_valued(&format!("-{c}")))
-                && !text.get(..2).is_some_and(is_valued);
-            after.get(usize::from(is_valued(text) || in_cluster)..)?
+            let letters = text
+                .strip_prefix('-')
+                .filter(|letters| !letters.starts_with('-'))
+                .unwrap_or_default();
+            let ends_cluster = letters
+                .find(|c| is_valued(&format!("-{c}")))
+                .is_some_and(|at| at + 1 == letters.len());
+            after.get(usize::from(is_valued(text) || ends_cluster)..)?
         } else if leading > 0 {
             leading -= 1;
             after

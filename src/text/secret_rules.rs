@@ -4,12 +4,12 @@
 
 macro_rules! secret_name {
     () => {
-        r"(?:(?i:[\w.-]*(?:passw(?:or)?d|passphrase|secret|token|credentials?|[_.-]pass|_pwd|_auth|(?:api|access|secret|private|account|master|signing|encryption|license)[_.-]?key(?:_base)?|key-data))|[A-Z0-9_]+_KEY|PASS)"
+        r"(?:(?i:[\w.-]*(?:passw(?:or)?d|passphrase|secret|token|credentials?|[_.-]pass|_pwd|_auth|(?:api|access|secret|private|account|master|signing|encryption|license)[_.-]?key(?:_base)?|key-data))|[A-Z0-9_]+_KEY|[A-Z]*PASS|[A-Z0-9_]*(?:PASSWORD|PASSWD|SECRET|TOKEN|API_KEY)(?:[0-9]+|(?:_[A-Z0-9]+)+))"
     };
 }
 macro_rules! value {
     () => {
-        r#"(?:"(?P<double>(?:[^"\\\n]|\\.)+)"|'(?P<single>[^'\n]+)'|(?P<bare>[^\s"'`;&|]+))"#
+        r#"(?:(?P<pieces>\$'[^'\n]+'|(?:'[^'\n]*'|"[^"\n]*"){2,})|"(?P<double>(?:[^"\\\n]|\\.)+)"|'(?P<single>[^'\n]+)'|(?P<bare>(?:\\ |[^\s"'`;&|])+))"#
     };
 }
 const NAME_KEYWORDS: &[&str] = &["pass", "secret", "token", "key", "credential", "_pwd", "_auth"];
@@ -17,7 +17,7 @@ const NAME_KEYWORDS: &[&str] = &["pass", "secret", "token", "key", "credential",
 pub struct Rule {
     /// In lower case.
     pub keywords: &'static [&'static str],
-    /// The secret is the group `bare`, `single` or `double`, or else the whole match.
+    /// The secret is the group `bare`, `single`, `double` or `pieces`, or else the whole match.
     pub pattern: &'static str,
 }
 
@@ -44,7 +44,10 @@ pub const RULES: &[Rule] = &[
         keywords: &["hooks.slack.com", "/api/webhooks/"],
         pattern: r"(?:hooks\.slack\.com/services/|/api/webhooks/)(?P<bare>[\w/-]{20,})",
     },
-    Rule { keywords: &["@"], pattern: r#"://[^\s/:@"']*:(?P<bare>[^\s/"']+)@"# },
+    Rule {
+        keywords: &["@"],
+        pattern: r#"://[^\s/:@"']*:(?P<bare>[^\s/"']+|[^\s/"'0-9][^\s"'@]*)@"#,
+    },
     Rule { keywords: &["@"], pattern: r"https?://(?P<bare>[\w-]{20,})@" },
     Rule {
         keywords: &["key=", "sig=", "signature="],
@@ -52,7 +55,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         keywords: &["authorization"],
-        pattern: r#"(?i)authorization["']?[ \t]*[:=][ \t]*["']?(?:(?:bearer|basic|token|digest|apikey|negotiate|bot)[ \t]+)?(?P<bare>[^\s"']+)"#,
+        pattern: r#"(?i)authorization["']?[ \t]*[:=][ \t]*["']?(?:[a-z][\w-]{2,17}[ \t]+)?(?P<bare>(?:[^\s"']+, )*[^\s"']+)"#,
     },
     Rule { keywords: &["bearer"], pattern: r"(?i)\bbearer[ \t]+(?P<bare>[\w.~+/=-]{16,})" },
     Rule {
@@ -71,7 +74,7 @@ pub const RULES: &[Rule] = &[
         pattern: concat!(
             r"\b(?P<name>",
             secret_name!(),
-            r#")\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*(?:\\?"(?P<double>[^"\n]*[^"\n\\])\\?"|'(?P<single>[^'\n]+)')"#
+            r#")\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*(?:"(?P<double>(?:[^"\\\n]|\\.)+)"|\\"(?P<pieces>[^"\\\n]+)\\"|'(?P<single>[^'\n]+)')"#
         ),
     },
     // name: value, alone on the rest of a line or of a quoted header. Code would go on after it.
@@ -110,7 +113,20 @@ pub const RULES: &[Rule] = &[
         pattern: r#"\b(?:curl|https?)\b[^\n|;]*? (?:-[a-zA-Z]*u|--user|--proxy-user|-a|--auth)[ =]*["']?[^\s:"'/]*:(?P<bare>[^\s"'/][^\s"']*)"#,
     },
     Rule { keywords: &["pass:"], pattern: concat!(r" -pass(?:in|out)? pass:", value!()) },
-    Rule { keywords: &["sudo -s"], pattern: concat!(r"\becho ", value!(), r" *\| *sudo -S") },
+    Rule {
+        keywords: &["sudo -s", "-stdin"],
+        pattern: concat!(
+            r"\becho (?:-n )?",
+            value!(),
+            r" *\| *(?:sudo -S|[^\n|;]* --password-stdin)"
+        ),
+    },
+    Rule { keywords: &["_authtoken "], pattern: concat!(r"_authToken +", value!()) },
+    // A pass phrase in YAML
+    Rule {
+        keywords: &["password: ", "passphrase: "],
+        pattern: r"(?m)^[ \t]*pass(?:word|phrase): +(?P<single>\w+(?: \w+)+)\r?$",
+    },
     Rule {
         keywords: &["identified", "password '"],
         pattern: r"(?i)\b(?:identified (?:with \w+ )?by|password) '(?P<single>[^'\n]+)'",

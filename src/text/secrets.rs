@@ -36,6 +36,15 @@ const NOT_SECRET: &[&str] = &[
     "undefined",
 ];
 
+const RECEIVERS: &[&str] =
+    &["self.", "this.", "args.", "config.", "settings.", "options.", "os.", "process.env."];
+
+/// Names that end so say where a secret is or how it is used, and hold none.
+const SETTING_ENDINGS: &[&str] = &[
+    "_FILE", "_PATH", "_DIR", "_URL", "_NAME", "_TYPE", "_LIMIT", "_COUNT", "_TTL", "_LENGTH",
+    "_DAYS",
+];
+
 static COMPILED: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
 
 /// Whether text holds a mask, and so must not be run or written to a file.
@@ -98,10 +107,15 @@ fn compile(pattern: &str) -> Regex {
 
 fn secret_span(found: Captures<'_>) -> Option<Range<usize>> {
     let group = |name| found.name(name).map(|part| String::from_utf8_lossy(part.as_bytes()));
-    let Some(secret) = ["bare", "single", "double"].iter().find_map(|name| found.name(name)) else {
+    let Some(secret) =
+        ["bare", "single", "double", "pieces"].iter().find_map(|name| found.name(name))
+    else {
         return Some(found.get_match().range());
     };
     let value = String::from_utf8_lossy(secret.as_bytes());
+    let bare_word = value.trim_end_matches([',', ')', ':']);
+    let is_setting =
+        group("name").is_some_and(|name| SETTING_ENDINGS.iter().any(|end| name.ends_with(end)));
     let is_reference = found.name("single").is_none()
         && value.strip_prefix('$').is_some_and(|rest| {
             rest.starts_with(['(', '{']) || rest.chars().all(|c| c.is_alphabetic() || c == '_')
@@ -110,14 +124,14 @@ fn secret_span(found: Captures<'_>) -> Option<Range<usize>> {
         let after_name = value.trim_start_matches(|c: char| c.is_alphabetic() || "_.:".contains(c));
         let is_call = after_name.starts_with(['(', '[', '<'])
             && (after_name.len() == 1 || value.contains([')', ']', '>']));
-        let own_name = group("name").is_some_and(|name| {
-            value.trim_start_matches("self.").trim_end_matches([',', ')']) == name
-        });
+        let is_variable = group("name").is_some_and(|name| name == bare_word)
+            || RECEIVERS.iter().any(|receiver| value.starts_with(receiver));
         let is_option = group("flag").is_some() && value.starts_with('-');
-        is_call || own_name || is_option || value.starts_with('=')
+        is_call || is_variable || is_option || value.starts_with('=')
     };
-    let is_stand_in = NOT_SECRET.contains(&value.to_lowercase().as_str()) || contains_mask(&value);
-    (!is_reference && !is_code && !is_stand_in).then(|| secret.range())
+    let is_stand_in =
+        NOT_SECRET.contains(&bare_word.to_lowercase().as_str()) || contains_mask(&value);
+    (!is_reference && !is_code && !is_stand_in && !is_setting).then(|| secret.range())
 }
 
 fn replace<'a>(
@@ -240,6 +254,18 @@ mod tests {
             ("mysql -u root -p§ db", "pw"),
             ("sshpass -p § ssh -p 22 h", "pw"),
             ("docker login -u me -p §", "pw"),
+            ("curl -H 'Authorization: Api-Key §' x", "abc"),
+            ("Authorization: AWS4-HMAC-SHA256 §", "Credential=a, Signature=b"),
+            ("DB_PASSWORD_PROD=§ PASSWORD2=§ DBPASS=§", "pw"),
+            ("PASSWORD=§ ls", "$'a b'"),
+            ("PASSWORD=§ ls", "'a'\"b\""),
+            ("PASSWORD=§ ls", "a\\ b"),
+            ("{\"password\": \"§\"}", "a\\\"b"),
+            ("{\\\"password\\\": \\\"§\\\"}", "pw"),
+            ("password: §", "correct horse staple"),
+            ("postgres://u:§@h/db", "ab/cd"),
+            ("echo § | docker login --password-stdin", "pw"),
+            ("npm config set //r/:_authToken §", "abc"),
             ("keytool -list -storepass §", "pw"),
             ("nmcli dev wifi connect Home password §", "pw"),
             ("User Id=sa;Pwd=§;Encrypt=true", "pw"),
@@ -274,6 +300,10 @@ mod tests {
             "    token: String,",
             "def f(password: str):",
             "login(password=password)",
+            "def f(password=None):",
+            "api_key = args.api_key",
+            "TOKEN_FILE=/run/t PASSWORD_MIN_LENGTH=8",
+            "http://host:8080/@me",
             "if token == other {",
             "git clone ssh://git@example.com:22/r.git",
             "task-runner-with-a-very-long-name",

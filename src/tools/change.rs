@@ -15,7 +15,7 @@ const LIMIT_MB: u64 = 16;
 const NEW_FILE_MODE: u32 = 0o666;
 
 pub struct FileChange {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     /// The path from the root.
     pub name: String,
     before: Option<Vec<u8>>,
@@ -49,7 +49,11 @@ impl FileChange {
     }
 
     fn unchanged(root: &Root, arguments: &Arguments) -> Result<Self> {
-        let path = root.resolve(arguments.text("path")?)?;
+        let written = arguments.text("path")?;
+        if written.ends_with('/') {
+            return Err(Error::failed(format!("{written} names a folder, not a file")));
+        }
+        let path = root.resolve(written)?;
         let name = root.relative(&path).display().to_string();
         Ok(Self { before: content(&path, &name)?, path, name, after: String::new() })
     }

@@ -3,11 +3,12 @@
 
 mod catalog;
 mod change;
+mod ignores;
 mod read;
 mod root;
 mod template;
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::time::Duration;
 
 use serde_json::{Map, Value};
@@ -67,7 +68,7 @@ pub fn resolve_name(name: &str, settings: &Settings) -> Result<String> {
 
 impl Toolbox {
     /// `names` come from [`resolve_name`]. An INI tool replaces a built-in one of the same name.
-    pub fn new(names: &[String], settings: &Settings, root: PathBuf, secrets: Secrets) -> Self {
+    pub fn new(names: &[String], settings: &Settings, sandbox: Sandbox, secrets: Secrets) -> Self {
         let ini_tools: Vec<_> =
             settings.tools.iter().filter(|t| names.contains(&t.name)).cloned().collect();
         let spec = |name: &String| match ini_tools.iter().find(|tool| tool.name == *name) {
@@ -77,8 +78,8 @@ impl Toolbox {
         Self {
             specs: names.iter().filter_map(spec).collect(),
             ini_tools,
-            sandbox: Sandbox::new(settings.sandbox.clone(), root.clone()),
-            root: Root::new(root),
+            root: Root::new(sandbox.root().to_owned()),
+            sandbox,
             timeout: settings.safety.tool_timeout,
             secrets,
         }
@@ -88,7 +89,7 @@ impl Toolbox {
         &self.specs
     }
 
-    pub fn root(&self) -> &std::path::Path {
+    pub fn root(&self) -> &Path {
         self.root.path()
     }
 
@@ -113,9 +114,16 @@ impl Toolbox {
             (None, "edit_file") => Action::Change(FileChange::edit(&self.root, &arguments)?),
             (None, _) => Action::Look(Lookup::new(name, &self.root, &arguments)?),
         };
-        if let Action::Run { .. } = action {
+        match &action {
             // The user should know before they agree whether it will be confined.
-            self.sandbox.bubblewrap(observer)?;
+            Action::Run { .. } => drop(self.sandbox.bubblewrap(observer)?),
+            Action::Change(change) if self.sandbox.guards(&change.path) => {
+                return Err(Error::failed(format!(
+                    "{} is xchat's own, and read-only in the sandbox",
+                    change.name
+                )));
+            }
+            _ => {}
         }
         Ok(action)
     }
@@ -132,7 +140,7 @@ impl Toolbox {
     /// Words a failure as a result, for the model to act on.
     pub fn failure(&self, error: &Error) -> String {
         let text = format!("Error: {error}");
-        clip::to_bytes(&self.secrets.masker.mask_keys(&text), RESULT_LIMIT).into_owned()
+        clip::to_bytes(&self.secrets.masker.mask(&text), RESULT_LIMIT).into_owned()
     }
 
     fn run(&self, line: &str, observer: &dyn Observer) -> Result<String> {

@@ -3,9 +3,9 @@
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::{ControlFlow, RangeInclusive};
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -13,6 +13,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use ignore::WalkBuilder;
 use regex::Regex;
 
+use super::ignores::Ignores;
 use super::root::Root;
 use super::{Arguments, RESULT_LIMIT};
 use crate::error::{Error, Result};
@@ -39,8 +40,15 @@ enum Query {
     File { path: PathBuf, lines: RangeInclusive<usize> },
     Folder(PathBuf),
     Grep { pattern: Regex, path: PathBuf },
-    Glob { pattern: GlobMatcher, start: PathBuf, depth: Option<usize> },
+    Glob(Glob),
     Time,
+}
+
+struct Glob {
+    pattern: GlobMatcher,
+    start: PathBuf,
+    depth: Option<usize>,
+    only_folders: bool,
 }
 
 impl Lookup {
@@ -108,11 +116,12 @@ fn glob_query(root: &Root, pattern: &str) -> Result<Query> {
         return Err(root.outside(Path::new(pattern)));
     }
     let glob = GlobBuilder::new(&wildcards).literal_separator(true).build();
-    Ok(Query::Glob {
+    Ok(Query::Glob(Glob {
         pattern: glob.map_err(|error| Error::failed(error.to_string()))?.compile_matcher(),
         start: root.resolve(folder.iter().collect::<PathBuf>())?,
         depth: (!wildcards.contains("**")).then_some(below.len()),
-    })
+        only_folders: pattern.ends_with('/'),
+    }))
 }
 
 struct Search {
@@ -130,7 +139,7 @@ impl Search {
             Query::Grep { pattern, path } => {
                 self.grep(pattern, path).map_err(|e| failed(path, e))?
             }
-            Query::Glob { pattern, start, depth } => self.glob(pattern, start, *depth),
+            Query::Glob(glob) => self.glob(glob),
             Query::Time => {
                 jiff::ZonedDateTime::now().strftime("%Y-%m-%d %H:%M:%S %:z, %A").to_string()
             }
@@ -163,6 +172,9 @@ impl Search {
 
     fn file(&self, path: &Path, wanted: &RangeInclusive<usize>) -> io::Result<String> {
         let (mut kept, mut last) = (HeadAndTail::new(4 * RESULT_LIMIT), 0);
+        if wanted.is_empty() {
+            return Err(io::Error::other("start_line is after end_line"));
+        }
         self.lines(path, |number, line| {
             if number > *wanted.end() {
                 return ControlFlow::Break(());
@@ -216,8 +228,14 @@ impl Search {
         depth: Option<usize>,
     ) -> impl Iterator<Item = ignore::DirEntry> {
         let mut builder = WalkBuilder::new(start);
-        builder.standard_filters(honour_ignores).hidden(false).require_git(false).max_depth(depth);
-        builder.filter_entry(|entry| !SKIPPED_DIRS.iter().any(|name| entry.file_name() == *name));
+        builder.standard_filters(false).max_depth(depth);
+        let ignores = honour_ignores.then(|| Mutex::new(Ignores::new(self.root.path())));
+        builder.filter_entry(move |entry| {
+            let is_dir = entry.file_type().is_some_and(|kind| kind.is_dir());
+            let ignores = ignores.as_ref().and_then(|ignores| ignores.lock().ok());
+            !SKIPPED_DIRS.iter().any(|name| entry.file_name() == *name)
+                && !ignores.is_some_and(|mut ignores| ignores.excludes(entry.path(), is_dir))
+        });
         let entries = builder.sort_by_file_name(Ord::cmp).build().flatten();
         entries.take_while(|_| !self.abandoned.load(Ordering::Relaxed))
     }
@@ -237,8 +255,8 @@ impl Search {
                 let line = line.trim_end_matches(['\n', '\r']);
                 // Matching again on the masked line keeps a pattern from guessing at a secret.
                 let masked = pattern.is_match(line).then(|| self.masker.mask(line));
-                if let Some(line) = masked.filter(|masked| pattern.is_match(masked)) {
-                    hits.push(format!("{name}:{number}:{}", clip::line(&line, LONGEST_HIT)));
+                if let Some(shown) = masked.and_then(|line| around_match(pattern, &line)) {
+                    hits.push(format!("{name}:{number}:{shown}"));
                 }
                 if hits.len() > MAX_GREP_HITS {
                     ControlFlow::Break(())
@@ -253,18 +271,29 @@ impl Search {
         Ok(hit_list(hits, MAX_GREP_HITS))
     }
 
-    fn glob(&self, pattern: &GlobMatcher, start: &Path, depth: Option<usize>) -> String {
-        let found = self.walk(start, false, depth).filter(|entry| {
+    fn glob(&self, Glob { pattern, start, depth, only_folders }: &Glob) -> String {
+        let found = self.walk(start, false, *depth).filter(|entry| {
             let matches =
                 entry.path().strip_prefix(start).is_ok_and(|below| pattern.is_match(below));
             let stays_inside =
                 || !entry.path_is_symlink() || self.root.resolve(entry.path()).is_ok();
-            entry.depth() > 0 && matches && stays_inside()
+            entry.depth() > 0
+                && matches
+                && stays_inside()
+                && (!only_folders || entry.path().is_dir())
         });
         let names =
             found.take(MAX_GLOB_HITS + 1).map(|entry| self.name(entry.path(), self.root.path()));
         hit_list(names.collect(), MAX_GLOB_HITS)
     }
+}
+
+/// The part of a line that holds its first match, if it has one.
+fn around_match(pattern: &Regex, line: &str) -> Option<String> {
+    let at = pattern.find(line)?.start();
+    let start =
+        if at < LONGEST_HIT / 2 { 0 } else { line.floor_char_boundary(at - LONGEST_HIT / 3) };
+    Some(format!("{}{}", if start > 0 { "…" } else { "" }, clip::line(&line[start..], LONGEST_HIT)))
 }
 
 fn hit_list(mut hits: Vec<String>, most: usize) -> String {

@@ -4,6 +4,7 @@
 //! shell would scan it. Where no quoting is safe, the value travels in a shell variable.
 
 use crate::error::{Error, Result};
+use crate::text::lists;
 
 #[derive(Clone, Debug, PartialEq)]
 enum Within {
@@ -13,6 +14,8 @@ enum Within {
     Escapes,
     /// `$(…)` or `(…)`
     Parentheses,
+    /// From `case` to `esac`, where a `)` closes nothing.
+    Case,
     Backticks,
     /// `${…}`
     Braces,
@@ -43,19 +46,46 @@ pub fn render(template: &str, values: &[(&str, String)]) -> Result<String> {
             Some((index, renderer.rest.strip_prefix('{')?.strip_prefix(name)?.strip_prefix('}')?))
         });
         // `${name}` is the shell's own, also inside single quotes for an inner shell.
-        match placeholder
-            .filter(|_| !renderer.rendered.ends_with('$') || renderer.rendered.ends_with("\\$"))
-        {
+        let before = &template[..template.len() - renderer.rest.len()];
+        match placeholder.filter(|_| !before.ends_with('$') || before.ends_with("\\$")) {
             Some((index, rest)) if renderer.stack.last() != Some(&Within::Comment) => {
                 renderer.rest = rest;
                 let (name, value) = &values[index];
                 let refused = |cause| Error::failed(format!("the value of `{name}` {cause}"));
+                // `a[$(cmd)]` runs cmd wherever bash takes it for a number, however it was quoted.
+                if value.contains('[')
+                    && value.contains(['$', '`'])
+                    && may_be_a_number(before, rest)
+                {
+                    return Err(refused("must be a number"));
+                }
                 renderer.insert(index, value).map_err(refused)?;
             }
             _ => renderer.advance(),
         }
     }
     Ok(renderer.prelude + &renderer.rendered)
+}
+
+/// Whether a placeholder stands where bash may evaluate it, short of `$((…))`.
+fn may_be_a_number(before: &str, after: &str) -> bool {
+    let statement = before.rsplit([';', '\n', '&', '|']).next().unwrap_or(before).trim_start();
+    let still_open = |open: &str, close: &str| {
+        statement.rsplit_once(open).map(|(_, inner)| inner).filter(|inner| !inner.contains(close))
+    };
+    let compares = |inner: &str| {
+        let test = [inner, after.split("]]").next().unwrap_or(after)].join(" ");
+        test.split_whitespace().any(|word| lists("-eq -ne -lt -le -gt -ge -v", word))
+    };
+    let in_test =
+        before.rsplit_once("[[").is_some_and(|(_, inner)| !inner.contains("]]") && compares(inner));
+    let is_default = |inner: &str| {
+        [":-", ":=", ":+", "#", "%", "/"].iter().any(|operator| inner.contains(operator))
+    };
+    in_test
+        || still_open("${", "}").is_some_and(|inner| !is_default(inner))
+        || still_open("$[", "]").is_some()
+        || ["let ", "declare -i", "local -i"].iter().any(|start| statement.starts_with(start))
 }
 
 fn single_quoted(value: &str) -> String {
@@ -75,7 +105,11 @@ impl Renderer<'_> {
         let is_plain = |within: &Within| {
             matches!(
                 within,
-                Within::Single | Within::Double | Within::Escapes | Within::Parentheses
+                Within::Single
+                    | Within::Double
+                    | Within::Escapes
+                    | Within::Parentheses
+                    | Within::Case
             )
         };
         let text = match self.stack.last() {
@@ -166,6 +200,8 @@ impl Renderer<'_> {
         let rest = self.rest;
         let at = |token: &str| rest.starts_with(token);
         let starts_word = self.rendered.chars().next_back().is_none_or(char::is_whitespace);
+        let before = self.rendered.trim_end_matches(' ');
+        let starts_command = before.is_empty() || before.ends_with(['(', ';', '\n', '&', '|']);
         let in_quoted_braces = self.stack.ends_with(&[Within::Double, Within::Braces]);
         let in_arithmetic = self.stack.contains(&Within::Arithmetic);
         match self.announced.take_if(|_| at("\n")) {
@@ -175,6 +211,8 @@ impl Renderer<'_> {
             None if at("\"") => self.enter(Within::Double, 1),
             None if at("((") && !in_arithmetic => self.enter(Within::Arithmetic, 2),
             None if at("(") => self.enter(Within::Parentheses, 1),
+            None if at("case ") && starts_command => self.enter(Within::Case, 4),
+            None if at("esac") && self.stack.last() == Some(&Within::Case) => self.leave(4),
             None if at("#") && starts_word => self.enter(Within::Comment, 1),
             None if at("<<<") => self.copy(3),
             None if at("<<") && !in_arithmetic => {
@@ -220,6 +258,7 @@ mod tests {
             "printf %s \"$(printf %s \"[{v}]\")\"",
             "printf %s \"`printf %s '['{v}']'`\"",
             "printf %s \"[$unset{v}]\"",
+            "printf %s \"$(case 1 in 1) printf %s [{v}];; esac)\"",
             "printf %s \"[${unset:-{v}}]\"",
             "# it's {v}\nprintf %s \"$(cat <<E\n[{v}]\nE\n)\"",
         ];
@@ -246,6 +285,13 @@ mod tests {
         assert_eq!(render("echo $(( (1+{v}) * 2 ))", "4").unwrap(), "echo $(( (1+4) * 2 ))");
         assert!(render("echo $(( {v} ))", "a[$(x)]").is_err());
         assert!(render("cat <<'E'\n{v}\nE", "a\nE\nb").is_err());
+        for template in ["[[ {v} -gt 3 ]]", "echo \"${s:0:{v}}\"", "let n={v}"] {
+            assert!(
+                render(template, "a[$(x)]").is_err() && render(template, "4").is_ok(),
+                "{template}"
+            );
+        }
+        assert_eq!(render("echo '{v}{v}'", "5$").unwrap(), "echo '5$5$'");
         assert!(render("echo {v}", "a\0b").is_err());
     }
 }

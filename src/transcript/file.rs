@@ -82,11 +82,7 @@ impl Transcript {
     }
 
     pub fn is_saved(&self) -> bool {
-        self.unsaved.is_empty()
-    }
-
-    pub fn set_masker(&mut self, masker: Masker) {
-        self.masker = masker;
+        self.stamp.is_some() && self.unsaved.is_empty()
     }
 
     /// Waits for other processes to end their turn, then catches up with the file.
@@ -116,6 +112,15 @@ impl Transcript {
             match self.lock.as_ref().filter(|held| inode_of(held) == Some(current.inode)) {
                 Some(_) if self.stamp == Some(current) => return Ok(true),
                 Some(held) => {
+                    // Some editors empty a file and then write it. A save in between would replace both.
+                    let was_emptied =
+                        current.size == 0 && self.stamp.is_some_and(|old| old.size > 0);
+                    if was_emptied && !self.unsaved.is_empty() {
+                        return Err(Error::failed(format!(
+                            "{} was emptied while it was in use",
+                            path.display()
+                        )));
+                    }
                     let mut document = load(&path, held)?;
                     self.unsaved.iter().for_each(|edit| document.apply(edit));
                     (self.document, self.stamp) = (document, Some(current));
@@ -179,7 +184,7 @@ impl Transcript {
     pub fn save(&mut self, observer: &dyn Observer) -> Result<()> {
         loop {
             self.lock(observer)?;
-            if self.stamp.is_some() && self.unsaved.is_empty() {
+            if self.is_saved() {
                 return Ok(());
             }
             match self.write() {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {
     Element(Element),
-    /// A comment, a processing instruction or a doctype.
+    /// A comment or a processing instruction.
     Aside {
         markup: String,
         /// It stood on the line of the node before it.

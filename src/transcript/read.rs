@@ -17,6 +17,8 @@ use crate::text::{self, decode::decode};
 
 const MAX_DEPTH: usize = 32;
 const MAX_ATTRIBUTES: usize = 256;
+const MAX_NODES: usize = 2_000_000;
+const MAX_WARNINGS: usize = 10;
 const CDATA_HINT: &str = "If this is text, write < as &lt; or put it in <![CDATA[ … ]]>.";
 
 /// Parses a transcript. A file that holds only white space is an empty chat.
@@ -29,6 +31,7 @@ pub fn parse(path: &Path, bytes: &[u8]) -> Result<Document> {
         open: Vec::new(),
         document: Document::default(),
         has_root: false,
+        nodes: 0,
         line_is_fresh: true,
     };
     let mut reader = Reader::from_str(&source);
@@ -61,6 +64,10 @@ fn declared_encoding(path: &Path, bytes: &[u8]) -> Result<&'static Encoding> {
     let label =
         declaration.and_then(|text| text.split("encoding").nth(1)?.split(['"', '\'']).nth(1));
     let Some(label) = label else { return Ok(UTF_8) };
+    // Editors save as UTF-8 and leave the declaration. Other encodings do not spell Chinese in it by chance.
+    if label == "utf-8" || str::from_utf8(bytes).is_ok_and(|text| text.contains(text::is_cjk)) {
+        return Ok(UTF_8);
+    }
     // A declaration that reads as ASCII is not in UTF-16, whatever it says.
     Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding).ok_or_else(|| {
         Error::at_line(path, 1, format!("unknown encoding `{label}`"))
@@ -84,6 +91,7 @@ struct Parser<'a> {
     open: Vec<Open>,
     document: Document,
     has_root: bool,
+    nodes: usize,
     line_is_fresh: bool,
 }
 
@@ -101,6 +109,15 @@ impl Parser<'_> {
     }
 
     fn take(&mut self, event: Event<'_>) -> Result<()> {
+        self.nodes += usize::from(matches!(
+            event,
+            Event::Start(_) | Event::Empty(_) | Event::Comment(_) | Event::PI(_)
+        ));
+        if self.nodes > MAX_NODES {
+            return Err(
+                self.fault(format!("there are more than {MAX_NODES} elements and comments"))
+            );
+        }
         match &event {
             Event::Start(tag) => self.start(tag)?,
             Event::Empty(tag) => {
@@ -120,9 +137,8 @@ impl Parser<'_> {
                 self.aside(format!("<?{}?>", xml_safe(text)));
             }
             Event::PI(_) => return Err(self.fault("`<?` starts no instruction").hint(CDATA_HINT)),
-            Event::DocType(text) if is_name(text.trim()) && !self.has_root => {
-                self.aside(format!("<!DOCTYPE {}>", text.trim()));
-            }
+            // One that only names the root says nothing.
+            Event::DocType(text) if is_name(text.trim()) => {}
             Event::DocType(_) => {
                 return Err(self
                     .fault("a DOCTYPE with entities or an outside DTD is not supported")
@@ -221,7 +237,8 @@ impl Parser<'_> {
             })?;
         }
         if element.name != "meta" && self.open.len() == 2 && self.in_meta() {
-            let fault = schema::check_parameter(&element);
+            let fault = schema::check_parameter(&element)
+                .filter(|_| self.document.warnings.len() < MAX_WARNINGS);
             let warning = fault.map(|cause| self.fault_at(position, cause).message);
             self.document.warnings.extend(warning);
         }

@@ -112,6 +112,7 @@ fn encodings_and_line_ends_give_the_same_document() {
         utf16(&format!("\u{feff}{xml}")),
         utf16(xml),
         encoding_rs::GBK.encode(&gbk).0.into_owned(),
+        gbk.clone().into_bytes(),
         format!("<?xml version='1.0' encoding='utf-16'?>{xml}").into_bytes(),
     ] {
         assert_eq!(texts(&parse(bytes).unwrap()), ["你好\nx"]);
@@ -162,10 +163,12 @@ fn an_edit_by_hand_in_mid_turn_is_kept_and_the_answer_stays_by_its_question() {
     transcript.save(&Silent).unwrap();
 
     let saved = fs::read_to_string(&path).unwrap();
-    fs::write(&path, "<chat><user>half typed").unwrap();
     transcript.append(Element::new("assistant").with_text("answer"));
-    assert!(transcript.save(&Silent).is_err());
-    assert_eq!(fs::read_to_string(&path).unwrap(), "<chat><user>half typed");
+    for half_saved in ["", "<chat><user>half typed"] {
+        fs::write(&path, half_saved).unwrap();
+        assert!(transcript.save(&Silent).is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), half_saved);
+    }
 
     let editors_copy = dir.path().join("copy");
     fs::write(&editors_copy, saved.replace("</chat>", "<user>second</user></chat>")).unwrap();

@@ -16,23 +16,28 @@ use nix::libc;
 use nix::pty::openpty;
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::sys::termios::cfmakeraw;
-use nix::unistd::{Pid, setsid, tcgetpgrp};
+use nix::unistd::{setsid, tcgetpgrp};
 
 use super::tty::{self, Tty};
 use super::unbuffered;
 use crate::error::{ErrorKind, Result};
 use crate::interrupt::{self, TICK};
-use crate::process::{CHUNK, KEPT_EACH_END, cannot_start, exit_code, read_ready, readable_fds};
+use crate::process::{
+    CHUNK, KEPT_EACH_END, cannot_start, exit_code, pid_of, read_ready, readable_fds,
+};
 use crate::text::clip::HeadAndTail;
 
 /// How much may still be read once the command is over: more than a pipe or a pty holds, yet
 /// finite if it has left something running that prints.
 const LAST_READS: usize = 64;
+const CTRL_Z: u8 = 0x1a;
+const TIME_TO_STOP: Duration = Duration::from_secs(1);
 
 pub struct Ran {
     pub exit: i32,
     pub duration: Duration,
-    pub output: HeadAndTail,
+    /// `None` if it was not captured.
+    pub output: Option<HeadAndTail>,
     /// `None` where it went to the same terminal as the output.
     pub stderr: Option<HeadAndTail>,
 }
@@ -51,12 +56,14 @@ struct Pty {
     /// Typed, but not yet taken by the command.
     keys: Vec<u8>,
     reads_keys: bool,
+    last_ctrl_z: Option<Instant>,
 }
 
-pub fn run(mut command: Command) -> Result<Ran> {
+/// Without `captures`, the command simply shares our streams.
+pub fn run(mut command: Command, captures: bool) -> Result<Ran> {
     let started = Instant::now();
     let (mut child, mut pty, mut streams) =
-        start(&mut command).map_err(|error| cannot_start(&command, &error))?;
+        start(&mut command, captures).map_err(|error| cannot_start(&command, &error))?;
     // It holds the pty's other end open.
     drop(command);
     let mut buffer = vec![0; CHUNK];
@@ -65,6 +72,10 @@ pub fn run(mut command: Command) -> Result<Ran> {
             break exit_code(status);
         }
         pass_on_signal(&child, pty.as_ref());
+        if pty.as_ref().is_some_and(Pty::may_have_stopped) {
+            // Programs such as top stop themselves on Ctrl-Z, and no shell there could resume them.
+            let _ = killpg(pid_of(&child), Signal::SIGCONT);
+        }
         // With its output closed, the exit is usually a moment away.
         let timeout = if any_open(&streams) { TICK } else { TICK / 10 };
         relay(&mut streams, pty.as_mut(), &mut buffer, timeout);
@@ -78,19 +89,17 @@ pub fn run(mut command: Command) -> Result<Ran> {
     // A Ctrl-C that reached us too was meant for the command, whose status tells the rest.
     let _ = interrupt::check();
     let mut kept = streams.into_iter().map(|stream| stream.kept);
-    Ok(Ran {
-        exit,
-        duration,
-        output: kept.next().unwrap_or(HeadAndTail::new(0)),
-        stderr: kept.next(),
-    })
+    Ok(Ran { exit, duration, output: kept.next(), stderr: kept.next() })
 }
 
 fn any_open(streams: &[Stream]) -> bool {
     streams.iter().any(|stream| stream.source.is_some())
 }
 
-fn start(command: &mut Command) -> io::Result<(Child, Option<Pty>, Vec<Stream>)> {
+fn start(command: &mut Command, captures: bool) -> io::Result<(Child, Option<Pty>, Vec<Stream>)> {
+    if !captures {
+        return Ok((command.spawn()?, None, Vec::new()));
+    }
     command.stdout(Stdio::piped()).stderr(Stdio::piped());
     // In the background, the terminal's mode and keys are not ours to take.
     let is_ours = |terminal: &Tty| tcgetpgrp(&terminal.file) == Ok(nix::unistd::getpgrp());
@@ -134,7 +143,13 @@ fn attach_pty(command: &mut Command, terminal: Tty) -> io::Result<Pty> {
     // SAFETY: the closure makes only async-signal-safe calls, and allocates nothing.
     unsafe { command.pre_exec(take_terminal) };
     terminal.change_mode(cfmakeraw);
-    Ok(Pty { master: ends.master.into(), terminal, keys: Vec::new(), reads_keys: true })
+    Ok(Pty {
+        master: ends.master.into(),
+        terminal,
+        keys: Vec::new(),
+        reads_keys: true,
+        last_ctrl_z: None,
+    })
 }
 
 fn pass_on_signal(child: &Child, pty: Option<&Pty>) {
@@ -142,11 +157,11 @@ fn pass_on_signal(child: &Child, pty: Option<&Pty>) {
     else {
         return;
     };
-    let (pid, signal) = (Pid::from_raw(child.id().cast_signed()), Signal::try_from(signal).ok());
+    let (pid, signal) = (pid_of(child), Signal::try_from(signal).ok());
     let is_from_terminal =
         matches!(signal, Some(Signal::SIGINT | Signal::SIGQUIT)) && Tty::open().is_some();
     let _ = match pty {
-        Some(_) => killpg(pid, signal),
+        Some(_) => killpg(pid, signal).and_then(|()| killpg(pid, Signal::SIGCONT)),
         // It shares our process group, so it has had that one already.
         None if is_from_terminal => Ok(()),
         None => kill(pid, signal),
@@ -185,10 +200,17 @@ fn relay(
 }
 
 impl Pty {
+    fn may_have_stopped(&self) -> bool {
+        self.last_ctrl_z.is_some_and(|typed| typed.elapsed() < TIME_TO_STOP)
+    }
+
     fn forward_keys(&mut self, has_keys: bool, buffer: &mut [u8]) {
         if has_keys {
             let keys = read_ready(&mut self.terminal.file, buffer);
             self.reads_keys = keys.is_some();
+            if keys.is_some_and(|keys| keys.contains(&CTRL_Z)) {
+                self.last_ctrl_z = Some(Instant::now());
+            }
             self.keys.extend_from_slice(keys.unwrap_or_default());
         }
         if !self.keys.is_empty() {

@@ -105,7 +105,7 @@ impl Ui {
         stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).map_err(|error| match error
             .kind()
         {
-            io::ErrorKind::BrokenPipe => Error::new(ErrorKind::ClosedPipe, "the output was closed"),
+            io::ErrorKind::BrokenPipe => Error::closed_pipe(),
             _ => Error::failed(format!("cannot write the output: {}", cause(&error))),
         })
     }

@@ -48,6 +48,7 @@ fn a_closed_pipe_is_a_quiet_exit() {
     let mut child = spawn(&mut world.command("ask hello"));
     child.stdout.take().unwrap().read_exact(&mut [0; 4]).unwrap();
     assert_eq!(Outcome::of(child).exits(0).stderr, "");
+    assert!(texts(&world.only_session(), "assistant")[0].starts_with("more text"));
 }
 
 #[test]

@@ -220,3 +220,33 @@ fn the_command_gets_a_real_terminal_with_no_time_limit() {
         ["red\nPassword:\n7 long\n200 290\nwaiting\n^C"]
     );
 }
+
+#[test]
+fn ctrl_z_cannot_leave_the_command_stopped() {
+    let world =
+        proposing("stty -isig; echo started; read -rn1; sh -c 'kill -STOP $$'; echo resumed");
+    let mut terminal = world.terminal("-y cmd do it");
+    terminal.wait_for("\nstarted");
+    terminal.send("\x1a\r");
+    assert_eq!(terminal.finish(), 0);
+    assert_has(texts(&world.only_session(), "output")[0], "resumed");
+}
+
+#[test]
+fn a_background_job_outlives_cmd() {
+    let world = proposing("(until [ -e go ]; do sleep 0.01; done; echo alive) &");
+    let mut script = world.program("sh");
+    script.args(["-c", "xchat -y cmd start it; touch go; read line"]);
+    Terminal::start(script, 80).wait_for("\nalive");
+}
+
+#[test]
+fn an_edit_that_is_declined_is_on_record() {
+    let world = proposing("touch a");
+    let mut terminal = world.terminal("cmd make it");
+    terminal.answer("Run it?", "e\r");
+    terminal.answer("edit: touch a", "-edited\r");
+    terminal.answer("Run it?", "n\r");
+    assert_eq!(terminal.finish(), 3);
+    assert_has(&world.only_session(), "`touch a-edited` did not run");
+}

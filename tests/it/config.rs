@@ -40,6 +40,9 @@ fn each_field_comes_from_the_flag_then_the_provider_then_the_environment() {
     assert_eq!(world.server.last().body["temperature"], 1.5);
     assert_has(&world.server.last().head, "x-team: tools");
     world.xchat("ask hi").exits(1).says("${TEAM_KEY}, which is not set");
+    run(world.command("ask hi").env("TEAM_KEY", "")).exits(1).says("${TEAM_KEY}");
+    world.server.script([Reply::error(401, "bad key tiny")]);
+    assert_lacks(&world.xchat("ask --api-key tiny hi").exits(1).stderr, "tiny");
     world.xchat("ask -p thinkr hi").exits(1).says("Did you mean `thinker`?");
     world.configure("[a]\n[b]\n");
     world.xchat("ask hi").exits(1).says("several providers: a, b");

@@ -79,6 +79,7 @@ fn a_message_creates_only_the_folders_own_file_and_reads_stdin_only_if_told() {
     let world = World::new();
     world.xchat("-x typo.xml -m hi").exits(1).says("typo.xml");
     assert!(!world.exists("typo.xml"));
+    assert_lacks(&world.xchat("-x none/new.xml").exits(1).says("cannot save").stderr, "created");
     let mut child =
         spawn(world.command("--wizard -m hi --system 'Be kind.'").stdin(Stdio::piped()));
     let _never_closed = child.stdin.take();

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use nix::sys::signal::Signal;
 
 use crate::support::shell::{Family, Setup};
-use crate::support::terminal::CTRL_G;
+use crate::support::terminal::{CTRL_G, Terminal};
 use crate::support::world::{XCHAT, files_below, run, texts};
 use crate::support::*;
 
@@ -146,23 +146,21 @@ fn a_shell_that_never_asks_leaves_nothing(setup: Setup) {
     assert_eq!(fs::read_dir(world.root.join("run/xchat")).unwrap().count(), 0);
 }
 
-fn ends_by(signal: Signal, setup: &Setup) {
+fn ends_by(end: fn(&mut Terminal), setup: &Setup) {
     let mut shell = setup.start();
     shell.run("xchat ask hello");
     shell.run("true afterwards");
-    shell.signal(signal);
-    // A real hang-up also wakes the read, which readline may have been just about to enter.
-    shell.try_send(" ");
+    end(&mut shell);
     shell.finish();
 }
 
 fn a_hang_up_saves_the_rest(setup: Setup) {
-    ends_by(Signal::SIGHUP, &setup);
+    ends_by(Terminal::hang_up, &setup);
     assert_eq!(texts(&setup.world.only_session(), "line"), ["true afterwards"]);
 }
 
 fn a_dead_shell_is_recovered(setup: Setup) {
-    ends_by(Signal::SIGKILL, &setup);
+    ends_by(|terminal| terminal.signal(Signal::SIGKILL), &setup);
     assert_lacks(&setup.world.only_session(), "afterwards");
     setup.start().exit();
     assert_eq!(texts(&setup.world.only_session(), "line"), ["true afterwards"]);
@@ -180,6 +178,7 @@ fn a_script_that_loads_the_hooks_is_unaffected(setup: Setup) {
 crate::in_each_shell!(@ repeats_are_recorded_and_the_history_is_as_it_would_be: bash, bash4);
 crate::in_each_shell!(@ the_users_own_hooks_and_traps_still_run: bash, bash4);
 crate::in_each_shell!(@ another_terminals_history_is_not_taken_for_ours: bash, bash4);
+crate::in_each_shell!(@ erasedups_with_a_shared_history_invents_no_record: bash, bash4);
 
 fn repeats_are_recorded_and_the_history_is_as_it_would_be(mut setup: Setup) {
     setup.after = "HISTCONTROL=ignoreboth; set -uC".into();
@@ -229,4 +228,15 @@ fn another_terminals_history_is_not_taken_for_ours(mut setup: Setup) {
         shell.run(line);
     }
     assert_eq!(texts(&setup.world.only_session(), "line"), ["true a", "true b"]);
+}
+
+fn erasedups_with_a_shared_history_invents_no_record(mut setup: Setup) {
+    setup.before = "HISTCONTROL=ignoreboth:erasedups; export PROMPT_COMMAND='history -a; history -c; history -r'".into();
+    let shell = setup.start();
+    let child = "PS1='ready> ' bash --norc";
+    for line in ["true a", "true b", "true a", " (exit 42)", "", child, " exit", "xchat ask hi"] {
+        shell.run(line);
+    }
+    assert_lacks(&shell.text(), "not found");
+    assert_eq!(texts(&setup.world.only_session(), "line"), ["true a", "true b", "true a", child]);
 }

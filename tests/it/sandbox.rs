@@ -71,3 +71,21 @@ fn without_a_working_bubblewrap_auto_warns_and_bwrap_refuses() {
     world.xchat("-y ask go").exits(0).says("run unconfined");
     assert!(world.exists("made"));
 }
+
+#[test]
+fn nothing_inside_can_rewrite_the_settings_of_the_sandbox() {
+    let Some(_) = working_bubblewrap() else { return };
+    let world = World::new();
+    let ini = "[sandbox]\nenabled = true\n";
+    world.write("c.ini", ini);
+    let calls = [
+        (
+            "shell",
+            json!({"command": "echo >c.ini; rm c.ini; sed -i 's/<chat>/<chat sandbox=\"..\">/' chat.xml"}),
+        ),
+        ("write_file", json!({"path": "c.ini", "content": ""})),
+    ];
+    assert_has(&world.results("-y --config c.ini -a -m go", &calls)[1], "read-only");
+    assert_eq!(world.read("c.ini"), ini);
+    assert_has(&world.xml("chat.xml"), "\n<chat>\n");
+}

@@ -170,11 +170,11 @@ fn a_fifo_hangs_no_tool() {
     for result in world.results("-y ask go", &calls) {
         assert_has(&result, "not a regular file");
     }
-    assert_eq!(world.results("ask go", &[("grep", json!({"pattern": "text"}))]), ["plain:1:text"]);
-    // The walker itself opens this one, so only the time limit can end it.
     mkfifo(&world.work.join(".gitignore"), Mode::S_IRWXU).unwrap();
-    world.configure("[safety]\ntool_timeout = 0.2\n");
-    assert_eq!(world.results("ask go", &[("grep", json!({"pattern": "text"}))]).len(), 1);
+    symlink("/dev/zero", world.work.join(".ignore")).unwrap();
+    // Outside a repository, a rule from above the root does not count.
+    world.write("../.gitignore", "*\n");
+    assert_eq!(world.results("ask go", &[("grep", json!({"pattern": "text"}))]), ["plain:1:text"]);
 }
 
 #[test]
@@ -245,8 +245,8 @@ fn a_time_out_or_an_exit_ends_the_whole_process_group() {
         ["started"]
     );
     world.configure("[safety]\ntool_timeout = 1\n");
-    let results =
-        world.results("-y ask go", &[shell("trap '' TERM; sleep 600 & echo $! >stuck; yes")]);
+    let results = world
+        .results("-y ask go", &[shell("trap '' TERM; set -m; sleep 600 & echo $! >stuck; yes")]);
     assert!(
         results[0].len() <= 10_000 && results[0].ends_with("[timed out after 1s, and was killed]")
     );

@@ -120,3 +120,13 @@ fn a_chat_on_a_terminal_asks_once() {
         assert_eq!(world.terminal("-m hi").finish(), status);
     }
 }
+
+#[test]
+fn a_link_cannot_hand_a_private_chat_to_the_folders_provider() {
+    let world = World::new();
+    world.write("../diary.xml", "<chat><user>private</user></chat>");
+    world.write("xml_chat.ini", "[default]\n");
+    std::os::unix::fs::symlink("../diary.xml", world.work.join("chat.xml")).unwrap();
+    world.xchat("-m hi").exits(1).says("xchat trust");
+    assert!(world.server.requests().is_empty());
+}

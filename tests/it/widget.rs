@@ -11,6 +11,8 @@ crate::in_each_shell!(
     it_works_before_other_tools,
     it_works_in_both_vi_modes,
     the_typed_words_survive_every_failure,
+    a_proposal_that_ends_the_shell_is_recorded,
+    history_expansion_does_not_change_a_proposal,
     a_second_press_revises,
     danger_reaches_the_line_only_after_yes,
     an_enter_typed_ahead_runs_nothing,
@@ -131,6 +133,27 @@ fn the_typed_words_survive_every_failure(setup: Setup) {
     shell.press(CTRL_C, "my words");
     assert_lacks(&shell.text(), "thinking");
     assert_eq!(texts(&setup.world.only_session(), "user"), ["my words"]);
+}
+
+fn a_proposal_that_ends_the_shell_is_recorded(setup: Setup) {
+    setup.world.server.script([Reply::command("echo bye; exit 5")]);
+    let mut shell = setup.start();
+    shell.request("leave", "echo bye; exit 5");
+    shell.send("\r");
+    assert_eq!(shell.finish(), 5);
+    assert_eq!(texts(&setup.world.only_session(), "line"), ["echo bye; exit 5"]);
+    assert_has(&setup.world.only_session(), "exit=\"5\"");
+}
+
+fn history_expansion_does_not_change_a_proposal(setup: Setup) {
+    let command = r#"echo "a!!b" >out"#;
+    setup.world.server.script([Reply::command(command)]);
+    let shell = setup.start();
+    shell.run("true");
+    let escaped = r#"echo "a"\!""\!"b" >out"#;
+    shell.request("write it", setup.pick(escaped, escaped, command));
+    shell.press("\r", "");
+    assert_eq!(setup.world.read("out"), "a!!b\n");
 }
 
 fn a_second_press_revises(setup: Setup) {

@@ -46,7 +46,7 @@ pub fn skip<T>(reason: &str) -> Option<T> {
 
 /// Writes past the harness, which would hide the words of a test that passes.
 pub fn say(text: &str) {
-    writeln!(std::io::stderr(), "{text}").unwrap();
+    std::io::stderr().write_all(format!("{text}\n").as_bytes()).unwrap();
 }
 
 #[track_caller]

@@ -2,13 +2,14 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
-use std::sync::{Arc, Condvar, Mutex};
+use std::sync::{Arc, Condvar, Mutex, Weak};
 use std::thread;
 
 use nix::libc;
+use nix::poll::{PollFd, PollFlags, poll};
 use nix::pty::Winsize;
 use nix::sys::signal::{Signal, kill};
 use nix::sys::termios::{LocalFlags, tcgetattr};
@@ -51,7 +52,8 @@ impl View {
 
 pub struct Terminal {
     child: Child,
-    master: File,
+    /// `None` after a hang-up. The emulator holds it only while it reads.
+    master: Option<Arc<File>>,
     shared: Arc<(Mutex<View>, Condvar)>,
 }
 
@@ -69,7 +71,7 @@ impl Terminal {
             use std::os::unix::fs::OpenOptionsExt;
             File::options().read(true).write(true).custom_flags(libc::O_NOCTTY).open(path).unwrap()
         };
-        let master = open("/dev/ptmx");
+        let master = Arc::new(open("/dev/ptmx"));
         let mut number = 0_u32;
         // SAFETY: the descriptor is a pty master, and TIOCGPTN writes one integer.
         unsafe {
@@ -95,18 +97,22 @@ impl Terminal {
             is_closed: false,
         };
         let shared = Arc::new((Mutex::new(view), Condvar::new()));
-        let (reader, watched) = (master.try_clone().unwrap(), Arc::clone(&shared));
-        thread::spawn(move || emulate(reader, &watched));
-        Self { child, master, shared }
+        let (reader, watched) = (Arc::downgrade(&master), Arc::clone(&shared));
+        thread::spawn(move || emulate(&reader, &watched));
+        Self { child, master: Some(master), shared }
+    }
+
+    fn master(&self) -> &File {
+        self.master.as_ref().unwrap()
     }
 
     pub fn send(&self, keys: &str) {
-        (&self.master).write_all(keys.as_bytes()).unwrap();
+        self.master().write_all(keys.as_bytes()).unwrap();
     }
 
-    /// For a program that may have ended already.
-    pub fn try_send(&self, keys: &str) {
-        let _ = (&self.master).write_all(keys.as_bytes());
+    /// Closes the window.
+    pub fn hang_up(&mut self) {
+        self.master = None;
     }
 
     pub fn look<T>(&self, read: impl FnOnce(&View) -> T) -> T {
@@ -145,7 +151,7 @@ impl Terminal {
     }
 
     pub fn resize(&self, columns: u16) {
-        set_size(&self.master, columns);
+        set_size(self.master(), columns);
     }
 
     pub fn signal(&self, signal: Signal) {
@@ -161,7 +167,7 @@ impl Terminal {
     }
 
     pub fn is_in_line_mode(&self) -> bool {
-        let flags = tcgetattr(&self.master).unwrap().local_flags;
+        let flags = tcgetattr(self.master()).unwrap().local_flags;
         flags.contains(LocalFlags::ICANON | LocalFlags::ECHO | LocalFlags::ISIG)
     }
 }
@@ -173,9 +179,14 @@ fn set_size(master: &File, columns: u16) {
 }
 
 /// Feeds the emulator, and answers the two queries that line editors wait for.
-fn emulate(mut master: File, (view, changed): &(Mutex<View>, Condvar)) {
+fn emulate(master: &Weak<File>, (view, changed): &(Mutex<View>, Condvar)) {
     let mut buffer = [0; 8192];
-    while let Ok(length @ 1..) = master.read(&mut buffer) {
+    while let Some(master) = master.upgrade() {
+        let mut master = &*master;
+        if poll(&mut [PollFd::new(master.as_fd(), PollFlags::POLLIN)], 20_u8) != Ok(1) {
+            continue;
+        }
+        let Ok(length @ 1..) = master.read(&mut buffer) else { break };
         let mut view = view.lock().unwrap();
         for piece in buffer[..length].split_inclusive(|byte| matches!(byte, b'n' | b'c')) {
             view.parser.process(piece);

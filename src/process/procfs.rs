@@ -11,6 +11,11 @@ fn stat_field(pid: i32, number: usize) -> Option<String> {
     stat.rsplit_once(')')?.1.split_whitespace().nth(number - 3).map(String::from)
 }
 
+pub fn all_pids() -> impl Iterator<Item = i32> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
 /// Whether it has ended, and only waits for its parent to notice.
 pub fn is_zombie(pid: i32) -> bool {
     stat_field(pid, 3).is_some_and(|state| state == "Z")
