@@ -143,6 +143,9 @@ impl Failure {
                 format!("The model asked for was `{}`. --model chooses another.", endpoint.model)
             }
             (_, Some(300..400 | 404 | 405)) => "Check the base URL. It usually ends in /v1.".into(),
+            (Self::Unreachable(cause), _) if cause.contains("certificate") => {
+                "For a private CA, name its file in SSL_CERT_FILE.".into()
+            }
             (Self::Unreachable(_), _) if endpoint.is_loopback() => "Is the server running?".into(),
             (Self::Unreachable(_), _) => "Check the network, any proxy, and the base URL.".into(),
             (Self::Empty(_), _) => "Try again, with a shorter prompt or another model.".into(),

@@ -21,6 +21,16 @@ pub fn is_zombie(pid: i32) -> bool {
     stat_field(pid, 3).is_some_and(|state| state == "Z")
 }
 
+/// Whether a process of this group is stopped. Without `/proc`, one may be.
+pub fn has_stopped_member(group: i32) -> bool {
+    let is_it = |pid: i32| {
+        stat_field(pid, 3).is_some_and(|state| state == "T")
+            && stat_field(pid, 5) == Some(group.to_string())
+    };
+    let mut pids = all_pids().peekable();
+    pids.peek().is_none() || pids.any(is_it)
+}
+
 pub fn parent(pid: i32) -> Option<i32> {
     stat_field(pid, 4)?.parse().ok()
 }

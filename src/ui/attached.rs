@@ -23,7 +23,7 @@ use super::unbuffered;
 use crate::error::{ErrorKind, Result};
 use crate::interrupt::{self, TICK};
 use crate::process::{
-    CHUNK, KEPT_EACH_END, cannot_start, exit_code, pid_of, read_ready, readable_fds,
+    CHUNK, KEPT_EACH_END, cannot_start, exit_code, pid_of, procfs, read_ready, readable_fds,
 };
 use crate::text::clip::HeadAndTail;
 
@@ -72,7 +72,9 @@ pub fn run(mut command: Command, captures: bool) -> Result<Ran> {
             break exit_code(status);
         }
         pass_on_signal(&child, pty.as_ref());
-        if pty.as_ref().is_some_and(Pty::may_have_stopped) {
+        if pty.as_ref().is_some_and(Pty::may_have_stopped)
+            && procfs::has_stopped_member(pid_of(&child).as_raw())
+        {
             // Programs such as top stop themselves on Ctrl-Z, and no shell there could resume them.
             let _ = killpg(pid_of(&child), Signal::SIGCONT);
         }

@@ -104,14 +104,12 @@ fn prompt(question: &Question<'_>, palette: Palette, columns: usize) -> String {
         Subject::Line(_) => ("Put it on the line", "e edit, r revise, c copy"),
         Subject::FileChange { .. } => ("Write it", "r revise"),
     };
-    let asked = format!(
-        "{verb}? {} ",
-        if question.rating.level == Level::Danger { "Type yes:" } else { "[y/N]" }
-    );
-    let others = format!("({others})");
-    let (fits, others) =
-        (asked.len() + others.len() + 4 < columns, palette.paint(Tone::Dim, &others));
-    if fits { format!("{asked}{others} ") } else { format!("{others}\n{asked}") }
+    let is_danger = question.rating.level == Level::Danger;
+    let asked = format!("{verb}? {}", if is_danger { "Type yes" } else { "[y/N]" });
+    let end = if is_danger { ": " } else { " " };
+    let fits = asked.len() + others.len() + 12 < columns;
+    let others = palette.paint(Tone::Dim, &format!("(or {others})"));
+    if fits { format!("{asked} {others}{end}") } else { format!("{others}\n{asked}{end}") }
 }
 
 fn render(question: &Question<'_>, palette: Palette, columns: usize) -> String {

@@ -169,8 +169,7 @@ fn a_dead_shell_is_recovered(setup: Setup) {
 
 fn a_script_that_loads_the_hooks_is_unaffected(setup: Setup) {
     let script = format!("{}; echo ok", setup.load("xchat init SHELL"));
-    let outcome =
-        run(setup.world.program(find(setup.name).unwrap()).args(["-c", &script])).exits(0);
+    let outcome = run(setup.world.program(&setup.program).args(["-c", &script])).exits(0);
     assert_eq!((outcome.stdout.as_str(), outcome.stderr.as_str()), ("ok\n", ""));
     assert!(!setup.world.exists("../run/xchat"));
 }

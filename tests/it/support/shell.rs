@@ -2,6 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
+use std::process::Command;
 
 use super::terminal::{CTRL_G, Terminal, View};
 use super::{World, find};
@@ -33,11 +34,22 @@ macro_rules! in_each_shell {
     };
 }
 
+/// Under plain `cargo test`, the system's fish stands in for its own major version.
+fn find_shell(name: &str) -> Option<PathBuf> {
+    let version = || Command::new("fish").arg("--version").output().ok();
+    let is_the_systems = name.strip_prefix("fish").is_some_and(|major| {
+        version().is_some_and(|said| {
+            String::from_utf8_lossy(&said.stdout).contains(&format!("version {major}."))
+        })
+    });
+    find(if is_the_systems { "fish" } else { name })
+}
+
 pub struct Setup {
     pub world: World,
     pub family: Family,
     pub name: &'static str,
-    program: PathBuf,
+    pub program: PathBuf,
     /// Lines of the rc file, before and after ours.
     pub before: String,
     pub after: String,
@@ -54,7 +66,7 @@ impl Setup {
         };
         let (before, after) = Default::default();
         Some(Self {
-            program: find(name)?,
+            program: find_shell(name)?,
             world: World::new(),
             family,
             name,
