@@ -3,8 +3,10 @@ pub mod shell;
 pub mod terminal;
 pub mod world;
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
@@ -40,7 +42,13 @@ pub fn find(name: &str) -> Option<PathBuf> {
 
 pub fn skip<T>(reason: &str) -> Option<T> {
     assert!(env::var_os("XCHAT_TEST_STRICT").is_none(), "{reason}");
-    say(&format!("SKIPPED {}: {reason}", thread::current().name().unwrap_or("a test")));
+    static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if SAID.lock().unwrap().insert(reason.to_owned()) {
+        let test = thread::current().name().unwrap_or_default().to_owned();
+        say(&format!(
+            "SKIPPED: {reason}, so the checks that need it do not run, starting with {test}"
+        ));
+    }
     None
 }
 
