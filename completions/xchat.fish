@@ -43,7 +43,7 @@ complete -c xchat -n "__fish_xchat_needs_command" -l continue -d 'Work on the la
 complete -c xchat -n "__fish_xchat_needs_command" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
 complete -c xchat -n "__fish_xchat_needs_command" -s y -l yes -d 'Agree to every question, danger too'
 complete -c xchat -n "__fish_xchat_needs_command" -s i -l interactive -d 'Open the REPL'
-complete -c xchat -n "__fish_xchat_needs_command" -l no-auto-reply -d 'Do not answer a <user> that the file ends in'
+complete -c xchat -n "__fish_xchat_needs_command" -l no-auto-reply -d 'Do not answer a question that the file ends in'
 complete -c xchat -n "__fish_xchat_needs_command" -s a -l agent -d 'Declare all eight built-in tools, then exit'
 complete -c xchat -n "__fish_xchat_needs_command" -l wizard -d 'Ask for a system prompt, tools and a first message'
 complete -c xchat -n "__fish_xchat_needs_command" -l no-wizard -d 'Create a missing file empty, without the wizard'

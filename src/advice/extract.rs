@@ -45,7 +45,9 @@ pub fn extract(
     dialect: Dialect,
     is_installed: &dyn Fn(&str) -> bool,
 ) -> Option<Proposal> {
-    let reply = without_drafts(&escape::strip_colours(reply).replace("\r\n", "\n"));
+    let reply = without_drafts(
+        &escape::strip_colours(reply).replace("\r\n", "\n").replace("\u{3000}#", " #"),
+    );
     let mut parts = blocks::split(&reply);
     if !is_whole && !matches!(parts.last(), Some(Part::Block(Block { is_closed: true, .. }))) {
         parts.pop();
@@ -59,17 +61,16 @@ pub fn extract(
             Part::Line(_) => in_lines(&parts[index..], is_whole, &judge),
         };
         let is_offered = |(_, marking): &(String, Marking)| {
+            let is_set_aside =
+                wording::sets_aside(introduction(&parts, index), *marking == Marking::ShellBlock);
             *marking <= Marking::Inline
-                || !wording::sets_aside(
-                    introduction(&parts, index),
-                    *marking == Marking::ShellBlock,
-                )
+                || !(is_set_aside || wording::forbids(first_line(parts[index + length..].iter())))
         };
         let found = found.into_iter().filter(is_offered);
         candidates.extend(found.map(|(command, marking)| Candidate { command, marking, index }));
         index += length;
     }
-    let best = candidates.into_iter().rev().max_by_key(|candidate| {
+    let best = candidates.iter().rev().max_by_key(|candidate| {
         let introduction = introduction(&parts, candidate.index).to_lowercase();
         let is_marked = candidate.marking >= Marking::Block;
         let is_correction = wording::is_correction(&introduction);
@@ -81,9 +82,20 @@ pub fn extract(
         let suits = !wording::is_for_another_system(&introduction);
         (is_marked, suits, is_correction, candidate.marking, label == dialect.name())
     })?;
-    let (command, comments) = without_comments(&best.command);
+    let (mut command, comments) = without_comments(&best.command);
+    let later =
+        candidates.iter().filter(|other| other.index > best.index && other.marking == best.marking);
+    for step in later.take_while(|step| {
+        step.marking >= Marking::Block && wording::is_next_step(introduction(&parts, step.index))
+    }) {
+        let (done, next) = (command.trim_end(), without_comments(&step.command).0);
+        let can_chain = !done.contains('\n')
+            && !done.ends_with([';', '&'])
+            && !next.trim().contains(['\n', ';']);
+        command = [done, if can_chain { " && " } else { "\n" }, next.trim()].concat();
+    }
     let comment = comments.into_iter().find(|comment| !comment.starts_with('!')).map(String::from);
-    let explanation = explanation(&parts, &best, &judge).or(comment);
+    let explanation = explanation(&parts, best, &judge).or(comment);
     let command = command.trim().to_owned();
     (!command.is_empty()).then_some(Proposal { command, explanation })
 }
@@ -116,8 +128,13 @@ fn in_block(block: &Block, judge: &Judge<'_>) -> Option<(String, Marking)> {
     let is_shell = is_shell_label(&block.label);
     let prompted = after_prompts(&block.body);
     let mut body = prompted.clone().unwrap_or_else(|| block.body.clone());
-    if !block.is_closed {
-        body = before_prose(&body, judge);
+    // In a closed block, only sentences that run to its end are taken for the explanation.
+    let code = before_prose(&body, judge);
+    let is_sentence = |line: &str| line.is_empty() || line.trim_end().ends_with(['.', '。']);
+    if !block.is_closed
+        || body.strip_prefix(&code).is_some_and(|rest| rest.lines().all(is_sentence))
+    {
+        body = code;
     }
     let body = unwrap_inline(&body).to_owned();
     let needed = if is_shell || prompted.is_some() { Likeness::Possible } else { Likeness::Likely };
@@ -240,10 +257,13 @@ fn in_sentences(line: &str, judge: &Judge<'_>) -> Vec<(String, Marking)> {
 
 /// The line of prose that leads up to a part.
 fn introduction<'a>(parts: &[Part<'a>], index: usize) -> &'a str {
-    let previous = parts[..index]
-        .iter()
-        .rfind(|part| !matches!(part, Part::Line(line) if line.trim().is_empty()));
-    if let Some(Part::Line(line)) = previous { line.trim() } else { "" }
+    first_line(parts[..index].iter().rev())
+}
+
+/// The first of these parts that is not blank, if it is prose.
+fn first_line<'a, 'b: 'a>(mut parts: impl Iterator<Item = &'a Part<'b>>) -> &'b str {
+    let first = parts.find(|part| !matches!(part, Part::Line(line) if line.trim().is_empty()));
+    if let Some(Part::Line(line)) = first { line.trim() } else { "" }
 }
 
 /// The first sentence after the command that says something of it, or else the one before.

@@ -6,8 +6,11 @@ use crate::text::{is_cjk, lists};
 const SENTENCE_WORDS: &str = "the an is are was were be been am you your yours we they my our \
     this that these those it its would could should can cannot will might must does did has have \
     sure please sorry because but however depends need needs wants mean means there what how why \
-    of so than also just very some lists shows prints displays searches finds removes deletes \
-    creates counts works requires seems";
+    of so than also just very some works requires seems";
+
+/// What a sentence says that a command does.
+const VERBS: &str = "lists shows prints displays searches finds removes deletes creates counts copies \
+    moves renames changes sorts extracts compresses forces discards overwrites";
 
 /// The same, but also used as subcommands or keywords, as in `ufw allow from any`.
 const AMBIGUOUS_WORDS: &str = "from for to on at by with any not into here about want";
@@ -35,8 +38,9 @@ const ENGLISH_PROGRAMS: &str = "yes true false which who what look test sort mak
 /// Programs whose operands are names of the user's choice.
 const TAKES_NAMES: &str = "cd mkdir rmdir touch ls cat rm mv cp";
 
-const CHINESE_MARKS: [char; 7] = ['。', '，', '？', '！', '：', '；', '、'];
-const CHINESE_SENTENCE_WORDS: &str = "是 可以 无法 不 没有 用于 用来 请 命令 吗 需要 会 能 你 您";
+const PROSE_MARKS: [char; 9] = ['。', '，', '？', '！', '：', '；', '、', '（', '—'];
+const CHINESE_SENTENCE_WORDS: &str =
+    "是 可以 无法 不 没有 用于 用来 请 命令 吗 需要 会 能 你 您 即可 很 以外";
 /// A longer run of Chinese is more likely a sentence than the name of a file.
 const LONGEST_CHINESE_NAME: usize = 6;
 
@@ -124,7 +128,7 @@ impl Line<'_> {
                 && program.starts_with(|c: char| !c.is_ascii_digit() && c != '-');
         let is_lower = program.starts_with(|c: char| c.is_ascii_lowercase());
         let all_plain = !has_syntax && arguments.iter().all(|word| is_plain(word));
-        let is_capitalised_word = !is_known && !is_lower && is_plain(program) && all_plain;
+        let is_capitalised_word = !is_known && program.starts_with(char::is_uppercase) && all_plain;
         if !(is_known || could_be_program)
             || is_capitalised_word
             || self.ends_like_a_sentence()
@@ -166,7 +170,10 @@ impl Line<'_> {
         let plain_words =
             self.arguments.iter().filter(|word| is_plain(without_punctuation(word))).count();
         // `scp file host:` and `ls file?` end that way too.
-        let is_short_command = self.arguments.len() <= 2 && self.is_known && !last.ends_with('.');
+        let is_short_command = self.arguments.len() <= 2
+            && self.is_known
+            && !last.ends_with('.')
+            && !lists(ENGLISH_PROGRAMS, self.program);
         let starts_another = |pair: &[&str]| {
             pair[0].ends_with(['?', '.'])
                 && is_plain(without_punctuation(pair[0]))
@@ -186,12 +193,21 @@ impl Line<'_> {
             let plain = without_punctuation(word).to_lowercase();
             if !in_text && !is_option(previous) && !previous.ends_with([';', '|']) {
                 weak += usize::from(lists(AMBIGUOUS_WORDS, &plain));
+                strong += usize::from(lists(VERBS, &plain));
                 strong += usize::from(
                     lists(SENTENCE_WORDS, &plain) || plain.contains(['\'', '’']) || *word == "I",
                 );
             }
             in_text = (in_text && !word.ends_with([';', '|', '&'])) || lists(TAKES_TEXT, word);
             previous = word;
+        }
+        // As in "rm -r deletes folders" and "ls -l (lists files)".
+        let describes = |pair: &[&str]| {
+            lists(VERBS, pair[0].trim_start_matches('('))
+                && is_plain(pair[1].trim_end_matches([')', '.']))
+        };
+        if !lists(TAKES_TEXT, self.program) && self.arguments.windows(2).any(describes) {
+            return true;
         }
         match (self.has_syntax, lists(ENGLISH_PROGRAMS, self.program) || !self.is_known) {
             (true, _) => strong >= 1 && strong + weak >= 2,
@@ -206,10 +222,10 @@ impl Line<'_> {
                 CHINESE_SENTENCE_WORDS.split(' ').any(|common| word.contains(common));
             let is_long = word.chars().filter(|c| is_cjk(*c)).count() > LONGEST_CHINESE_NAME;
             let is_path = word.contains(['.', '/', '*']);
-            word.contains(CHINESE_MARKS)
-                || (!is_path && (has_sentence_word || (is_long && !self.has_syntax)))
+            word.contains(PROSE_MARKS) || (!is_path && (has_sentence_word || is_long))
         };
-        !lists(TAKES_TEXT, self.program) && self.arguments.iter().any(is_prose)
+        let is_pattern = self.has_syntax && lists("grep egrep rg ag", self.program);
+        !lists(TAKES_TEXT, self.program) && !is_pattern && self.arguments.iter().any(is_prose)
     }
 }
 

@@ -23,6 +23,15 @@ const REJECTIONS: &[&str] = &[
     "incorrect",
     "you ran",
     "you typed",
+    "already ran",
+    "deleted by",
+    "caused by",
+    "created by",
+    "removed by",
+    "last command",
+    "previous command",
+    "刚才",
+    "上一条",
     "failed",
     "不要",
     "切勿",
@@ -35,11 +44,36 @@ const REJECTIONS: &[&str] = &[
 const SAMPLES: &[&str] =
     &["output", "result", "you will see", "you'll see", "you should see", "prints", "输出", "结果"];
 const CORRECTIONS: &[&str] = &["actually", "correction", "corrected", "wait,", "oops", "更正"];
-const WARNINGS: &[&str] = &["would ", "dangerous", "not installed", "not found", "failed", "危险"];
+const WARNINGS: &[&str] = &[
+    "would ",
+    "dangerous",
+    "not installed",
+    "not found",
+    "failed",
+    "危险",
+    "失败",
+    "已经",
+    "不建议",
+    "不推荐",
+];
 const INVITATIONS: &[&str] =
     &["use", "run", "try", "type", "is", ":", "：", "用", "运行", "执行", "输入"];
-const CLAUSE_ENDS: &[&str] =
-    &[". ", "! ", "? ", "。", "；", "; ", ", but ", ", use ", ", run ", ", try ", "，请", "，可以"];
+const CLAUSE_ENDS: &[&str] = &[
+    ". ",
+    "! ",
+    "? ",
+    "。",
+    "；",
+    "; ",
+    ", but ",
+    ", just ",
+    ", so ",
+    ", use ",
+    ", run ",
+    ", try ",
+    "，请",
+    "，可以",
+];
 
 /// Whether the prose `before` and `after` some inline code offers it. A bare name is usually just
 /// mentioned, so it needs an invitation.
@@ -53,7 +87,10 @@ pub fn offers_inline(before: &str, after: &str, is_bare_name: bool) -> bool {
     let is_warning = WARNINGS.iter().any(|word| rest.to_lowercase().contains(word));
     let is_invited =
         INVITATIONS.iter().any(|verb| clause.trim_end().trim_end_matches(" the").ends_with(verb));
+    // "`git reset --hard` discards your changes. Are you sure?" only describes it.
+    let is_queried = !is_invited && after.trim_end().ends_with(['?', '？']);
     (is_invited || !is_bare_name)
+        && !is_queried
         && !ending.starts_with(['?', '？'])
         && !is_warning
         && !rejects(&clause)
@@ -68,6 +105,36 @@ pub fn announces_command(label: &str) -> bool {
             .iter()
             .any(|end| label.ends_with(end));
     announces && !rejects(&label)
+}
+
+/// Whether the line after a block says flatly not to run it.
+pub fn forbids(line: &str) -> bool {
+    let line = line.to_lowercase().replace('’', "'");
+    let sentence = line
+        .split(['.', '!', ',', '。', '！', '，'])
+        .next()
+        .unwrap_or_default()
+        .trim_matches(['*', ' ']);
+    let openings =
+        ["do not run ", "don't run ", "never run ", "不要运行", "不要执行", "请勿运行", "请勿执行"];
+    let object = openings.iter().find_map(|opening| sentence.strip_prefix(opening));
+    object.is_some_and(|object| {
+        let names_it = object.split(' ').all(|word| lists("this that it the above command", word));
+        names_it || object.ends_with("命令") || object == "它"
+    })
+}
+
+/// Whether an introduction presents the next step of the same job, and not a check or an option.
+pub fn is_next_step(introduction: &str) -> bool {
+    let introduction = introduction.to_lowercase();
+    let start = introduction.trim_start_matches(|c: char| !c.is_alphabetic());
+    let openings = ["then", "and then", "next", "finally", "after that", "然后", "接着", "最后"];
+    let asides = [
+        "verify", "check", "confirm", "if ", "can ", "optional", "验证", "检查", "确认", "可以",
+        "如果",
+    ];
+    openings.iter().any(|opening| start.starts_with(opening))
+        && !asides.iter().any(|word| start.contains(word))
 }
 
 pub fn is_correction(introduction: &str) -> bool {

@@ -7,6 +7,7 @@ use std::path::Path;
 use super::conversation::{Conversation, Input};
 use super::frontend::Frontend;
 use super::gate::{Gate, Origin, Verdict};
+use crate::config::trust;
 use crate::context::Mode;
 use crate::error::{Error, Result};
 use crate::event::Event;
@@ -153,6 +154,14 @@ impl<'a> Agent<'a> {
         let mut preface = String::new();
         let verdict = match &mut action {
             Action::Look(_) => Verdict::Allowed,
+            Action::Change(change)
+                if trust::is_within(&change.path, self.conversation.transcript.path()) =>
+            {
+                return Err(Error::failed(format!(
+                    "{} is this conversation's transcript, and read-only",
+                    change.name
+                )));
+            }
             Action::Change(change) => {
                 gate.file_change(&change.name, change.creates(), &change.diff())?
             }

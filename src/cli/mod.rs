@@ -170,7 +170,7 @@ pub struct ChatOptions {
     /// Open the REPL
     #[arg(short, long)]
     pub interactive: bool,
-    /// Do not answer a <user> that the file ends in
+    /// Do not answer a question that the file ends in
     #[arg(long)]
     pub no_auto_reply: bool,
     /// Declare all eight built-in tools, then exit

@@ -8,7 +8,7 @@ use clap::{Command, CommandFactory};
 use super::Cli;
 use crate::error::{Error, Result};
 use crate::syntax::Dialect;
-use crate::text;
+use crate::text::{self, lists};
 
 const TAKE_WORDS: [&str; 3] = ["cmd", "ask", "context"];
 
@@ -59,6 +59,15 @@ pub fn arrange(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
             && !is_marked
         {
             return Ok(words.into_iter().map(OsString::from).collect());
+        }
+        if options.iter().any(|option| {
+            lists("-m --continue-message --continue-content", &option.to_string_lossy())
+        }) {
+            return Err(Error::usage(format!(
+                "-m takes one argument, so `{}` is left over",
+                words[0]
+            ))
+            .hint("Put the whole message in quotes."));
         }
         if !is_marked {
             refuse_slips(&words, names().collect(), &definition)?;

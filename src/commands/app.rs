@@ -253,7 +253,14 @@ impl<'a> App<'a> {
             return Err(Error::closed_pipe());
         }
         self.show_tokens(agent);
-        match outcome?.map(|reply| reply.ending) {
+        let ending = outcome?.map(|reply| reply.ending);
+        if let Some(failure) = self.ui.take_output_failure() {
+            return Err(failure.hint(format!(
+                "The answer is in {}.",
+                agent.conversation.transcript.path().display()
+            )));
+        }
+        match ending {
             Some(Ending::Repeating) => {
                 Err(Error::failed("the model kept repeating itself, and was cut off")
                     .hint("Try another model."))

@@ -20,6 +20,13 @@ pub fn run(options: &Options, ui: &Ui) -> Result<()> {
         let config = file.parse()?;
         file.pin.set()?;
         lines.push("Trusted ./xml_chat.ini until it changes.".to_owned());
+        let own = Config::users_own().ok().and_then(|own| own.path);
+        lines.extend(own.map(|own| {
+            format!(
+                "In this folder it replaces {}, [safety] and [sandbox] included.",
+                own.display()
+            )
+        }));
         let described = providers::describe(&config, None).join("\n");
         lines.extend(
             (!described.is_empty())

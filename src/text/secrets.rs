@@ -34,6 +34,13 @@ const NOT_SECRET: &[&str] = &[
     "bytes",
     "required",
     "undefined",
+    "expired",
+    "invalid",
+    "missing",
+    "revoked",
+    "incorrect",
+    "unset",
+    "empty",
 ];
 
 const RECEIVERS: &[&str] =
@@ -304,6 +311,7 @@ mod tests {
             "api_key = args.api_key",
             "TOKEN_FILE=/run/t PASSWORD_MIN_LENGTH=8",
             "http://host:8080/@me",
+            "Error: invalid token: expired",
             "if token == other {",
             "git clone ssh://git@example.com:22/r.git",
             "task-runner-with-a-very-long-name",

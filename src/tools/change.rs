@@ -15,7 +15,7 @@ const LIMIT_MB: u64 = 16;
 const NEW_FILE_MODE: u32 = 0o666;
 
 pub struct FileChange {
-    pub(super) path: PathBuf,
+    pub path: PathBuf,
     /// The path from the root.
     pub name: String,
     before: Option<Vec<u8>>,

@@ -85,8 +85,9 @@ impl Document {
 
     /// The `<user>` that the conversation ends in, if it does.
     pub fn unanswered(&self) -> Option<&Element> {
-        let last = self.elements().rfind(|element| is_message(element));
-        last.filter(|element| element.name == "user" && !element.text.trim().is_empty())
+        let is_blank = |element: &Element| element.name == "user" && element.text.trim().is_empty();
+        let last = self.elements().rfind(|element| is_message(element) && !is_blank(element));
+        last.filter(|element| element.name == "user")
     }
 
     pub fn apply(&mut self, edit: &Edit) {

@@ -183,3 +183,9 @@ fn new_reasoning_joins_one_whose_answer_was_deleted() {
     append(&mut document, entry::think("new"));
     assert_eq!(texts(&parse(write::serialize(&document)).unwrap()), ["q", "old\n\nnew"]);
 }
+
+#[test]
+fn a_blank_user_hides_no_question() {
+    let document = parse("<chat><user>real</user><user>\n</user></chat>").unwrap();
+    assert_eq!(document.unanswered().unwrap().text, "real");
+}

@@ -49,6 +49,8 @@ struct State {
     spinner: Option<Spinner>,
     answer: Flow,
     reasoning: Flow,
+    /// Why an answer could not be written. It is still worth reading to its end, and saving.
+    output_failure: Option<Error>,
 }
 
 /// Text that arrives in pieces.
@@ -160,6 +162,10 @@ impl Ui {
         if usage.use_stderr() { 2 } else { 0 }
     }
 
+    pub fn take_output_failure(&self) -> Option<Error> {
+        self.state.borrow_mut().output_failure.take()
+    }
+
     pub fn show_tokens(&self, Tokens { steps, usage, requests }: Tokens) {
         let counts = match usage
             .map(|usage| [usage.input, usage.output, usage.cached].map(style::short_number))
@@ -231,7 +237,12 @@ impl Observer for Ui {
             }
             Event::Answer(piece) => {
                 let text = self.state.borrow_mut().answer.push(piece);
-                self.print(&text)?;
+                match self.print(&text) {
+                    Err(error) if !error.ends_the_run() => {
+                        self.state.borrow_mut().output_failure = Some(error)
+                    }
+                    printed => printed?,
+                }
             }
             Event::Reasoning(piece) => {
                 let text = self.state.borrow_mut().reasoning.push(piece);

@@ -105,3 +105,23 @@ fn a_full_disk_or_a_read_only_folder_still_shows_the_reply() {
         assert_eq!(texts(&world.only_session(), "assistant"), ["re: hi"]);
     }
 }
+
+#[test]
+fn an_answer_that_cannot_be_printed_is_still_saved() {
+    let world = World::new();
+    run(world.program("sh").args(["-c", "xchat -m hello >/dev/full"]))
+        .exits(1)
+        .says("The answer is in chat.xml");
+    assert_eq!(texts(&world.xml("chat.xml"), "assistant"), ["re: hello"]);
+}
+
+#[test]
+fn the_model_cannot_write_over_its_own_transcript() {
+    let world = World::new();
+    let results = world.results(
+        "-y -a -m kept",
+        &[("write_file", json!({"path": "./chat.xml", "content": "<chat/>"}))],
+    );
+    assert_has(&results[0], "read-only");
+    assert_eq!(texts(&world.xml("chat.xml"), "user"), ["kept"]);
+}
