@@ -239,7 +239,7 @@ impl<'a> SectionReader<'a> {
         }
         let is_key = |entry: &Entry| entry.key.eq_ignore_ascii_case("api_key");
         provider.sends_variables =
-            entries.iter().any(|entry| !is_key(entry) && entry.text().contains("${"));
+            entries.iter().any(|entry| !is_key(entry) && entry.mentions_variable());
         // A misspelt [safety] would otherwise pass as a provider, with its rules lost.
         let meant = text::nearest(name, FIXED_SECTIONS.map(|(fixed, _)| fixed));
         let meant = meant.or(strip_prefix_in_any_case(name, "tool.").map(|_| "tools.NAME"));
@@ -358,6 +358,19 @@ mod tests {
         let switched_on = parse(&crate::config::TEMPLATE.replace("\n# ", "\n")).unwrap();
         assert_eq!(switched_on.warnings, [""; 0]);
         assert_eq!(switched_on.settings.tools.len(), 1);
+    }
+
+    #[test]
+    fn a_variable_is_seen_wherever_a_value_would_expand_it() {
+        let sends = |line: &str| {
+            parse(&format!("[p]\n{line}\n")).unwrap().settings.providers[0].sends_variables
+        };
+        assert!(
+            sends("header.X = a; ${V}")
+                && sends("header.X = a # ${V}")
+                && sends("models = \"a ; b\", ${V}")
+        );
+        assert!(!sends("api_key = ${V}"));
     }
 
     #[test]

@@ -100,6 +100,11 @@ impl Entry {
         self.lines.iter().skip(1).map(|(number, _)| *number).find(|number| *number > 0)
     }
 
+    /// Comments count too, since each form of a value ends at a different one.
+    pub fn mentions_variable(&self) -> bool {
+        self.lines.iter().any(|(_, line)| line.contains("${"))
+    }
+
     /// The value without comments, and without quotes that enclose the whole of it.
     pub fn text(&self) -> String {
         self.joined(Form::Word)

@@ -53,9 +53,10 @@ pub const RULES: &[Rule] = &[
         keywords: &["key=", "sig=", "signature="],
         pattern: r"[?&](?i:key|sig|[\w-]*signature)=(?P<bare>[\w%+/=.-]{12,})",
     },
+    // A first word that is no known scheme may be the secret itself, so it goes with the next.
     Rule {
         keywords: &["authorization"],
-        pattern: r#"(?i)authorization["']?[ \t]*[:=][ \t]*["']?(?:[a-z][\w-]{2,17}[ \t]+)?(?P<bare>(?:[^\s"']+, )*[^\s"']+)"#,
+        pattern: r#"(?i)authorization["']?[ \t]*[:=][ \t]*["']?(?:(?:bearer|basic|token|digest|api-?key|negotiate|bot|ssws|aws4-hmac-sha256)[ \t]+(?P<bare>(?:[^\s"']+, )*[^\s"']+)|(?P<pieces>(?:[a-z][\w-]{2,17}[ \t]+)?(?:[^\s"']+, )*[^\s"']+))"#,
     },
     Rule { keywords: &["bearer"], pattern: r"(?i)\bbearer[ \t]+(?P<bare>[\w.~+/=-]{16,})" },
     Rule {

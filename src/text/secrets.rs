@@ -43,6 +43,7 @@ const NOT_SECRET: &[&str] = &[
     "empty",
 ];
 
+/// Code hands a secret on under its own name, as in `token = args.token`.
 const RECEIVERS: &[&str] =
     &["self.", "this.", "args.", "config.", "settings.", "options.", "os.", "process.env."];
 
@@ -131,8 +132,11 @@ fn secret_span(found: Captures<'_>) -> Option<Range<usize>> {
         let after_name = value.trim_start_matches(|c: char| c.is_alphabetic() || "_.:".contains(c));
         let is_call = after_name.starts_with(['(', '[', '<'])
             && (after_name.len() == 1 || value.contains([')', ']', '>']));
-        let is_variable = group("name").is_some_and(|name| name == bare_word)
-            || RECEIVERS.iter().any(|receiver| value.starts_with(receiver));
+        let is_variable = group("name").is_some_and(|name| {
+            let is_field = RECEIVERS.iter().any(|receiver| bare_word.starts_with(receiver));
+            name == bare_word
+                || (is_field && bare_word.to_lowercase().ends_with(&name.to_lowercase()))
+        });
         let is_option = group("flag").is_some() && value.starts_with('-');
         is_call || is_variable || is_option || value.starts_with('=')
     };
@@ -273,6 +277,9 @@ mod tests {
             ("postgres://u:§@h/db", "ab/cd"),
             ("echo § | docker login --password-stdin", "pw"),
             ("npm config set //r/:_authToken §", "abc"),
+            ("curl -H Authorization:§", "abc123def456 https://x.example"),
+            ("Authorization: §", "Custom abc"),
+            ("PASSWORD=§", "this.is.it9"),
             ("keytool -list -storepass §", "pw"),
             ("nmcli dev wifi connect Home password §", "pw"),
             ("User Id=sa;Pwd=§;Encrypt=true", "pw"),
