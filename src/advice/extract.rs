@@ -53,23 +53,7 @@ pub fn extract(
         parts.pop();
     }
     let judge = Judge { is_installed };
-    let mut candidates = Vec::new();
-    let mut index = 0;
-    while let Some(part) = parts.get(index) {
-        let (found, length) = match part {
-            Part::Block(block) => (in_block(block, &judge).into_iter().collect(), 1),
-            Part::Line(_) => in_lines(&parts[index..], is_whole, &judge),
-        };
-        let is_offered = |(_, marking): &(String, Marking)| {
-            let is_set_aside =
-                wording::sets_aside(introduction(&parts, index), *marking == Marking::ShellBlock);
-            *marking <= Marking::Inline
-                || !(is_set_aside || wording::forbids(first_line(parts[index + length..].iter())))
-        };
-        let found = found.into_iter().filter(is_offered);
-        candidates.extend(found.map(|(command, marking)| Candidate { command, marking, index }));
-        index += length;
-    }
+    let candidates = candidates(&parts, is_whole, &judge);
     let best = candidates.iter().rev().max_by_key(|candidate| {
         let introduction = introduction(&parts, candidate.index).to_lowercase();
         let is_marked = candidate.marking >= Marking::Block;
@@ -82,22 +66,47 @@ pub fn extract(
         let suits = !wording::is_for_another_system(&introduction);
         (is_marked, suits, is_correction, candidate.marking, label == dialect.name())
     })?;
-    let (mut command, comments) = without_comments(&best.command);
+    let (command, comments) = without_comments(&best.command);
+    let is_next_step = |step: &&Candidate| {
+        step.marking >= Marking::Block && wording::is_next_step(introduction(&parts, step.index))
+    };
     let later =
         candidates.iter().filter(|other| other.index > best.index && other.marking == best.marking);
-    for step in later.take_while(|step| {
-        step.marking >= Marking::Block && wording::is_next_step(introduction(&parts, step.index))
-    }) {
-        let (done, next) = (command.trim_end(), without_comments(&step.command).0);
-        let can_chain = !done.contains('\n')
-            && !done.ends_with([';', '&'])
-            && !next.trim().contains(['\n', ';']);
-        command = [done, if can_chain { " && " } else { "\n" }, next.trim()].concat();
-    }
+    let command = later.take_while(is_next_step).fold(command, |done, step| {
+        chained(done.trim_end(), without_comments(&step.command).0.trim())
+    });
     let comment = comments.into_iter().find(|comment| !comment.starts_with('!')).map(String::from);
     let explanation = explanation(&parts, best, &judge).or(comment);
     let command = command.trim().to_owned();
     (!command.is_empty()).then_some(Proposal { command, explanation })
+}
+
+/// Every command that the reply offers, in order.
+fn candidates(parts: &[Part<'_>], is_whole: bool, judge: &Judge<'_>) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    let mut index = 0;
+    while let Some(part) = parts.get(index) {
+        let (found, length) = match part {
+            Part::Block(block) => (in_block(block, judge).into_iter().collect(), 1),
+            Part::Line(_) => in_lines(&parts[index..], is_whole, judge),
+        };
+        let is_offered = |(_, marking): &(String, Marking)| {
+            let is_set_aside =
+                wording::sets_aside(introduction(parts, index), *marking == Marking::ShellBlock);
+            *marking <= Marking::Inline
+                || !(is_set_aside || wording::forbids(first_line(parts[index + length..].iter())))
+        };
+        let found = found.into_iter().filter(is_offered);
+        candidates.extend(found.map(|(command, marking)| Candidate { command, marking, index }));
+        index += length;
+    }
+    candidates
+}
+
+fn chained(done: &str, next: &str) -> String {
+    let can_chain =
+        !done.contains('\n') && !done.ends_with([';', '&']) && !next.contains(['\n', ';']);
+    [done, if can_chain { " && " } else { "\n" }, next].concat()
 }
 
 /// Removes reasoning between tags, of which the opening or the closing one may be missing.

@@ -1,6 +1,6 @@
 //! Telling a command from a sentence, also from one that starts with a program's name.
 
-use crate::text::{is_cjk, lists};
+use crate::text::{is_cjk, is_variable_name, lists};
 
 /// Words that are common in sentences and almost never stand bare in a command.
 const SENTENCE_WORDS: &str = "the an is are was were be been am you your yours we they my our \
@@ -12,7 +12,7 @@ const SENTENCE_WORDS: &str = "the an is are was were be been am you your yours w
 const VERBS: &str = "lists shows prints displays searches finds removes deletes creates counts copies \
     moves renames changes sorts extracts compresses forces discards overwrites";
 
-/// The same, but also used as subcommands or keywords, as in `ufw allow from any`.
+/// Common in sentences too, but also used as subcommands or keywords, as in `ufw allow from any`.
 const AMBIGUOUS_WORDS: &str = "from for to on at by with any not into here about want";
 
 /// Programs whose operands are words of the user's choice.
@@ -84,12 +84,9 @@ impl Judge<'_> {
     }
 
     fn starts_a_command(&self, first: &str, program: &str) -> bool {
-        let is_name = |name: &str| {
-            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        };
         let is_path = ["./", "../", "~/"].iter().any(|start| program.starts_with(start))
             || (program.starts_with('/') && program.contains("bin/"));
-        first.split_once('=').is_some_and(|(name, _)| is_name(name))
+        first.split_once('=').is_some_and(|(name, _)| is_variable_name(name))
             || first.contains("()")
             || is_path
             || lists(BUILTINS, program)

@@ -78,10 +78,7 @@ const CLAUSE_ENDS: &[&str] = &[
 /// Whether the prose `before` and `after` some inline code offers it. A bare name is usually just
 /// mentioned, so it needs an invitation.
 pub fn offers_inline(before: &str, after: &str, is_bare_name: bool) -> bool {
-    let clause = CLAUSE_ENDS
-        .iter()
-        .fold(before, |text, end| text.rsplit(end).next().unwrap_or(text))
-        .to_lowercase();
+    let clause = last_clause(before, CLAUSE_ENDS).to_lowercase();
     let (rest, ending) =
         after.split_at(after.find(['.', '!', '?', '。', '！', '？']).unwrap_or(after.len()));
     let is_warning = WARNINGS.iter().any(|word| rest.to_lowercase().contains(word));
@@ -141,6 +138,10 @@ pub fn is_correction(introduction: &str) -> bool {
     CORRECTIONS.iter().any(|word| introduction.contains(word))
 }
 
+fn last_clause<'a>(text: &'a str, ends: &[&str]) -> &'a str {
+    ends.iter().fold(text, |text, end| text.rsplit(end).next().unwrap_or(text))
+}
+
 fn rejects(clause: &str) -> bool {
     let clause = format!("{} ", clause.replace('’', "'"));
     REJECTIONS.iter().any(|word| clause.contains(word))
@@ -150,9 +151,7 @@ fn rejects(clause: &str) -> bool {
 pub fn sets_aside(introduction: &str, is_shell_block: bool) -> bool {
     let introduction = introduction.to_lowercase();
     let introduction = introduction.trim_end_matches([':', '：', '*', '.', '。', ' ']);
-    let clause = [". ", "! ", "。", "; ", ", ", "，", " but ", " so "]
-        .iter()
-        .fold(introduction, |text, end| text.rsplit(end).next().unwrap_or(text));
+    let clause = last_clause(introduction, &[". ", "! ", "。", "; ", ", ", "，", " but ", " so "]);
     let start = clause.trim_start_matches(['*', '#', ' ']);
     let tells_to =
         ["to ", "use ", "run ", "try ", "this ", "here"].iter().any(|verb| start.starts_with(verb))

@@ -16,7 +16,7 @@ use crate::shell::handover::{self, Privacy};
 use crate::shell::hooks::WIDGET_VARIABLES;
 use crate::shell::{LiveShell, RunningShell};
 use crate::syntax::Dialect;
-use crate::text::escape;
+use crate::text::{self, escape};
 use crate::tools::{self, Secrets};
 use crate::transcript::{Document, Edit, Transcript, store};
 use crate::ui::{self, Ui};
@@ -26,8 +26,7 @@ pub const FOLDER_CHAT: &str = "chat.xml";
 
 /// Whether a variable such as `NO_STREAM=1` is switched on.
 pub fn is_switched_on(name: &str) -> bool {
-    variable(name)
-        .is_some_and(|value| ["1", "true", "yes", "on"].contains(&value.to_lowercase().as_str()))
+    variable(name).and_then(|value| text::boolean(&value.to_lowercase())) == Some(true)
 }
 
 pub struct App<'a> {
@@ -170,10 +169,7 @@ impl<'a> App<'a> {
     }
 
     pub fn tool_declarations(&self, list: &str) -> Result<Vec<Edit>> {
-        let names = list
-            .split(|c: char| matches!(c, ',' | '，') || c.is_whitespace())
-            .filter(|name| !name.is_empty());
-        names
+        text::split_names(list)
             .map(|name| tools::resolve_name(name, &self.config.settings).map(Edit::DeclareTool))
             .collect()
     }

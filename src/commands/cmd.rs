@@ -102,7 +102,6 @@ impl<'a, 'b> Proposer<'a, 'b> {
                     request = revision(&command, &change);
                     continue;
                 }
-
                 Ok(Verdict::Declined(refusal)) | Err(refusal) => refusal,
             };
             self.note(&format!("The proposal `{command}` did not run: {}.", refusal.message))?;

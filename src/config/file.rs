@@ -11,7 +11,7 @@ use super::settings::{
 };
 use crate::error::{Error, Result};
 use crate::message::parse_temperature;
-use crate::text::{self, decode::decode};
+use crate::text::{self, boolean, decode::decode};
 use crate::{fs, paths};
 
 const LIMIT_MB: u64 = 1;
@@ -306,12 +306,7 @@ impl Value<'_> {
     /// A list whose items hold no spaces, so that spaces and inner commas separate too.
     fn names(&self) -> Vec<String> {
         let list = expand(&self.entry.list().join(",")).text;
-        let names = list
-            .split(';')
-            .next()
-            .unwrap_or_default()
-            .split(|c: char| matches!(c, ',' | '，') || c.is_whitespace());
-        names.filter(|name| !name.is_empty()).map(String::from).collect()
+        text::split_names(list.split(';').next().unwrap_or_default()).map(String::from).collect()
     }
 
     /// A list of command patterns. `"a, b"` might be one or two, and matching both is the safe side.
@@ -328,14 +323,6 @@ impl Value<'_> {
 
 fn expand(written: &str) -> Expanded {
     Expanded::new(written, |name| env::var(name).ok())
-}
-
-fn boolean(word: &str) -> Option<bool> {
-    match word {
-        "true" | "yes" | "on" | "1" => Some(true),
-        "false" | "no" | "off" | "0" => Some(false),
-        _ => None,
-    }
 }
 
 fn strip_prefix_in_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {

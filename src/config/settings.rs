@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::text::is_variable_name;
+
 #[derive(Clone, Default)]
 pub struct Settings {
     pub providers: Vec<Provider>,
@@ -49,10 +51,7 @@ impl Expanded {
         let mut pieces = written.split("${");
         let mut value = Self { text: pieces.next().unwrap_or_default().into(), ..Self::default() };
         for piece in pieces {
-            let is_name = |name: &str| {
-                !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-            };
-            let reference = piece.split_once('}').filter(|(name, _)| is_name(name));
+            let reference = piece.split_once('}').filter(|(name, _)| is_variable_name(name));
             match reference.map(|(name, rest)| (name, lookup(name), rest)) {
                 Some((name, Some(content), rest)) => {
                     value.variables.push(name.to_owned());

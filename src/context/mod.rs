@@ -97,10 +97,10 @@ pub fn command_with_output(
     mode: Mode,
     shell: &ShellSettings,
 ) -> Option<CommandRecord> {
-    let last = document
-        .commands()
-        .rfind(|command| !calls_xchat(command))
-        .filter(|_| shell.send_output && shell.history > 0)?;
+    if !shell.send_output || shell.history == 0 {
+        return None;
+    }
+    let last = document.commands().rfind(|command| !calls_xchat(command))?;
     let is_wanted = mode == Mode::Ask || (mode == Mode::Command && last.exit != Some(0));
     (is_wanted && last.output.is_some()).then_some(last)
 }

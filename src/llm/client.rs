@@ -143,7 +143,7 @@ impl Client {
             match chunk.and_then(|chunk| assembler.push(&chunk)) {
                 Ok(split) => match show(split) {
                     Err(error) if error.kind == ErrorKind::ClosedPipe => {
-                        assembler.stop_if(true, Ending::Unread)
+                        assembler.stop(Ending::Unread)
                     }
                     shown => shown?,
                 },

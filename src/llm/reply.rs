@@ -79,8 +79,8 @@ impl Assembler {
         !self.is_done && self.stopped.is_none()
     }
 
-    pub fn stop_if(&mut self, condition: bool, ending: Ending) {
-        self.stopped = self.stopped.or(condition.then_some(ending));
+    pub fn stop(&mut self, ending: Ending) {
+        self.stopped.get_or_insert(ending);
     }
 
     /// Takes a chunk, or a whole completion, and returns what is new to show.
@@ -116,9 +116,11 @@ impl Assembler {
     }
 
     fn keep(&mut self, split: Split) -> Split {
-        let is_stuck = self.text_watch.is_stuck_after(&split.text)
-            || self.reasoning_watch.is_stuck_after(&split.reasoning);
-        self.stop_if(is_stuck, Ending::Repeating);
+        if self.text_watch.is_stuck_after(&split.text)
+            || self.reasoning_watch.is_stuck_after(&split.reasoning)
+        {
+            self.stop(Ending::Repeating);
+        }
         self.text.push_str(&split.text);
         self.reasoning.push_str(&split.reasoning);
         split
@@ -155,8 +157,9 @@ impl Assembler {
         };
         let extras = fragment.as_object().into_iter().flatten().filter(is_extra);
         call.extras.extend(extras.map(|(key, value)| (key.clone(), value.clone())));
-        let is_endless = call.arguments.len() > MAX_ARGUMENT_BYTES || self.calls.len() > MAX_CALLS;
-        self.stop_if(is_endless, Ending::Repeating);
+        if call.arguments.len() > MAX_ARGUMENT_BYTES || self.calls.len() > MAX_CALLS {
+            self.stop(Ending::Repeating);
+        }
     }
 
     pub fn finish(mut self, origin: String) -> Result<Reply, Failure> {

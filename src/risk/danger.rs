@@ -210,16 +210,11 @@ fn runs_download(call: &Invocation, script: &Script) -> bool {
     let unversioned = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     // Given a program of its own, an interpreter takes the download as data.
     let names_code = |operand: &str| operand.contains(['.', '/']) && !operand.starts_with("/dev/");
-    let own_arguments = call
-        .arguments()
-        .iter()
-        .map(|word| word.text.as_str())
-        .take_while(|text| !["-", "--"].contains(text));
+    let mut own_arguments = call.argument_texts().take_while(|text| !["-", "--"].contains(text));
     let gives_code = |text: &str| {
         text.starts_with('-') && text.len() <= 5 && text.ends_with(['c', 'e', 'E', 'm', 'r', 'p'])
     };
-    let has_own_program =
-        own_arguments.into_iter().any(|text| names_code(text) || gives_code(text));
+    let has_own_program = own_arguments.any(|text| names_code(text) || gives_code(text));
     let runs_input = SHELLS.contains(&program)
         || (INTERPRETERS.contains(&unversioned)
             && (!has_own_program || !call.substituted.is_empty()));

@@ -61,13 +61,9 @@ fn only_reads(call: &Invocation) -> bool {
     }
     let first = call.arguments().first().map_or("", |word| word.text.as_str());
     let has_one_operand = call.operands().count() <= 1 && call.via.iter().all(|via| via != "find");
-    let own_options = call
-        .arguments()
-        .iter()
-        .map(|word| word.text.as_str())
-        .take_while(|text| text.starts_with('-'));
+    let mut own_options = call.argument_texts().take_while(|text| text.starts_with('-'));
     let has_unknown_long_option =
-        own_options.into_iter().any(|option| option.starts_with("--") && !option.contains('='));
+        own_options.any(|option| option.starts_with("--") && !option.contains('='));
     match program {
         "command" if lists("-v -V", first) => true,
         "time" => call.is_wrapper && !first.starts_with('-'),

@@ -134,8 +134,7 @@ fn deletes_all_it_finds(find: &Invocation, script: &Script) -> bool {
 }
 
 fn find_roots(find: &Invocation) -> Vec<&str> {
-    let texts = find.arguments().iter().map(|word| word.text.as_str());
-    let texts = texts.skip_while(|text| ["-L", "-H", "-P"].contains(text));
+    let texts = find.argument_texts().skip_while(|text| ["-L", "-H", "-P"].contains(text));
     let roots: Vec<_> = texts.take_while(|text| !text.starts_with('-')).collect();
     if roots.is_empty() { vec!["."] } else { roots }
 }

@@ -94,16 +94,19 @@ impl Invocation {
         self.words.get(1..).unwrap_or_default()
     }
 
+    pub fn argument_texts(&self) -> impl Iterator<Item = &str> + Clone {
+        self.arguments().iter().map(|word| word.text.as_str())
+    }
+
     /// The arguments that start with a dash, up to any `--`.
     pub fn options(&self) -> impl Iterator<Item = &str> {
-        let texts = self.arguments().iter().map(|word| word.text.as_str());
-        texts.take_while(|text| *text != "--").filter(|text| is_option(text))
+        self.argument_texts().take_while(|text| *text != "--").filter(|text| is_option(text))
     }
 
     /// The other arguments. The separate value of an option counts among them.
     pub fn operands(&self) -> impl Iterator<Item = &str> {
         let mut past_options = false;
-        self.arguments().iter().map(|word| word.text.as_str()).filter(move |text| {
+        self.argument_texts().filter(move |text| {
             let is_operand = past_options || !is_option(text);
             past_options |= *text == "--";
             is_operand
@@ -123,7 +126,7 @@ impl Invocation {
     }
 
     pub fn has_argument(&self, wanted: &str) -> bool {
-        self.arguments().iter().any(|word| word.text == wanted)
+        self.argument_texts().any(|text| text == wanted)
     }
 }
 

@@ -8,7 +8,7 @@ use super::tree::{MAX_BYTES, named_children, text, tree};
 use super::words::{extend_word, word};
 use super::wrappers::{self, Inner};
 use super::{Dialect, Invocation, Script, Word, fish};
-use crate::text::lists;
+use crate::text::{is_name_char, lists};
 
 const MAX_DEPTH: usize = 120;
 const MAX_WRAPPERS: usize = 12;
@@ -334,7 +334,7 @@ fn may_evaluate(kind: &str, written: &str) -> bool {
         "compound_statement" => written.starts_with("(("),
         "expansion" => {
             let name = written.trim_start_matches(['$', '{', '#']);
-            let operator = name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+            let operator = name.trim_start_matches(is_name_char);
             !["}", ":-", ":+", "#", "%", "/", "^", ","]
                 .iter()
                 .any(|plain| operator.starts_with(plain))

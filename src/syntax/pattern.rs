@@ -49,7 +49,7 @@ impl Pattern {
     }
 
     fn matches(&self, call: &Invocation) -> bool {
-        let arguments = call.arguments().iter().map(|word| word.text.as_str());
+        let arguments = call.argument_texts();
         let words: Vec<_> = [call.program()].into_iter().chain(arguments.clone()).collect();
         if self.matches_text(&words.join(" ")) {
             return true;

@@ -31,6 +31,30 @@ pub fn lists(table: &str, word: &str) -> bool {
     table.split_whitespace().any(|listed| listed == word)
 }
 
+/// The names in a list that people separate with commas or spaces.
+pub fn split_names(list: &str) -> impl Iterator<Item = &str> {
+    list.split(|c: char| matches!(c, ',' | '，') || c.is_whitespace())
+        .filter(|name| !name.is_empty())
+}
+
+/// Whether a character can be part of a variable's name.
+pub fn is_name_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+pub fn is_variable_name(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(is_name_char)
+}
+
+/// Reads a switch that is written in lower case.
+pub fn boolean(word: &str) -> Option<bool> {
+    match word {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
+}
+
 /// Removes the indentation that all lines share.
 pub fn dedent(text: &str) -> String {
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();

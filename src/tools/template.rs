@@ -4,7 +4,7 @@
 //! shell would scan it. Where no quoting is safe, the value travels in a shell variable.
 
 use crate::error::{Error, Result};
-use crate::text::lists;
+use crate::text::{is_name_char, lists};
 
 #[derive(Clone, Debug, PartialEq)]
 enum Within {
@@ -135,8 +135,7 @@ impl Renderer<'_> {
             Some(Within::Escapes) => value.replace('\\', "\\\\").replace('\'', "\\'"),
             Some(Within::Double) => {
                 // After `$name`, the value must not read as more of the name.
-                let before =
-                    self.rendered.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+                let before = self.rendered.trim_end_matches(is_name_char);
                 let fence = if before.ends_with('$') { "\"\"" } else { "" };
                 let escape = |c| "\\\"$`".contains(c).then_some('\\').into_iter().chain([c]);
                 fence.chars().chain(value.chars().flat_map(escape)).collect()
