@@ -24,7 +24,7 @@ const SYSTEM_DIRS: &str = "/bin /usr/bin /sbin /usr/sbin";
 
 pub fn is_proved(script: &Script) -> bool {
     script.complete
-        && script.written.iter().all(|target| lists(HARMLESS_TARGETS, &target.text))
+        && script.written.iter().all(|file| lists(HARMLESS_TARGETS, &file.target.text))
         && script.assigned.iter().all(|name| is_inert_variable(name))
         && script.invocations.iter().all(only_reads)
 }

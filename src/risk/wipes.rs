@@ -33,7 +33,7 @@ pub fn reasons(script: &Script, at: &Surroundings) -> Vec<Reason> {
     let calls = &script.invocations;
     let is_bomb =
         |call: &Invocation| call.is_concurrent && call.function.as_deref() == Some(call.program());
-    let writes_disk = script.written.iter().any(|target| is_disk(&target.text))
+    let writes_disk = script.written.iter().any(|file| is_disk(&file.target.text))
         || calls.iter().any(overwrites_disk);
     [
         (calls.iter().any(is_bomb), "fork-bomb", "starts processes until the machine stalls"),

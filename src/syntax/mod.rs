@@ -134,11 +134,21 @@ fn is_option(text: &str) -> bool {
     text.len() > 1 && text.starts_with('-')
 }
 
+/// A file that a redirection writes to.
+#[derive(Clone, Debug)]
+pub struct Written {
+    pub target: Word,
+    /// What the file held is kept.
+    pub appends: bool,
+    /// How many invocations come before it, a `cd` among them perhaps.
+    pub position: usize,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Script {
     pub invocations: Vec<Invocation>,
-    /// The files that redirections write to.
-    pub written: Vec<Word>,
+
+    pub written: Vec<Written>,
     /// The variables that are assigned.
     pub assigned: Vec<String>,
     pub has_background_job: bool,

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use super::tree::{MAX_BYTES, named_children, text, tree};
 use super::words::{extend_word, word};
 use super::wrappers::{self, Inner};
-use super::{Dialect, Invocation, Script, Word, fish};
+use super::{Dialect, Invocation, Script, Word, Written, fish};
 use crate::text::{is_name_char, lists};
 
 const MAX_DEPTH: usize = 120;
@@ -267,7 +267,10 @@ impl Builder {
                 let mut target = destinations.next();
                 if target.as_ref().is_some_and(|target| target.text == "!") {
                     // zsh's `>! file`; bash writes to a file named `!`.
-                    self.script.written.extend(std::mem::replace(&mut target, destinations.next()));
+                    self.note_written(
+                        std::mem::replace(&mut target, destinations.next()),
+                        operator,
+                    );
                 }
                 call.words.extend(destinations);
                 let is_descriptor = |target: &Word| {
@@ -279,11 +282,17 @@ impl Builder {
                     operator.contains('>')
                         || ["/dev/tcp", "/dev/udp"].iter().any(|d| target.text.starts_with(d))
                 };
-                self.script
-                    .written
-                    .extend(target.filter(|to| has_effect(to) && !is_descriptor(to)));
+                self.note_written(
+                    target.filter(|to| has_effect(to) && !is_descriptor(to)),
+                    operator,
+                );
             }
         }
+    }
+
+    fn note_written(&mut self, target: Option<Word>, operator: &str) {
+        let (appends, position) = (operator.ends_with(">>"), self.next_index());
+        self.script.written.extend(target.map(|target| Written { target, appends, position }));
     }
 
     /// Lists an invocation, and then whatever it starts in turn.
