@@ -7,7 +7,7 @@ use crate::syntax::{Invocation, Script};
 use crate::text::lists;
 
 /// No option or operand makes these write.
-const HARMLESS: &str = ": [ basename cat cd cksum cmp column comm cut df diff dirname du echo egrep \
+const HARMLESS: &str = ": [ [[ basename cat cd cksum cmp column comm cut df diff dirname du echo egrep \
     expand false fgrep fold free getent grep groups head hexdump id jq join locale ls lsblk lscpu \
     md5sum nl nproc od paste pgrep printenv ps pwd readlink realpath rev seq sha1sum sha256sum \
     sha512sum sleep stat strings tac tail test tr true type uname uptime w wc which who whoami zcat \
@@ -25,7 +25,7 @@ const SYSTEM_DIRS: &str = "/bin /usr/bin /sbin /usr/sbin";
 pub fn is_proved(script: &Script) -> bool {
     script.complete
         && script.written.iter().all(|file| lists(HARMLESS_TARGETS, &file.target.text))
-        && script.assigned.iter().all(|name| is_inert_variable(name))
+        && script.bindings.iter().all(|binding| is_inert_variable(&binding.name))
         && script.invocations.iter().all(only_reads)
 }
 

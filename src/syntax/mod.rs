@@ -3,20 +3,28 @@
 //! Parsing never fails and runs nothing. Where it cannot be sure, [`Script::complete`] is false,
 //! and the script errs towards listing too many invocations.
 
+mod constructs;
 mod fish;
+mod outline;
 mod parse;
 pub mod pattern;
+pub mod qualifiers;
+mod redirects;
 mod rewrite;
+mod source;
 mod tree;
 mod words;
 mod wrappers;
+mod zsh;
 
 use std::ops::Range;
 
+pub use outline::{Construct, Item, Outline};
 pub use rewrite::{without_comments, without_history_expansion};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Dialect {
+    #[default]
     Bash,
     Zsh,
     Fish,
@@ -49,11 +57,14 @@ pub struct Word {
     pub expands: bool,
     /// It holds an unquoted `*`, `?`, `[` or `{`.
     pub globs: bool,
+    pub written: String,
+    /// Where it stands in its code, which for the inside of `sh -c` is not the whole line.
+    pub span: Range<usize>,
 }
 
 impl Word {
     fn literal(text: &str) -> Self {
-        Self { text: text.to_owned(), ..Self::default() }
+        Self { text: text.to_owned(), written: text.to_owned(), ..Self::default() }
     }
 
     pub fn is_literal(&self) -> bool {
@@ -70,6 +81,12 @@ pub struct Invocation {
     pub via: Vec<String>,
     /// It only starts other invocations, which the script also lists.
     pub is_wrapper: bool,
+    /// The spans of the words that make up those.
+    pub handed_on: Vec<Range<usize>>,
+    /// It runs on another machine, in a container or under another root.
+    pub is_elsewhere: bool,
+    /// The shell whose code it stands in.
+    pub dialect: Dialect,
     /// The invocations before it in its pipeline.
     pub upstream: Range<usize>,
     /// The invocations substituted into its words and redirections.
@@ -92,6 +109,13 @@ impl Invocation {
 
     pub fn arguments(&self) -> &[Word] {
         self.words.get(1..).unwrap_or_default()
+    }
+
+    /// The arguments that are not part of a command that this one starts.
+    pub fn own_arguments(&self) -> impl Iterator<Item = &Word> {
+        let is_handed_on =
+            |word: &Word| self.handed_on.iter().any(|span| span.contains(&word.span.start));
+        self.arguments().iter().filter(move |word| !is_handed_on(word))
     }
 
     pub fn argument_texts(&self) -> impl Iterator<Item = &str> + Clone {
@@ -134,6 +158,14 @@ fn is_option(text: &str) -> bool {
     text.len() > 1 && text.starts_with('-')
 }
 
+/// A variable that is assigned, or that a loop sets.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub name: String,
+    /// Empty where they are not known.
+    pub values: Vec<Word>,
+}
+
 /// A file that a redirection writes to.
 #[derive(Clone, Debug)]
 pub struct Written {
@@ -149,11 +181,15 @@ pub struct Script {
     pub invocations: Vec<Invocation>,
 
     pub written: Vec<Written>,
-    /// The variables that are assigned.
-    pub assigned: Vec<String>,
+    pub bindings: Vec<Binding>,
+    pub outline: Vec<Outline>,
     pub has_background_job: bool,
     /// The lists above are known to be all that it does.
     pub complete: bool,
+    /// The grammar met something that it does not know, so some invocations are guesses.
+    pub has_errors: bool,
+    /// It is too long or too deeply nested to be read to its end.
+    pub is_excessive: bool,
 }
 
 impl Script {
@@ -240,10 +276,98 @@ mod tests {
     #[test]
     fn fish_is_read_as_fish() {
         let line = "for f in (ls); test -d $f; and echo 'it\\'s `a`'; end";
-        assert_eq!(
-            lines(line, Dialect::Fish),
-            ["ls", "for f in $(ls)", "test -d $f", "echo it's `a`", ":"]
-        );
+        assert_eq!(lines(line, Dialect::Fish), ["ls", "test -d $f", "echo it's `a`"]);
+    }
+
+    #[test]
+    fn each_shells_own_forms_parse_whole() {
+        use Dialect::{Bash, Fish, Zsh};
+        for (dialect, line, expected) in [
+            (
+                Bash,
+                "[ -d x -a ! -L 'y z' ] && [[ $a == b* ]]",
+                "[ -d x -a ! -L y z ]; [[ $a == b* ]]",
+            ),
+            (Bash, "export A='b c' D; unset -f e", "export A=b c D; unset -f e"),
+            (Zsh, "for f (*.csv) wc -l $f | sort; pwd", "wc -l $f; sort; pwd"),
+            (Zsh, "for f in *.a(N); print ${f:t:r}", "print $f"),
+            (Zsh, "for k v in a b; do\nfor f (a) { ls }\ndone", "ls"),
+            (Zsh, "foreach f (a b)\nls $f\nend", "ls $f"),
+            (Zsh, "repeat 3 make", "make"),
+            (
+                Zsh,
+                "if [[ -d x ]] { ls } elif [[ -f x ]] { cat x } else { pwd }",
+                "[[ -d x ]]; ls; [[ -f x ]]; cat x; pwd",
+            ),
+            (Zsh, "{ ls } always { pwd }", "ls; pwd"),
+            (Zsh, "() { ls }", "ls"),
+            (Zsh, "f() { ls }; a=(x y); echo $#a $a[1]", "ls; echo $a $a[1]"),
+            (
+                Zsh,
+                "ls -d **/*(.Lm+5om[1,3]) (a|b).txt <1-9>.log",
+                "ls -d **/*(.Lm+5om[1,3]) (a|b).txt <1-9>.log",
+            ),
+            (Zsh, "diff =(sort a) b &!", "sort a; diff <(sort a) b"),
+            (Zsh, "print -l ${(j:,:)path} \"${(f)$(ls)}\"", "ls; print -l $path $ls$(ls)"),
+            (Zsh, "cat <<E\nit's (a)\nE\nls *(/)", "cat; ls *(/)"),
+            (Zsh, "case $a in x|y) ls;; z) pwd;; esac", "ls; pwd"),
+            (Fish, "if a; b; else if c; d; else; e; end | f", "a; b; c; d; e; f"),
+            (Fish, "switch (uname)\ncase Linux\nls\ncase '*'\npwd\nend", "uname; ls; pwd"),
+            (
+                Fish,
+                "cat a | while read -l x; echo $x; end 2>/dev/null",
+                "cat a; read -l x; echo $x",
+            ),
+            (Fish, "begin; a; or b; end &| c; not d && e", "a; b; c; d; e"),
+            (Fish, "function f -a x; ls; end # no\nf", "ls; f"),
+        ] {
+            assert_eq!(lines(line, dialect).join("; "), expected);
+            assert!(Script::parse(line, dialect).complete, "{line}");
+        }
+    }
+
+    #[test]
+    fn zsh_forms_that_run_code_are_seen() {
+        for line in
+            ["ls *(e:'rm x':)", "ls *(.e['rm x'])", "echo ${(e)a}; rm x", "echo $a[b]; rm x"]
+        {
+            assert!(lines(line, Dialect::Zsh).contains(&"rm x".to_owned()), "{line}");
+            assert!(!Script::parse(line, Dialect::Zsh).complete, "{line}");
+        }
+        let script = Script::parse("ls >! a >>! b", Dialect::Zsh);
+        let written = script.written.iter().map(|file| (file.target.text.as_str(), file.appends));
+        assert_eq!(written.collect::<Vec<_>>(), [("a", false), ("b", true)]);
+    }
+
+    #[test]
+    fn the_outline_nests_as_the_command_does() {
+        fn drawn(parts: &[Outline]) -> String {
+            let part = |part: &Outline| match part.inside.is_empty() {
+                true => part.text.clone(),
+                false => format!("{} ‹{}›", part.text, drawn(&part.inside)),
+            };
+            parts.iter().map(part).collect::<Vec<_>>().join(" · ")
+        }
+        for (dialect, line, expected) in [
+            (
+                Dialect::Bash,
+                "A=1 a $(b) 2>&1 | sudo sh -c 'c; d' >o &",
+                "A=1 · a ‹$( ‹b› · 2>&1› · | · sudo ‹sh ‹'c; d' ‹c · ; · d›› · >o› · &",
+            ),
+            (
+                Dialect::Bash,
+                "for f in *; do if a; then b; else (c); fi; done <in",
+                "for f in * ‹if ‹a · then · b · else ‹( ‹c›››› · <in",
+            ),
+            (
+                Dialect::Fish,
+                "for f in (a); b; and c; end",
+                "for f in (a) ‹( ‹a› · b · ; · and · c›",
+            ),
+            (Dialect::Zsh, "for f (*(.)) a ${f:r}", "for f (*(.)) ‹(.) · a ‹${f:r}››"),
+        ] {
+            assert_eq!(drawn(&Script::parse(line, dialect).outline), expected);
+        }
     }
 
     #[test]
@@ -251,14 +375,17 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(3);
         for _ in 0..1500 {
             let line = crate::text::awkward(&mut rng);
-            for dialect in [Dialect::Bash, Dialect::Fish] {
+            for dialect in [Dialect::Bash, Dialect::Zsh, Dialect::Fish] {
                 let script = Script::parse(&line, dialect);
                 assert!(script.invocations.iter().all(|call| !call.words.is_empty()), "{line:?}");
             }
         }
         let deep = format!("{}ls{}", "echo $(".repeat(1000), ")".repeat(1000));
         for line in [deep, "sudo ".repeat(1000), "eval ".repeat(1000), "a ".repeat(100_000)] {
-            assert!(!Script::parse(&line, Dialect::Bash).complete);
+            for dialect in [Dialect::Bash, Dialect::Zsh, Dialect::Fish] {
+                let script = Script::parse(&line, dialect);
+                assert!(script.is_excessive && !script.complete);
+            }
         }
     }
 }

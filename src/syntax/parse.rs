@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::tree::{MAX_BYTES, named_children, text, tree};
+use super::constructs::{self, may_evaluate};
+use super::outline::{self, Construct, Item, Outline};
+use super::source::Source;
+use super::tree::{MAX_BYTES, named_children, tree};
 use super::words::{extend_word, word};
 use super::wrappers::{self, Inner};
-use super::{Dialect, Invocation, Script, Word, Written, fish};
-use crate::text::{is_name_char, lists};
+use super::{Binding, Dialect, Invocation, Script, Word};
 
-const MAX_DEPTH: usize = 120;
+pub const MAX_DEPTH: usize = 120;
 const MAX_WRAPPERS: usize = 12;
 
 /// Words that can stand before a command in some shell.
@@ -18,134 +20,180 @@ const KEYWORDS: &[&str] =
     &["if", "then", "else", "elif", "do", "while", "until", "and", "or", "not", "begin", "!", "{"];
 
 pub fn script(line: &str, dialect: Dialect) -> Script {
-    let script = Script { complete: true, ..Script::default() };
-    let mut builder = Builder { script, bytes_left: MAX_BYTES, is_opaque: false };
-    builder.code(line, dialect, &Scope::default());
-    Script { complete: builder.script.complete && !builder.is_opaque, ..builder.script }
+    let mut builder = Builder { bytes_left: MAX_BYTES, ..Builder::default() };
+    let outline = builder.code(line, &Scope { dialect, ..Scope::default() });
+    let Builder { script, is_opaque, .. } = builder;
+    Script { complete: !(script.has_errors || script.is_excessive || is_opaque), outline, ..script }
 }
 
 /// What a command inherits from the constructs around it.
 #[derive(Clone, Default)]
-struct Scope {
+pub struct Scope {
     via: Vec<String>,
-    upstream: Range<usize>,
+    pub upstream: Range<usize>,
     function: Option<String>,
-    is_concurrent: bool,
-    depth: usize,
+    pub is_concurrent: bool,
+    pub depth: usize,
+    dialect: Dialect,
 }
 
-struct Builder {
-    script: Script,
+impl Scope {
+    pub fn deeper(&self) -> Self {
+        Self { depth: self.depth + 1, ..self.clone() }
+    }
+}
+
+#[derive(Default)]
+pub struct Builder {
+    pub script: Script,
+    /// The outline of the code being read, not yet nested.
+    pub parts: Vec<Outline>,
     bytes_left: usize,
+    /// The code being read holds something that the grammar got wrong.
+    is_misread: bool,
     /// It parsed, but some part can turn data into code.
     is_opaque: bool,
 }
 
 impl Builder {
-    fn next_index(&self) -> usize {
+    pub fn next_index(&self) -> usize {
         self.script.invocations.len()
     }
 
-    fn code(&mut self, source: &str, dialect: Dialect, scope: &Scope) {
-        let translated = (dialect == Dialect::Fish).then(|| fish::to_bash(source));
-        let source = translated.as_deref().unwrap_or(source);
-        let affordable = source.len() <= self.bytes_left;
-        self.bytes_left = self.bytes_left.saturating_sub(source.len());
-        let was_complete = std::mem::replace(&mut self.script.complete, true);
-        match affordable.then(|| tree(source)).flatten() {
-            Some(tree) => {
-                self.script.complete = !tree.root_node().has_error();
-                self.walk(tree.root_node(), source, scope);
+    fn code(&mut self, code: &str, scope: &Scope) -> Vec<Outline> {
+        let affordable = code.len() <= self.bytes_left;
+        self.bytes_left = self.bytes_left.saturating_sub(code.len());
+        if !affordable {
+            self.script.is_excessive = true;
+            if scope.depth == 0 {
+                self.guess(code, scope);
             }
-            None => self.script.complete = false,
+            return Vec::new();
         }
-        if !self.script.complete && (affordable || scope.depth == 0) {
-            self.guess(source, scope);
+        let source = Source::new(code, scope.dialect);
+        self.is_opaque |= source.is_opaque;
+        let outer = (std::mem::take(&mut self.parts), std::mem::take(&mut self.is_misread));
+        match tree(&source.bash) {
+            Some(tree) => {
+                self.is_misread = tree.root_node().has_error();
+                self.walk(tree.root_node(), &source, scope);
+            }
+            None => self.script.is_excessive = true,
         }
-        self.script.complete &= was_complete;
+        for (construct, span) in &source.marks {
+            self.note(*construct, span.clone(), span.clone(), &source);
+        }
+        if self.is_misread || self.script.is_excessive {
+            self.guess(&source.bash, scope);
+        }
+        self.script.has_errors |= std::mem::replace(&mut self.is_misread, outer.1);
+        outline::nest(std::mem::replace(&mut self.parts, outer.0))
     }
 
     /// For text that did not parse: takes whatever follows a separator for a command.
-    fn guess(&mut self, source: &str, scope: &Scope) {
-        for piece in source.split([';', '|', '&', '\n', '(', ')', '`']) {
+    fn guess(&mut self, code: &str, scope: &Scope) {
+        for piece in code.split([';', '|', '&', '\n', '(', ')', '`']) {
             let unquoted =
                 || piece.split_whitespace().map(|w| w.replace(['"', '\'', '\\'], "")).collect();
             let words: Vec<String> = shlex::split(piece).unwrap_or_else(unquoted);
             let words = words.iter().skip_while(|word| KEYWORDS.contains(&word.as_str()));
             let words = words.map(|word| Word::literal(word)).collect();
-            self.invoke(Invocation { words, ..Invocation::default() }, scope);
+            self.invoke(Invocation { words, ..Invocation::default() }, 0..0, scope);
         }
     }
 
-    fn walk(&mut self, node: Node<'_>, source: &str, scope: &Scope) {
+    fn note(
+        &mut self,
+        kind: Construct,
+        head: Range<usize>,
+        span: Range<usize>,
+        source: &Source<'_>,
+    ) {
+        let text = source.written(&head).trim_end_matches([' ', '\t', '\n', ';']);
+        let text = if text.is_empty() { source.written(&head).trim() } else { text };
+        if !text.is_empty() {
+            let (item, text) = (Item::Syntax(kind), text.to_owned());
+            self.parts.push(Outline { item, text, span, inside: Vec::new() });
+        }
+    }
+
+    pub fn note_operators(&mut self, node: Node<'_>, source: &Source<'_>) {
+        for (construct, span) in constructs::operators(node, source) {
+            self.note(construct, span.clone(), span, source);
+        }
+    }
+
+    pub fn walk(&mut self, node: Node<'_>, source: &Source<'_>, scope: &Scope) {
         if scope.depth > MAX_DEPTH {
-            self.script.complete = false;
+            self.script.is_excessive = true;
             return;
         }
-        let mut scope = Scope { depth: scope.depth + 1, ..scope.clone() };
-        let after =
-            source.get(node.end_byte()..).unwrap_or_default().trim_start_matches([' ', '\t']);
+        let mut scope = scope.deeper();
+        let after = source.bash.get(node.end_byte()..).unwrap_or_default();
+        let after = after.trim_start_matches([' ', '\t']);
         let is_backgrounded = after.starts_with('&') && !after[1..].starts_with(['&', '>']);
         self.script.has_background_job |= is_backgrounded;
         scope.is_concurrent |= is_backgrounded;
-        let field = |name| node.child_by_field_name(name).map(|child| text(child, source));
-        match node.kind() {
-            "command" => self.command(node, &[], source, &scope),
-            "redirected_statement" => self.redirected(node, source, &scope),
-            "pipeline" => self.pipeline(node, self.next_index(), source, &scope),
+        if let Some((construct, head)) = constructs::construct(node, source) {
+            self.note(construct, head, source.span(node), source);
+        }
+        self.note_operators(node, source);
+        let (kind, written) = (node.kind(), source.text(node));
+        self.is_opaque |= may_evaluate(kind, written);
+        match kind {
+            "command" => return self.command(node, &[], source, &scope),
+            "declaration_command" | "unset_command" | "test_command" => {
+                return self.keyword_command(node, source, &scope);
+            }
+            "redirected_statement" => return self.redirected(node, source, &scope),
+            "pipeline" => return self.pipeline(node, self.next_index(), source, &scope),
             "file_redirect" | "heredoc_redirect" | "herestring_redirect" => {
                 self.redirect(node, &mut Invocation::default(), source, &scope);
+                return;
             }
             "function_definition" => {
-                scope.function = field("name").map(String::from);
-                self.children(node, source, &scope);
+                let name = node.child_by_field_name("name");
+                scope.function = name.map(|name| source.text(name).to_owned());
             }
-            "variable_assignment" | "for_statement" => {
-                self.script.assigned.extend(field("name").or(field("variable")).map(String::from));
-                self.children(node, source, &scope);
+            "variable_assignment" | "for_statement" => self.bind(node, source),
+            "word" | "regex" | "extglob_pattern" => {
+                self.missed_substitutions(&written.replace(['<', '>'], "$"), &scope)
             }
-            "declaration_command" | "unset_command" => {
-                self.children(node, source, &scope);
-                let words = text(node, source).split_whitespace().map(Word::literal).collect();
-                self.invoke(Invocation { words, ..Invocation::default() }, &scope);
+            "string_content" => self.missed_substitutions(written, &scope),
+            // Backticks inside backticks.
+            "command_substitution" => {
+                self.is_misread |= written.starts_with('`') && written.contains("\\`")
             }
-            kind => {
-                let written = text(node, source);
-                self.is_opaque |= may_evaluate(kind, written);
-                match kind {
-                    "word" | "regex" | "extglob_pattern" => {
-                        self.missed_substitutions(&written.replace(['<', '>'], "$"), &scope)
-                    }
-                    "string_content" => self.missed_substitutions(written, &scope),
-                    // Backticks inside backticks.
-                    "command_substitution"
-                        if written.starts_with('`') && written.contains("\\`") =>
-                    {
-                        self.script.complete = false
-                    }
-                    _ => {}
-                }
-                self.children(node, source, &scope);
-            }
+            _ => {}
         }
+        self.children(node, source, &scope);
     }
 
-    fn children(&mut self, node: Node<'_>, source: &str, scope: &Scope) {
+    fn children(&mut self, node: Node<'_>, source: &Source<'_>, scope: &Scope) {
         for child in node.named_children(&mut node.walk()) {
             self.walk(child, source, scope);
         }
     }
 
+    fn bind(&mut self, node: Node<'_>, source: &Source<'_>) {
+        let name = node.child_by_field_name("name").or(node.child_by_field_name("variable"));
+        let mut cursor = node.walk();
+        let values = node.children_by_field_name("value", &mut cursor);
+        let values = values.map(|value| word(value, source)).collect();
+        let binding = name.map(|name| Binding { name: source.text(name).to_owned(), values });
+        self.script.bindings.extend(binding);
+    }
+
     /// The grammar leaves substitutions unparsed in a few places, such as here-documents.
-    fn missed_substitutions(&mut self, written: &str, scope: &Scope) {
+    pub fn missed_substitutions(&mut self, written: &str, scope: &Scope) {
         let live = written.replace("\\\\", "").replace("\\`", "").replace("\\$", "");
         if let Some(at) = live.find('`').or_else(|| live.find("$(")) {
-            self.script.complete = false;
+            self.is_opaque = true;
             self.guess(&live[at..], scope);
         }
     }
 
-    fn pipeline(&mut self, node: Node<'_>, first: usize, source: &str, scope: &Scope) {
+    pub fn pipeline(&mut self, node: Node<'_>, first: usize, source: &Source<'_>, scope: &Scope) {
         for stage in node.named_children(&mut node.walk()) {
             let start = if scope.upstream.is_empty() { first } else { scope.upstream.start };
             let upstream = start..self.next_index();
@@ -153,210 +201,117 @@ impl Builder {
         }
     }
 
-    fn redirected(&mut self, node: Node<'_>, source: &str, scope: &Scope) {
-        let first = self.next_index();
-        let body = node.child_by_field_name("body");
-        let redirects: Vec<_> = named_children(node).filter(|child| Some(*child) != body).collect();
-        self.with_redirects(body, &redirects, source, scope);
-        // In `cat <<E | sh`, the grammar puts the rest of the line inside the here-document.
-        for heredoc in redirects.iter().filter(|child| child.kind() == "heredoc_redirect") {
-            for rest in named_children(*heredoc) {
-                if rest.kind() == "pipeline" {
-                    self.pipeline(rest, first, source, scope);
-                } else if Some(rest) == heredoc.child_by_field_name("right") {
-                    self.walk(rest, source, scope);
-                }
-            }
-        }
-    }
-
-    /// The grammar hangs redirections on a whole list, but they belong to its last command.
-    fn with_redirects(
+    pub fn command(
         &mut self,
-        body: Option<Node<'_>>,
+        node: Node<'_>,
         redirects: &[Node<'_>],
-        source: &str,
+        source: &Source<'_>,
         scope: &Scope,
     ) {
-        let mut scope = Scope { depth: scope.depth + 1, ..scope.clone() };
-        match body {
-            Some(body) if body.kind() == "command" => self.command(body, redirects, source, &scope),
-            Some(body) if matches!(body.kind(), "list" | "pipeline") && scope.depth < MAX_DEPTH => {
-                let first = self.next_index();
-                let parts: Vec<_> = named_children(body).collect();
-                for (index, part) in parts.iter().enumerate() {
-                    if body.kind() == "pipeline" {
-                        (scope.upstream, scope.is_concurrent) = (first..self.next_index(), true);
-                    }
-                    let own = if index + 1 == parts.len() { redirects } else { &[] };
-                    self.with_redirects(Some(*part), own, source, &scope);
-                }
-            }
-            _ => {
-                body.into_iter()
-                    .chain(redirects.iter().copied())
-                    .for_each(|node| self.walk(node, source, &scope));
-            }
-        }
-    }
-
-    fn command(&mut self, node: Node<'_>, redirects: &[Node<'_>], source: &str, scope: &Scope) {
         let first = self.next_index();
         let mut call = Invocation::default();
-        let mut last_word_end = None;
-        for child in named_children(node).chain(redirects.iter().copied()) {
+        let (mut last_word_end, mut end) = (None, 0);
+        for child in node.children(&mut node.walk()).chain(redirects.iter().copied()) {
             match child.kind() {
                 kind if kind.ends_with("_redirect") => {
-                    self.redirect(child, &mut call, source, scope)
+                    end = self.redirect(child, &mut call, source, scope).max(end)
                 }
                 "variable_assignment" | "comment" => self.walk(child, source, scope),
                 kind => {
-                    // `name (…)` is no bash. zsh's glob qualifiers look like it, and can run code.
-                    self.script.complete &= kind != "subshell";
+                    // `name (…)` is no bash.
+                    self.is_misread |= kind == "subshell";
                     self.walk(child, source, scope);
-                    let gap = last_word_end.and_then(|end| source.get(end..child.start_byte()));
+                    let gap =
+                        last_word_end.and_then(|end| source.bash.get(end..child.start_byte()));
                     let gap = gap.map(|gap| gap.replace("\\\n", ""));
                     // The grammar can take a line that starts with a backslash for more arguments.
-                    let starts_line = gap.as_ref().is_some_and(|gap| gap.contains('\n'))
-                        || text(child, source).starts_with('\n');
-                    self.script.complete &= !starts_line;
-                    let continues = gap.is_some_and(|gap| gap.is_empty());
-                    if !continues {
-                        call.words.push(Word::default());
-                    }
-                    if let Some(word) = call.words.last_mut() {
-                        extend_word(word, child, source);
+                    self.is_misread |= gap.as_ref().is_some_and(|gap| gap.contains('\n'))
+                        || source.text(child).starts_with('\n');
+                    match call.words.last_mut().filter(|_| gap.is_some_and(|gap| gap.is_empty())) {
+                        Some(last) => extend_word(last, child, source),
+                        None => call.words.push(word(child, source)),
                     }
                     last_word_end = Some(child.end_byte());
                 }
             }
         }
         call.substituted = first..self.next_index();
-        self.invoke(call, scope);
-    }
-
-    fn redirect(&mut self, node: Node<'_>, call: &mut Invocation, source: &str, scope: &Scope) {
-        let field = |name| node.children_by_field_name(name, &mut node.walk()).collect::<Vec<_>>();
-        let child = |kind| named_children(node).find(|child| child.kind() == kind);
-        let mut words = |nodes: Vec<Node<'_>>| -> Vec<Word> {
-            nodes.iter().for_each(|node| self.walk(*node, source, scope));
-            nodes.into_iter().map(|node| word(node, source)).collect()
-        };
-        match node.kind() {
-            "herestring_redirect" => {
-                call.input = words(named_children(node).collect()).pop().map(|word| word.text);
-            }
-            "heredoc_redirect" => {
-                call.words.extend(words(field("argument")));
-                for inner in field("redirect") {
-                    self.redirect(inner, call, source, scope);
-                }
-                let Some(body) = child("heredoc_body") else { return };
-                call.input = Some(text(body, source).to_owned());
-                let delimiter = child("heredoc_start").map_or("", |start| text(start, source));
-                if !delimiter.contains(['\'', '"', '\\']) {
-                    self.walk(body, source, scope);
-                    self.missed_substitutions(text(body, source), scope);
-                }
-            }
-            _ => {
-                let operator = node.children(&mut node.walk()).find(|child| !child.is_named());
-                let operator = operator.map_or(">", |operator| operator.kind());
-                // The grammar takes every word after the operator as a destination.
-                let mut destinations = words(field("destination")).into_iter();
-                let mut target = destinations.next();
-                if target.as_ref().is_some_and(|target| target.text == "!") {
-                    // zsh's `>! file`; bash writes to a file named `!`.
-                    self.note_written(
-                        std::mem::replace(&mut target, destinations.next()),
-                        operator,
-                    );
-                }
-                call.words.extend(destinations);
-                let is_descriptor = |target: &Word| {
-                    operator.ends_with('&')
-                        && target.text.chars().all(|c| c.is_ascii_digit() || c == '-')
-                };
-                // bash opens a connection for /dev/tcp, in either direction.
-                let has_effect = |target: &Word| {
-                    operator.contains('>')
-                        || ["/dev/tcp", "/dev/udp"].iter().any(|d| target.text.starts_with(d))
-                };
-                self.note_written(
-                    target.filter(|to| has_effect(to) && !is_descriptor(to)),
-                    operator,
-                );
-            }
+        // A rewriter's `:` only holds a place.
+        if call.words.first().is_some_and(|name| name.text != ":" || !name.span.is_empty()) {
+            let words = wrappers::span_of(&call.words);
+            self.invoke(call, words.start..words.end.max(end), scope);
         }
     }
 
-    fn note_written(&mut self, target: Option<Word>, operator: &str) {
-        let (appends, position) = (operator.ends_with(">>"), self.next_index());
-        self.script.written.extend(target.map(|target| Written { target, appends, position }));
+    /// `export`, `[` and their kin are commands to a reader, though not to the grammar.
+    fn keyword_command(&mut self, node: Node<'_>, source: &Source<'_>, scope: &Scope) {
+        let first = self.next_index();
+        self.children(node, source, scope);
+        let (mut words, mut pending) = (Vec::<Word>::new(), vec![node]);
+        while let Some(next) = pending.pop() {
+            let kinds = "binary_expression unary_expression parenthesized_expression";
+            if next == node || crate::text::lists(kinds, next.kind()) {
+                let children: Vec<_> = next.children(&mut next.walk()).collect();
+                pending.extend(children.into_iter().rev());
+                continue;
+            }
+            let adjoins = |last: &&mut Word| last.span.end == source.span(next).start;
+            match words.last_mut().filter(adjoins) {
+                Some(last) => extend_word(last, next, source),
+                None => words.push(word(next, source)),
+            }
+        }
+        let call =
+            Invocation { words, substituted: first..self.next_index(), ..Invocation::default() };
+        self.invoke(call, source.span(node), scope);
     }
 
-    /// Lists an invocation, and then whatever it starts in turn.
-    fn invoke(&mut self, mut call: Invocation, scope: &Scope) {
-        if call.words.is_empty() {
-            return;
+    /// Lists an invocation, and then whatever it starts in turn. A guess has an empty `span`.
+    fn invoke(&mut self, mut call: Invocation, span: Range<usize>, scope: &Scope) {
+        let Some(name) = call.words.first() else { return };
+        if !span.is_empty() {
+            let (item, text) = (Item::Call(self.next_index()), name.written.clone());
+            self.parts.push(Outline { item, text, span: span.clone(), inside: Vec::new() });
         }
         call.via.clone_from(&scope.via);
         call.upstream = scope.upstream.clone();
         call.function.clone_from(&scope.function);
         call.is_concurrent = scope.is_concurrent;
+        call.is_elsewhere = scope.via.iter().any(|via| wrappers::leaves_this_system(via));
+        call.dialect = scope.dialect;
         let previous = call.upstream.clone().next_back();
         let inners =
             wrappers::inner(&call, previous.and_then(|at| self.script.invocations.get(at)));
         call.is_wrapper = !inners.is_empty();
-        let mut scope = Scope { depth: scope.depth + 1, ..scope.clone() };
+        call.handed_on = inners.iter().map(Inner::span).collect();
+        let mut scope = scope.deeper();
         scope.via.push(call.program().to_owned());
         let (substituted, input) = (call.substituted.clone(), call.input.clone());
+        // These give their text to the shell that they stand in.
+        let keeps_dialect = matches!(call.program(), "eval" | "trap");
         self.script.invocations.push(call);
         if scope.via.len() > MAX_WRAPPERS {
-            self.script.complete &= inners.is_empty();
+            self.script.is_excessive |= !inners.is_empty();
             return;
         }
         for inner in inners {
+            let inner_span = if span.is_empty() { 0..0 } else { inner.span() };
             match inner {
-                Inner::Command { words, assigned } => {
-                    self.script.assigned.extend(assigned);
+                Inner::Command { words, bindings } => {
+                    self.script.bindings.extend(bindings);
                     let (substituted, input) = (substituted.clone(), input.clone());
-                    self.invoke(
-                        Invocation { words, substituted, input, ..Invocation::default() },
-                        &scope,
-                    );
+                    let call = Invocation { words, substituted, input, ..Invocation::default() };
+                    self.invoke(call, inner_span, &scope);
                 }
                 Inner::Code(code, dialect) => {
-                    self.code(&code.text, dialect, &scope);
+                    let dialect = if keeps_dialect { scope.dialect } else { dialect };
+                    let inside = self.code(&code.text, &Scope { dialect, ..scope.clone() });
                     self.is_opaque |= !code.is_literal();
+                    let (item, text) = (Item::Syntax(Construct::Code), code.written);
+                    let part = Outline { item, text, span: inner_span, inside };
+                    self.parts.extend((!span.is_empty()).then_some(part));
                 }
             }
         }
-    }
-}
-
-/// Whether a construct can run what a variable or a quoted text holds. Arithmetic evaluates
-/// subscripts, and so do most forms of `${…}` and some tests.
-fn may_evaluate(kind: &str, written: &str) -> bool {
-    match kind {
-        "arithmetic_expansion" | "subscript" | "c_style_for_statement" => true,
-        "compound_statement" => written.starts_with("(("),
-        "expansion" => {
-            let name = written.trim_start_matches(['$', '{', '#']);
-            let operator = name.trim_start_matches(is_name_char);
-            !["}", ":-", ":+", "#", "%", "/", "^", ","]
-                .iter()
-                .any(|plain| operator.starts_with(plain))
-        }
-        "test_command" => {
-            let evaluating =
-                if written.starts_with("[[") { "-v -eq -ne -lt -le -gt -ge" } else { "-v" };
-            // In single brackets, `>` is a redirection that the grammar takes for a comparison.
-            let redirects = !written.starts_with("[[") && written.contains(['>', '<']);
-            redirects
-                || written.contains("[$(")
-                || written.split_whitespace().any(|word| lists(evaluating, word))
-        }
-        _ => false,
     }
 }

@@ -1,9 +1,15 @@
 //! tree-sitter's bash grammar, with its known faults kept at bay.
 
-use tree_sitter::{Node, Parser, Tree};
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 /// All the text that one script may have parsed, nested code included.
 pub const MAX_BYTES: usize = 128 << 10;
+
+/// Recovering from errors can take quadratic time. A real command takes under a millisecond.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Parses a stand-in for `source` that has the same offsets. Text is always read from `source`.
 pub fn tree(source: &str) -> Option<Tree> {
@@ -17,13 +23,16 @@ pub fn tree(source: &str) -> Option<Tree> {
         (Some(b'\n'), b'\\') if bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric) => b'_',
         _ => *byte,
     };
-    parser.parse(bytes.iter().enumerate().map(stand_in).collect::<Vec<_>>(), None)
+    let text: Vec<_> = bytes.iter().enumerate().map(stand_in).collect();
+    let started = Instant::now();
+    let mut in_time = |_: &ParseState| match started.elapsed() < PATIENCE {
+        true => ControlFlow::Continue(()),
+        false => ControlFlow::Break(()),
+    };
+    let options = ParseOptions::new().progress_callback(&mut in_time);
+    parser.parse_with_options(&mut |at, _| text.get(at..).unwrap_or_default(), None, Some(options))
 }
 
 pub fn named_children(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     node.named_children(&mut node.walk()).collect::<Vec<_>>().into_iter()
-}
-
-pub fn text<'a>(node: Node<'_>, source: &'a str) -> &'a str {
-    source.get(node.byte_range()).unwrap_or_default()
 }

@@ -3,23 +3,36 @@
 use tree_sitter::Node;
 
 use super::Word;
-use super::tree::{named_children, text};
+use super::outline::Construct;
+use super::source::Source;
+use super::tree::named_children;
 
-pub fn word(node: Node<'_>, source: &str) -> Word {
-    let mut word = Word::default();
+pub fn word(node: Node<'_>, source: &Source<'_>) -> Word {
+    let mut word = Word { span: source.span(node), ..Word::default() };
     extend_word(&mut word, node, source);
     word
 }
 
-pub fn extend_word(word: &mut Word, node: Node<'_>, source: &str) {
-    let written = text(node, source);
+/// Adds a node that follows the word with no space between.
+pub fn extend_word(word: &mut Word, node: Node<'_>, source: &Source<'_>) {
+    add_value(word, node, source);
+    word.span.end = source.span(node).end;
+    word.written = source.written(&word.span).to_owned();
+    let first = source.marks.partition_point(|(_, span)| span.start < word.span.start);
+    let mut marks = source.marks[first..].iter().take_while(|(_, span)| span.end <= word.span.end);
+    word.globs |=
+        marks.any(|(mark, _)| matches!(mark, Construct::GlobGroup | Construct::GlobQualifiers));
+}
+
+fn add_value(word: &mut Word, node: Node<'_>, source: &Source<'_>) {
+    let written = source.text(node);
     let between = |open: &str, close: char| {
         let inner = written.strip_prefix(open).unwrap_or(written);
         inner.strip_suffix(close).unwrap_or(inner)
     };
     match node.kind() {
-        "command_name" | "concatenation" => {
-            node.children(&mut node.walk()).for_each(|part| extend_word(word, part, source));
+        "command_name" | "concatenation" | "variable_assignment" => {
+            node.children(&mut node.walk()).for_each(|part| add_value(word, part, source));
         }
         "raw_string" => word.text.push_str(between("'", '\'')),
         "ansi_c_string" => {
@@ -30,7 +43,9 @@ pub fn extend_word(word: &mut Word, node: Node<'_>, source: &str) {
             word.expands |= named_children(node).any(|part| part.kind() != "string_content");
             unescape(word, between("\"", '"'), true);
         }
-        "word" | "number" | "brace_expression" => unescape(word, written, false),
+        "word" | "number" | "brace_expression" | "variable_name" | "test_operator" => {
+            unescape(word, written, false)
+        }
         _ => {
             word.expands |= node.is_named() || written.contains('$');
             word.text.push_str(written);
