@@ -3,7 +3,11 @@
 //! The worst part decides. `Read` must be proved; whatever is unknown or unparsed is `Write`.
 
 mod danger;
+mod entries;
+mod paths;
 mod read_only;
+mod variables;
+mod wildcard;
 mod wipes;
 
 use std::fmt;
@@ -32,8 +36,10 @@ impl fmt::Display for Level {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reason {
     pub rule: &'static str,
-    /// Completes "This command …".
+    /// Completes "It …".
     pub message: String,
+    /// A whole sentence that names a less harmful way.
+    pub safer: Option<&'static str>,
 }
 
 #[derive(Clone, Debug)]
@@ -61,14 +67,14 @@ pub fn rate(line: &str, dialect: Dialect, risky_keywords: &[String], at: &Surrou
     let script = Script::parse(line, dialect);
     let mut reasons = wipes::reasons(&script, at);
     let is_catastrophic = !reasons.is_empty();
-    reasons.extend(danger::reasons(&script));
+    reasons.extend(danger::reasons(&script, at));
     if line.contains(is_hidden) {
         let message = "holds characters that a terminal hides or acts on".to_owned();
-        reasons.push(Reason { rule: "hidden-characters", message });
+        reasons.push(Reason { rule: "hidden-characters", message, safer: None });
     }
     if let Some(keyword) = pattern::first_match(risky_keywords, line, dialect) {
         let message = format!("uses `{keyword}`, which is in your risky_keywords");
-        reasons.push(Reason { rule: "risky-keyword", message });
+        reasons.push(Reason { rule: "risky-keyword", message, safer: None });
     }
     let level = match reasons.is_empty() {
         false => Level::Danger,
@@ -82,9 +88,10 @@ pub fn rate(line: &str, dialect: Dialect, risky_keywords: &[String], at: &Surrou
 #[cfg(test)]
 fn rate_example(line: &str) -> Rating {
     let at = Surroundings { working_dir: "/home/me/work".into(), home: Some("/home/me".into()) };
-    match line.strip_prefix("fish: ") {
-        Some(line) => rate(line, Dialect::Fish, &[], &at),
-        None => rate(line, Dialect::Bash, &["terraform".to_owned()], &at),
+    match line.split_once(": ") {
+        Some(("fish", line)) => rate(line, Dialect::Fish, &[], &at),
+        Some(("zsh", line)) => rate(line, Dialect::Zsh, &[], &at),
+        _ => rate(line, Dialect::Bash, &["terraform".to_owned()], &at),
     }
 }
 
@@ -98,5 +105,20 @@ mod tests {
             assert_eq!(rate_example(line).level, Level::Danger, "{line:?}");
         }
         assert_eq!(rate_example("cat terraform/x").level, Level::Read);
+    }
+
+    #[test]
+    fn no_argument_makes_a_rule_panic() {
+        let mut rng = fastrand::Rng::with_seed(5);
+        for _ in 0..100 {
+            let text = crate::text::awkward(&mut rng);
+            let quoted = crate::syntax::quote(&text);
+            for start in
+                ["sed ", "sed s/[", "awk ", "psql -", "perl -e ", "npx ", "uniq -", "cp a ~"]
+            {
+                rate_example(&format!("{start}{quoted}"));
+                rate_example(&format!("zsh: {start}{text}"));
+            }
+        }
     }
 }

@@ -1,8 +1,9 @@
 //! The few things that not even `--yes` agrees to: wiping `/`, the home folder or a disk, and fork bombs.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use super::danger::{is_disk_tool, is_recursive_rm};
+use super::paths::{brace_alternatives, normalize, place};
 use super::{Reason, Surroundings};
 use crate::syntax::{Invocation, Script};
 
@@ -42,7 +43,7 @@ pub fn reasons(script: &Script, at: &Surroundings) -> Vec<Reason> {
     ]
     .into_iter()
     .filter(|(applies, ..)| *applies)
-    .map(|(_, rule, message)| Reason { rule, message: message.to_owned() })
+    .map(|(_, rule, message)| Reason { rule, message: message.to_owned(), safer: None })
     .collect()
 }
 
@@ -112,18 +113,6 @@ fn listed_by_feeders<'a>(call: &Invocation, script: &'a Script) -> Vec<&'a str> 
     feeders.iter().filter(|_| only_lists).flat_map(listed).collect()
 }
 
-/// `/{a,b}` as `/a` and `/b`.
-fn brace_alternatives(target: &str) -> Vec<String> {
-    let parts =
-        target.rsplit_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?)));
-    match parts.filter(|(_, (choices, _))| choices.contains(',')) {
-        Some((start, (choices, end))) => {
-            choices.split(',').map(|choice| [start, choice, end].concat()).collect()
-        }
-        None => vec![target.to_owned()],
-    }
-}
-
 fn deletes_all_it_finds(find: &Invocation, script: &Script) -> bool {
     let feeds_rm = |call: &Invocation| {
         call.program() == "rm" && call.via.iter().any(|via| via == "find" || via == "xargs")
@@ -139,41 +128,11 @@ fn find_roots(find: &Invocation) -> Vec<&str> {
     if roots.is_empty() { vec!["."] } else { roots }
 }
 
-/// The folder that `target` names or empties.
-fn place(target: &str, folder: &Path, at: &Surroundings) -> PathBuf {
-    let target = &target.replace("%/}", "}");
-    let (first, rest) = target.split_once('/').unwrap_or((target, ""));
-    let variable = first.strip_prefix('$').map(|name| name.trim_matches(['{', '}']));
-    let home = || at.home.clone().unwrap_or_else(|| "/home/user".into());
-    let mut path = match (first, variable.map(|name| name.split(':').next().unwrap_or(name))) {
-        ("~", _) | (_, Some("HOME")) => home().join(rest),
-        (_, Some("PWD" | "(pwd)")) => folder.join(rest),
-        _ if first.starts_with('~') && home().ends_with(&first[1..]) => home().join(rest),
-        _ => folder.join(target),
-    };
-    let is_everything = |name: &str| matches!(name, "*" | "**" | ".*");
-    while path.file_name().and_then(|name| name.to_str()).is_some_and(is_everything) {
-        path.pop();
-    }
-    normalize(&path)
-}
-
 fn is_vital(path: &Path, at: &Surroundings) -> bool {
     path == Path::new("/")
         || SYSTEM_DIRS.iter().any(|dir| path == Path::new(dir))
         || at.home.as_ref().is_some_and(|home| home.starts_with(path))
         || path == Path::new("/home/$USER")
-}
-
-fn normalize(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut path, component| {
-        if component == Component::ParentDir {
-            path.pop();
-        } else {
-            path.push(component);
-        }
-        path
-    })
 }
 
 #[cfg(test)]

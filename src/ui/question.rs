@@ -208,7 +208,11 @@ mod tests {
 
     #[test]
     fn the_danger_box_shows_every_byte_within_the_width() {
-        let reasons = vec![Reason { rule: "r", message: "does a very great deal of harm".into() }];
+        let reasons = vec![Reason {
+            rule: "r",
+            message: "does a very great deal of harm".into(),
+            safer: None,
+        }];
         let rating = Rating { level: Level::Danger, reasons, is_catastrophic: false };
         let drawn = danger_box(
             "rm -r 很长的名字很长的名字\x1b[2K\nls",
