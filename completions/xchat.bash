@@ -19,6 +19,9 @@ _xchat() {
             xchat,ask)
                 cmd="xchat__subcmd__ask"
                 ;;
+            xchat,check)
+                cmd="xchat__subcmd__check"
+                ;;
             xchat,cmd)
                 cmd="xchat__subcmd__cmd"
                 ;;
@@ -27,6 +30,9 @@ _xchat() {
                 ;;
             xchat,context)
                 cmd="xchat__subcmd__context"
+                ;;
+            xchat,explain)
+                cmd="xchat__subcmd__explain"
                 ;;
             xchat,help)
                 cmd="xchat__subcmd__help"
@@ -40,6 +46,9 @@ _xchat() {
             xchat__subcmd__help,ask)
                 cmd="xchat__subcmd__help__subcmd__ask"
                 ;;
+            xchat__subcmd__help,check)
+                cmd="xchat__subcmd__help__subcmd__check"
+                ;;
             xchat__subcmd__help,cmd)
                 cmd="xchat__subcmd__help__subcmd__cmd"
                 ;;
@@ -48,6 +57,9 @@ _xchat() {
                 ;;
             xchat__subcmd__help,context)
                 cmd="xchat__subcmd__help__subcmd__context"
+                ;;
+            xchat__subcmd__help,explain)
+                cmd="xchat__subcmd__help__subcmd__explain"
                 ;;
             xchat__subcmd__help,help)
                 cmd="xchat__subcmd__help__subcmd__help"
@@ -65,7 +77,7 @@ _xchat() {
 
     case "${cmd}" in
         xchat)
-            opts="-p -x -t -w -y -m -i -a -c -h -V --provider --model --base-url --api-key --config --offline --no-stream --no-tokens --xml --session --continue --system --tool --workdir --no-sandbox --yes --continue-message --interactive --no-auto-reply --agent --clone --wizard --no-wizard --tools --list-providers --init-config --help --version cmd ask context init trust completions help"
+            opts="-p -x -t -w -y -m -i -a -c -h -V --provider --model --base-url --api-key --config --offline --no-stream --no-tokens --xml --session --continue --system --tool --workdir --no-sandbox --yes --continue-message --interactive --no-auto-reply --agent --clone --wizard --no-wizard --tools --list-providers --init-config --help --version cmd explain check ask context init trust completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -157,6 +169,80 @@ _xchat() {
                 return 0
             fi
             case "${prev}" in
+                --provider)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -p)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --model)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --base-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --api-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --xml)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -x)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --session)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --system)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tool)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -t)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workdir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -w)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        xchat__subcmd__check)
+            opts="-p -x -t -w -y -h --shell --json --provider --model --base-url --api-key --config --offline --no-stream --no-tokens --xml --session --continue --system --tool --workdir --no-sandbox --yes --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --shell)
+                    COMPREPLY=($(compgen -W "bash zsh fish" -- "${cur}"))
+                    return 0
+                    ;;
                 --provider)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -430,8 +516,82 @@ _xchat() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        xchat__subcmd__explain)
+            opts="-p -x -t -w -y -h --shell --json --provider --model --base-url --api-key --config --offline --no-stream --no-tokens --xml --session --continue --system --tool --workdir --no-sandbox --yes --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --shell)
+                    COMPREPLY=($(compgen -W "bash zsh fish" -- "${cur}"))
+                    return 0
+                    ;;
+                --provider)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -p)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --model)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --base-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --api-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --xml)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -x)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --session)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --system)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tool)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -t)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workdir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -w)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         xchat__subcmd__help)
-            opts="cmd ask context init trust completions help"
+            opts="cmd explain check ask context init trust completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -445,6 +605,20 @@ _xchat() {
             return 0
             ;;
         xchat__subcmd__help__subcmd__ask)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        xchat__subcmd__help__subcmd__check)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -487,6 +661,20 @@ _xchat() {
             return 0
             ;;
         xchat__subcmd__help__subcmd__context)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        xchat__subcmd__help__subcmd__explain)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )

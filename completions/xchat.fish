@@ -53,9 +53,11 @@ complete -c xchat -n "__fish_xchat_needs_command" -l init-config -d 'Print a con
 complete -c xchat -n "__fish_xchat_needs_command" -s h -l help -d 'Print help'
 complete -c xchat -n "__fish_xchat_needs_command" -s V -l version -d 'Print version'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "cmd" -d 'Turn words into a command, ask, and run it'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "explain" -d 'Explain each part of a command from this machine\'s manuals'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "check" -d 'Rate a command\'s risk and find its mistakes, without running it'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "ask" -d 'Ask one question; piped input is attached'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "context" -d 'Print what the next request would send, and send nothing'
-complete -c xchat -n "__fish_xchat_needs_command" -f -a "init" -d 'Print the script that adds Ctrl-G and command recording to a shell'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "init" -d 'Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "trust" -d 'Trust this folder\'s xml_chat.ini and chat.xml, as they are now'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "completions" -d 'Print tab completions for a shell'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -77,6 +79,48 @@ complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l continue -d 'Work on
 complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand cmd" -s y -l yes -d 'Agree to every question, danger too'
 complete -c xchat -n "__fish_xchat_using_subcommand cmd" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l shell -d 'Read the command as this shell would, not as the one that is running' -r -f -a "bash\t''
+zsh\t''
+fish\t''"
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l json -d 'Print the report as JSON'
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l shell -d 'Read the command as this shell would, not as the one that is running' -r -f -a "bash\t''
+zsh\t''
+fish\t''"
+complete -c xchat -n "__fish_xchat_using_subcommand check" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand check" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand check" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand check" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l json -d 'Print the report as JSON'
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand check" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand check" -s h -l help -d 'Print help'
 complete -c xchat -n "__fish_xchat_using_subcommand ask" -s p -l provider -d 'Use this provider from the config file' -r
 complete -c xchat -n "__fish_xchat_using_subcommand ask" -l model -d 'Use this model' -r
 complete -c xchat -n "__fish_xchat_using_subcommand ask" -l base-url -d 'Call this OpenAI-compatible address' -r
@@ -164,10 +208,12 @@ complete -c xchat -n "__fish_xchat_using_subcommand completions" -l continue -d 
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -s y -l yes -d 'Agree to every question, danger too'
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd ask context init trust completions help" -f -a "cmd" -d 'Turn words into a command, ask, and run it'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd ask context init trust completions help" -f -a "ask" -d 'Ask one question; piped input is attached'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd ask context init trust completions help" -f -a "context" -d 'Print what the next request would send, and send nothing'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd ask context init trust completions help" -f -a "init" -d 'Print the script that adds Ctrl-G and command recording to a shell'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd ask context init trust completions help" -f -a "trust" -d 'Trust this folder\'s xml_chat.ini and chat.xml, as they are now'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd ask context init trust completions help" -f -a "completions" -d 'Print tab completions for a shell'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd ask context init trust completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "cmd" -d 'Turn words into a command, ask, and run it'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "explain" -d 'Explain each part of a command from this machine\'s manuals'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "check" -d 'Rate a command\'s risk and find its mistakes, without running it'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "ask" -d 'Ask one question; piped input is attached'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "context" -d 'Print what the next request would send, and send nothing'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "init" -d 'Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "trust" -d 'Trust this folder\'s xml_chat.ini and chat.xml, as they are now'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "completions" -d 'Print tab completions for a shell'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

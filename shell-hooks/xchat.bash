@@ -1,6 +1,6 @@
-# shellcheck shell=bash disable=SC2154  # The prelude sets three of the variables.
+# shellcheck shell=bash disable=SC2154  # The prelude sets some of the variables.
 # xchat's hooks for bash. `xchat init bash` prints them after a prelude that sets
-# __xchat_binary, __xchat_key and __xchat_stock_only, and defines __xchat_is_ignored.
+# __xchat_binary and the variables of the two keys, and defines __xchat_is_ignored.
 #
 # A prompt runs builtins only. Everything here must parse in bash 3.2 and work under `set -eu`.
 
@@ -54,6 +54,9 @@ __xchat_record_new_entries() {
     __xchat_was_private=
     [[ $entry == "$line" ]] || __xchat_was_private=1
     [[ -n $line ]] || return
+    case " $line" in
+    *alias* | *function* | *'()'* | *source* | *' . '* | *eval* | *unset*) __xchat_list_names ;;
+    esac
 
     __xchat_read_clock
     ((__xchat_started == 0)) || millis=$(((__xchat_now - __xchat_started) / 1000))
@@ -64,6 +67,12 @@ __xchat_record_new_entries() {
         __xchat_run hook sync </dev/null >/dev/null
     fi
 }
+
+# Tells xchat which aliases and functions count as installed.
+__xchat_list_names() {
+    [[ -w $XCHAT_SHELL_DIR/names ]] || return 0
+    { builtin echo bash && builtin compgen -A function; builtin alias -p; } >|"$XCHAT_SHELL_DIR/names"
+} 2>/dev/null
 
 # Reads the last $1 entries into the caller's `parts`, whose final index is `last`. The parts are a
 # number, then for each entry its time, and its text with the next number on a line of its own.
@@ -109,7 +118,10 @@ __xchat_read_clock() {
 # Runs last at each prompt, and notes the state from which the next command will start.
 __xchat_prepare() {
     local status=$? entry=
-    [[ -n $__xchat_cwd ]] || __xchat_trap_exit
+    if [[ -z $__xchat_cwd ]]; then
+        __xchat_trap_exit
+        __xchat_list_names || :
+    fi
     __xchat_cwd=${PWD:-/}
     __xchat_read_clock
     # The history's clock is coarser, and can be a moment behind.
@@ -193,22 +205,26 @@ __xchat_exit() {
         if [[ -L $XCHAT_SHELL_DIR/session ]]; then
             __xchat_run hook end || :
         else
-            command rm -f -- "$XCHAT_SHELL_DIR"/{journal,entry,proposal} || :
+            command rm -f -- "$XCHAT_SHELL_DIR"/{journal,entry,names,proposal} || :
             command rmdir -- "$XCHAT_SHELL_DIR" || :
         fi
     fi </dev/null >/dev/null 2>&1
     return "$status"
 }
 
-# The last argument is "$_", which this call would otherwise overwrite.
-__xchat_widget() {
+# Their last argument is "$_", which the call would otherwise overwrite.
+__xchat_widget() { __xchat_call widget; }
+__xchat_explain() { __xchat_call explain; }
+
+__xchat_call() {
     local prompt=${PS1-} upper='' command
+    __xchat_list_names || :
     prompt=${prompt@P}
     prompt=${prompt//[$'\001\002']/}
     [[ $prompt != *$'\n'* ]] || upper=${prompt%$'\n'*}$'\n'
     # Readline has blanked the line, and will redraw only the last line of the prompt.
     builtin printf '%s%s\n' "${prompt##*$'\n'}" "$READLINE_LINE" >&2
-    if command=$(XCHAT_LINE=$READLINE_LINE __xchat_run hook widget bash) && [[ -n $command ]]; then
+    if command=$(XCHAT_LINE=$READLINE_LINE __xchat_run hook "$1" bash) && [[ -n $command ]]; then
         READLINE_LINE=$command
         # Characters from bash 5, bytes before; readline stops at the end of the line either way.
         READLINE_POINT=$((${#command} * 4))
@@ -218,18 +234,20 @@ __xchat_widget() {
     builtin printf %s "$upper" >&2
 }
 
+# Takes a key, whether it must still have its stock binding, and the function for it.
 __xchat_bind() {
-    local keymap bindings
+    local keymap bindings stock
+    [[ -n $1 ]] || return 0
     for keymap in emacs vi-insert vi-command; do
-        if [[ -n $__xchat_stock_only ]]; then
+        if [[ -n $2 ]]; then
             bindings=$'\n'$(builtin bind -m "$keymap" -p -s -X)
-            bindings=${bindings/$'\n'\""$__xchat_key"\": abort/}
-            bindings=${bindings/$'\n'\""$__xchat_key"\": self-insert/}
             # bash 4 lists what was bound in one keymap under all of them.
-            bindings=${bindings/$'\n'\""$__xchat_key"\": \"__xchat_widget/}
-            [[ $bindings != *$'\n'\""$__xchat_key"* ]] || continue
+            for stock in abort character-search self-insert "\"$3"; do
+                bindings=${bindings/$'\n'\""$1"\": "$stock"/}
+            done
+            [[ $bindings != *$'\n'\""$1"* ]] || continue
         fi
-        builtin bind -m "$keymap" -x "\"$__xchat_key\": __xchat_widget \"\$_\""
+        builtin bind -m "$keymap" -x "\"$1\": $3 \"\$_\""
     done
 }
 
@@ -258,8 +276,9 @@ __xchat_start() {
             __xchat_place_hooks
         fi
     fi
-    if [[ -n $__xchat_key ]] && ((__xchat_version >= 404)) && [[ -o emacs || -o vi ]]; then
-        __xchat_bind
+    if ((__xchat_version >= 404)) && [[ -o emacs || -o vi ]]; then
+        __xchat_bind "$__xchat_key" "$__xchat_stock_only" __xchat_widget
+        __xchat_bind "$__xchat_explain_key" "$__xchat_explain_stock_only" __xchat_explain
     fi
 }
 

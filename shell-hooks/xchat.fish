@@ -1,5 +1,5 @@
 # xchat's hooks for fish 3 and 4. `xchat init fish` prints them after a prelude that sets
-# __xchat_binary, __xchat_key and __xchat_stock_only, and defines __xchat_is_ignored.
+# __xchat_binary and the variables of the two keys, and defines __xchat_is_ignored.
 #
 # A prompt runs builtins only.
 
@@ -16,6 +16,22 @@ end
 
 function __xchat_preexec --on-event fish_preexec
     set -g __xchat_cwd $PWD
+    if string match -q -- '*xchat*' $argv[1]
+        __xchat_list_names
+    end
+end
+
+# Tells xchat which functions and abbreviations count as installed.
+function __xchat_list_names
+    test -w "$XCHAT_SHELL_DIR/names"; or return 0
+    begin
+        printf '%s\n' fish (functions --all --names) (abbr --list)
+        # fish wraps these itself, so their names do not show whether they are the user's aliases.
+        for name in ls grep diff
+            functions --details --verbose $name | string match 'alias *'
+        end
+    end >$XCHAT_SHELL_DIR/names 2>/dev/null
+    return 0
 end
 
 function __xchat_postexec --on-event fish_postexec
@@ -47,20 +63,29 @@ function __xchat_exit --on-event fish_exit
     if test -L $XCHAT_SHELL_DIR/session
         __xchat_run hook end </dev/null >/dev/null 2>&1
     else
-        command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,proposal} 2>/dev/null
+        command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,names,proposal} 2>/dev/null
         command rmdir -- $XCHAT_SHELL_DIR 2>/dev/null
     end
     return 0
 end
 
 function __xchat_widget
+    __xchat_call widget
+end
+
+function __xchat_explain
+    __xchat_call explain
+end
+
+function __xchat_call --argument-names hook
+    __xchat_list_names
     # fish repaints from where it believes the prompt began. From these, xchat leaves it the room.
     set -l mode (functions -q fish_mode_prompt; and fish_mode_prompt 2>/dev/null)
     set -l prompt (fish_prompt 2>/dev/null | string collect)
     set -lx XCHAT_PROMPT "$mode$prompt"
     set -lx XCHAT_CURSOR (commandline --cursor)
     set -lx XCHAT_LINE (commandline | string collect)
-    set -l proposal (__xchat_run hook widget fish)
+    set -l proposal (__xchat_run hook $hook fish)
     if test $status -eq 0 -a -n "$proposal"
         commandline --replace -- (string join \n -- $proposal | string collect)
         set -g __xchat_proposed
@@ -77,16 +102,22 @@ function __xchat_start
         set -g __xchat_has_mtime
     end
 
-    test -n "$__xchat_key"; or return 0
+    __xchat_bind "$__xchat_key" "$__xchat_stock_only" __xchat_widget '\\\\cg|\\\\a|ctrl-g'
+    __xchat_bind "$__xchat_explain_key" "$__xchat_explain_stock_only" __xchat_explain '\\\\c\\\\?]|\\\\x1[dD]|ctrl-\\\\?]'
+    return 0
+end
+
+# `spellings` match the default key as `bind` lists it.
+function __xchat_bind --argument-names key stock_only action spellings
+    test -n "$key"; or return 0
     for mode in default insert
-        if test -n "$__xchat_stock_only"
-            and bind --user -M $mode | string match -qr '^bind (-\S+ (\w+ )?)*(\\\\cg|\\\\a|ctrl-g)'
+        if test -n "$stock_only"
+            and bind --user -M $mode | string match -qr "^bind (-\S+ (\w+ )?)*'?($spellings)"
             continue
         end
         # fish 3 reads a key's escapes only in source text.
-        eval bind -M $mode $__xchat_key __xchat_widget
+        eval bind -M $mode $key $action
     end
-    return 0
 end
 
 if status is-interactive

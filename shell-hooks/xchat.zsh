@@ -1,5 +1,5 @@
 # xchat's hooks for zsh. `xchat init zsh` prints them after a prelude that sets
-# __xchat_binary, __xchat_key and __xchat_stock_only, and defines __xchat_is_ignored.
+# __xchat_binary and the variables of the two keys, and defines __xchat_is_ignored.
 #
 # A prompt runs builtins only.
 
@@ -15,6 +15,14 @@ __xchat_preexec() {
     emulate -L zsh
     # $1 is the line as typed. It is empty when the history is switched off.
     __xchat_line=$1 __xchat_cwd=$PWD __xchat_started=$EPOCHREALTIME
+    [[ $3 != *xchat* ]] || __xchat_list_names
+}
+
+# Tells xchat which aliases and functions count as installed.
+__xchat_list_names() {
+    [[ -w $XCHAT_SHELL_DIR/names ]] || return 0
+    { { builtin print -rl -- zsh ${(k)functions}; builtin alias -L } >|$XCHAT_SHELL_DIR/names } 2>/dev/null
+    return 0
 }
 
 __xchat_precmd() {
@@ -49,21 +57,25 @@ __xchat_exit() {
     if [[ -L $XCHAT_SHELL_DIR/session ]]; then
         __xchat_run hook end
     else
-        command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,proposal}
+        command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,names,proposal}
         command rmdir -- $XCHAT_SHELL_DIR
     fi </dev/null >/dev/null 2>&1
     return 0
 }
 
-__xchat_widget() {
+__xchat_widget() { __xchat_call widget }
+__xchat_explain() { __xchat_call explain }
+
+__xchat_call() {
     emulate -L zsh
     local command
+    __xchat_list_names
     # The request stays on the screen, less any suggestion. xchat writes below it, and `zle -I`
     # has the prompt drawn afresh below that.
     POSTDISPLAY=
     zle -R
     zle -I
-    if command=$(XCHAT_LINE=$BUFFER __xchat_run hook widget zsh) && [[ -n $command ]]; then
+    if command=$(XCHAT_LINE=$BUFFER __xchat_run hook $1 zsh) && [[ -n $command ]]; then
         BUFFER=$command
         CURSOR=$#BUFFER
         __xchat_proposed=1
@@ -71,14 +83,22 @@ __xchat_widget() {
 }
 
 __xchat_bind() {
+    __xchat_bind_key "$__xchat_key" "$__xchat_stock_only" __xchat_widget
+    __xchat_bind_key "$__xchat_explain_key" "$__xchat_explain_stock_only" __xchat_explain
+}
+
+# Takes a key, whether it must still have its stock binding, and the function for it.
+__xchat_bind_key() {
     emulate -L zsh
     local keymap bound
+    [[ -n $1 ]] || return 0
+    zle -N $3
     for keymap in emacs viins vicmd; do
-        if [[ -n $__xchat_stock_only ]]; then
-            bound=$(bindkey -M $keymap $__xchat_key; bindkey -M $keymap -p $__xchat_key)
+        if [[ -n $2 ]]; then
+            bound=$(bindkey -M $keymap $1; bindkey -M $keymap -p $1)
             [[ $bound != *$'\n'* && $bound == *' '(send-break|list-expand|self-insert|undefined-key) ]] || continue
         fi
-        bindkey -M $keymap $__xchat_key __xchat_widget
+        bindkey -M $keymap $1 $3
     done
 }
 
@@ -95,8 +115,7 @@ __xchat_start() {
     add-zsh-hook preexec __xchat_preexec
     add-zsh-hook precmd __xchat_precmd
     add-zsh-hook zshexit __xchat_exit
-    if [[ -n $__xchat_key && -o zle ]]; then
-        zle -N __xchat_widget
+    if [[ -o zle ]]; then
         __xchat_bind
         # zsh-vi-mode resets the keymaps at the first prompt, and then runs this list.
         typeset -ga zvm_after_init_commands

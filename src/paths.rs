@@ -63,14 +63,25 @@ pub fn expand_home(path: &str) -> PathBuf {
     }
 }
 
-/// Finds a program on `PATH`. Relative entries are skipped: the working folder is not trusted.
+/// The folders on `PATH`. Relative entries are skipped: the working folder is not trusted.
+pub fn program_dirs() -> impl Iterator<Item = PathBuf> {
+    let search_path = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
+    env::split_paths(&search_path).filter(|dir| dir.is_absolute()).collect::<Vec<_>>().into_iter()
+}
+
+pub const SYSTEM_DIRS: [&str; 4] = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
+
+pub fn is_system_dir(dir: &Path) -> bool {
+    SYSTEM_DIRS.iter().any(|system| dir == Path::new(system))
+}
+
+pub fn is_executable(file: &Path) -> bool {
+    file.is_file() && access(file, AccessFlags::X_OK).is_ok()
+}
+
 pub fn find_program(name: &str) -> Option<PathBuf> {
     if name.is_empty() || name.contains('/') {
         return None;
     }
-    let search_path = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
-    env::split_paths(&search_path)
-        .filter(|dir| dir.is_absolute())
-        .map(|dir| dir.join(name))
-        .find(|file| file.is_file() && access(file, AccessFlags::X_OK).is_ok())
+    program_dirs().map(|dir| dir.join(name)).find(|file| is_executable(file))
 }

@@ -14,7 +14,7 @@ use crate::process::sandbox::Sandbox;
 use crate::shell::handover::{self, Privacy};
 use crate::shell::{LiveShell, RunningShell};
 use crate::text::clip;
-use crate::tools::{self, BUILT_IN_NAMES, Secrets, Toolbox, WRITING_NAMES};
+use crate::tools::{self, BUILT_IN_NAMES, MANUAL_TOOL, Secrets, Toolbox, WRITING_NAMES};
 use crate::transcript::entry::{self, ContextKind};
 use crate::transcript::{self, Element, Transcript, store};
 
@@ -35,7 +35,17 @@ pub enum Place {
 #[derive(Default)]
 pub struct Input {
     pub words: String,
-    pub attachment: Option<String>,
+    pub attachment: Option<(ContextKind, String)>,
+}
+
+impl Input {
+    pub fn new(words: &str) -> Self {
+        Self { words: words.to_owned(), attachment: None }
+    }
+
+    pub fn with(self, kind: ContextKind, attachment: Option<String>) -> Self {
+        Self { attachment: attachment.map(|text| (kind, text)), ..self }
+    }
 }
 
 pub struct Conversation<'a> {
@@ -94,7 +104,7 @@ impl<'a> Conversation<'a> {
         Ok(())
     }
 
-    fn add_shell_commands(&mut self) {
+    pub fn add_shell_commands(&mut self) {
         let Some(shell) = &self.live_shell else { return };
         let privacy = Privacy { settings: &self.settings.shell, masker: &self.secrets.masker };
         match self.place {
@@ -109,8 +119,7 @@ impl<'a> Conversation<'a> {
 
     /// Adds the user's message, and returns what to take back if no answer comes.
     pub fn add_input(&mut self, input: &Input) -> Vec<Element> {
-        let attachment =
-            input.attachment.as_ref().map(|text| entry::context(ContextKind::Attachment, text));
+        let attachment = input.attachment.as_ref().map(|(kind, text)| entry::context(*kind, text));
         let message = self.dated(entry::user(&input.words));
         attachment
             .into_iter()
@@ -152,14 +161,19 @@ impl<'a> Conversation<'a> {
     /// The tools for a turn. Made anew each time, since the file may have been edited.
     pub fn toolbox(&self, mode: Mode, observer: &dyn Observer) -> Result<Toolbox> {
         let built_in = if mode == Mode::PlainChat { &[][..] } else { &BUILT_IN_NAMES };
+        let wanted = built_in.iter().copied().chain(self.transcript.document().declared_tools());
         let mut names = Vec::new();
-        for name in built_in.iter().copied().chain(self.transcript.document().declared_tools()) {
+        // To explain a command, the model has no call to run one.
+        for name in wanted.filter(|_| mode != Mode::Explain) {
             match tools::resolve_name(name, self.settings) {
                 Ok(name) if mode == Mode::Command && WRITING_NAMES.contains(&name.as_str()) => {}
                 Ok(name) if !names.contains(&name) => names.push(name),
                 Ok(_) => {}
                 Err(unknown) => observer.warn(&format!("a declared tool is left out: {unknown}")),
             }
+        }
+        if mode != Mode::PlainChat && !names.iter().any(|name| name == MANUAL_TOOL) {
+            names.push(MANUAL_TOOL.to_owned());
         }
         let root = if names.is_empty() { PathBuf::new() } else { self.root()? };
         // These say what the sandbox is, so whatever runs inside it must not rewrite them.

@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::event::Observer;
+use crate::inspect::{Explanation, Findings};
 use crate::risk::Rating;
 
 pub trait Frontend: Observer {
@@ -10,12 +11,16 @@ pub trait Frontend: Observer {
 
     /// Shows the same, where nobody needs to be asked.
     fn announce(&self, question: &Question<'_>);
+
+    fn show_explanation(&self, explanation: &Explanation);
 }
 
 pub struct Question<'a> {
     pub subject: Subject<'a>,
     pub rating: &'a Rating,
     pub explanation: Option<&'a str>,
+    /// `None` where nothing was checked, and nothing can be explained.
+    pub findings: Option<&'a Findings>,
 }
 
 #[derive(Clone, Copy)]
@@ -39,5 +44,6 @@ pub enum Answer {
     Nobody,
     Edited(String),
     Revise(String),
+    Explain,
     Copied,
 }

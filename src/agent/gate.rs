@@ -1,9 +1,13 @@
 //! The one gate, through which every command and every file change passes. It only decides:
 //! nothing here can run anything.
 
+use std::path::Path;
+
 use super::frontend::{Answer, Frontend, Question, Subject};
 use crate::config::{DeclaredRisk, SafetySettings};
 use crate::error::{Error, Result};
+use crate::inspect::Inspector;
+use crate::paths;
 use crate::risk::{self, Level, Rating, Surroundings};
 use crate::syntax::{Dialect, pattern};
 use crate::text::secrets::contains_mask;
@@ -27,8 +31,14 @@ pub enum Verdict {
 pub struct Gate<'a> {
     pub safety: &'a SafetySettings,
     pub surroundings: Surroundings,
+    pub inspector: Option<&'a Inspector>,
     pub assumes_yes: bool,
     pub frontend: &'a dyn Frontend,
+}
+
+pub fn surroundings(working_dir: &Path) -> Surroundings {
+    let home = paths::home().ok().map(|home| home.canonicalize().unwrap_or(home));
+    Surroundings { working_dir: working_dir.to_owned(), home }
 }
 
 impl Gate<'_> {
@@ -47,7 +57,10 @@ impl Gate<'_> {
             };
             let subject =
                 if origin == Origin::Line { Subject::Line(line) } else { Subject::Command(line) };
-            let question = Question { subject, rating: &rating, explanation };
+            let findings =
+                self.inspector.map(|inspector| inspector.check(line, self.frontend)).transpose()?;
+            let question =
+                Question { subject, rating: &rating, explanation, findings: findings.as_ref() };
             let needs_no_answer = match (origin, rating.level) {
                 (_, Level::Danger) => false,
                 (Origin::Line, _) | (Origin::Tool(DeclaredRisk::Read), _) => true,
@@ -55,6 +68,10 @@ impl Gate<'_> {
             };
             let edited = match self.answer(&question, needs_no_answer)? {
                 Answer::Edited(edited) => edited,
+                Answer::Explain => {
+                    self.explain(line);
+                    continue;
+                }
                 answer => return Ok(self.verdict(answer)),
             };
             explanation = explanation.filter(|_| edited == *line);
@@ -66,10 +83,25 @@ impl Gate<'_> {
         }
     }
 
+    fn explain(&self, line: &str) {
+        match self
+            .inspector
+            .map(|inspector| inspector.parse(line).map(|script| inspector.explain(&script)))
+        {
+            Some(Ok(explanation)) => self.frontend.show_explanation(&explanation),
+            Some(Err(refusal)) => self.frontend.warn(&refusal.message),
+            None => {}
+        }
+    }
+
     pub fn file_change(&self, name: &str, creates: bool, diff: &str) -> Result<Verdict> {
         let subject = Subject::FileChange { name, creates, diff };
-        let question =
-            Question { subject, rating: &Rating::plain(Level::Write), explanation: None };
+        let question = Question {
+            subject,
+            rating: &Rating::plain(Level::Write),
+            explanation: None,
+            findings: None,
+        };
         Ok(self.verdict(self.answer(&question, false)?))
     }
 
@@ -112,7 +144,9 @@ impl Gate<'_> {
             Answer::No if self.assumes_yes => {
                 Error::declined("refused: --yes never covers a command like this one")
             }
-            Answer::No | Answer::Edited(_) => Error::declined("declined by the user"),
+            Answer::No | Answer::Edited(_) | Answer::Explain => {
+                Error::declined("declined by the user")
+            }
             Answer::Nobody => Error::declined("declined, since there is no terminal to ask on")
                 .hint("--yes agrees beforehand."),
         })
@@ -125,6 +159,7 @@ mod tests {
 
     use super::*;
     use crate::event::{Event, Observer};
+    use crate::inspect::Explanation;
 
     /// Gives prepared answers, and notes the level of each question.
     #[derive(Default)]
@@ -146,6 +181,8 @@ mod tests {
         }
 
         fn announce(&self, _question: &Question<'_>) {}
+
+        fn show_explanation(&self, _explanation: &Explanation) {}
     }
 
     /// What may run, and the levels that were asked about.
@@ -160,7 +197,13 @@ mod tests {
         frontend.answers.replace(answers.iter().rev().cloned().collect());
         let surroundings =
             Surroundings { working_dir: "/home/me/work".into(), home: Some("/home/me".into()) };
-        let gate = Gate { safety: &safety, surroundings, assumes_yes, frontend: &frontend };
+        let gate = Gate {
+            safety: &safety,
+            surroundings,
+            inspector: None,
+            assumes_yes,
+            frontend: &frontend,
+        };
         let mut line = line.to_owned();
         let verdict = gate.command(&mut line, Dialect::Bash, origin, None).unwrap();
         (matches!(verdict, Verdict::Allowed).then_some(line), frontend.asked.take())

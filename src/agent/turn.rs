@@ -6,15 +6,15 @@ use std::path::Path;
 
 use super::conversation::{Conversation, Input};
 use super::frontend::Frontend;
-use super::gate::{Gate, Origin, Verdict};
-use crate::config::trust;
+use super::gate::{Gate, Origin, Verdict, surroundings};
+use crate::config::{DeclaredRisk, trust};
 use crate::context::Mode;
 use crate::error::{Error, Result};
 use crate::event::Event;
+use crate::inspect::Inspector;
 use crate::llm::{Client, Reply};
 use crate::message::{ToolCall, Usage};
-use crate::paths;
-use crate::risk::Surroundings;
+
 use crate::shell::RunningShell;
 use crate::syntax::Dialect;
 use crate::text;
@@ -42,11 +42,14 @@ pub struct Agent<'a> {
 }
 
 impl<'a> Agent<'a> {
-    pub fn gate(&self, working_dir: &Path) -> Gate<'a> {
-        let home = paths::home().ok().map(|home| home.canonicalize().unwrap_or(home));
+    pub fn gate<'b>(&self, working_dir: &Path, inspector: Option<&'b Inspector>) -> Gate<'b>
+    where
+        'a: 'b,
+    {
         Gate {
             safety: &self.conversation.settings.safety,
-            surroundings: Surroundings { working_dir: working_dir.to_owned(), home },
+            surroundings: surroundings(working_dir),
+            inspector,
             assumes_yes: self.assumes_yes,
             frontend: self.frontend,
         }
@@ -144,16 +147,21 @@ impl<'a> Agent<'a> {
 
     fn call(&self, call: &ToolCall, toolbox: &Toolbox) -> Result<String> {
         let arguments = call.arguments().unwrap_or_default();
-        let subject: Vec<_> =
-            ["pattern", "path"].iter().filter_map(|key| arguments.get(*key)?.as_str()).collect();
+        let subject: Vec<_> = ["pattern", "path", "name", "query"]
+            .iter()
+            .filter_map(|key| arguments.get(*key)?.as_str())
+            .collect();
         self.frontend
             .event(Event::ToolCalled { name: call.name(), subject: &subject.join(" ") })?;
         let mut action = toolbox.prepare(call, self.frontend)?;
-        let gate = self.gate(toolbox.root());
+        // A command that the user wrote into the config needs no checking.
+        let inspector = matches!(action, Action::Run { risk: DeclaredRisk::Shell, .. })
+            .then(|| Inspector::new(&self.shell, Dialect::Bash));
+        let gate = self.gate(toolbox.root(), inspector.as_ref());
         let masker = &self.conversation.secrets.masker;
         let mut preface = String::new();
         let verdict = match &mut action {
-            Action::Look(_) => Verdict::Allowed,
+            Action::Look(_) | Action::ReadManual { .. } => Verdict::Allowed,
             Action::Change(change)
                 if trust::is_within(&change.path, self.conversation.transcript.path()) =>
             {

@@ -41,6 +41,25 @@ pub enum Command {
         #[arg(required = true)]
         request: Vec<String>,
     },
+    /// Explain each part of a command from this machine's manuals
+    #[command(
+        after_help = "Examples:\n  xchat explain tar -xzf a.tgz\n  xchat explain --offline 'ps aux | sort -k3,3nr'"
+    )]
+    Explain {
+        #[command(flatten)]
+        examined: Examined,
+        /// One quoted line, or a program and its arguments; by default the last command
+        command: Vec<String>,
+    },
+    /// Rate a command's risk and find its mistakes, without running it
+    #[command(after_help = "Example:\n  xchat check 'find . -name \"*.log\" | xargs rm' --json")]
+    Check {
+        #[command(flatten)]
+        examined: Examined,
+        /// The command, in quotes; `-` reads it from stdin
+        #[arg(required = true)]
+        command: Vec<String>,
+    },
     /// Ask one question; piped input is attached
     #[command(after_help = "Example:\n  git diff | xchat ask write a commit message")]
     Ask {
@@ -59,7 +78,7 @@ pub enum Command {
         /// The words that the request would carry
         words: Vec<String>,
     },
-    /// Print the script that adds Ctrl-G and command recording to a shell
+    /// Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell
     #[command(after_help = "Examples:\n  eval \"$(xchat init zsh)\"\n  xchat init fish | source")]
     Init { shell: Dialect },
     /// Trust this folder's xml_chat.ini and chat.xml, as they are now
@@ -72,12 +91,23 @@ pub enum Command {
     Completions { shell: Dialect },
 }
 
+#[derive(Args)]
+pub struct Examined {
+    /// Read the command as this shell would, not as the one that is running
+    #[arg(long)]
+    pub shell: Option<Dialect>,
+    /// Print the report as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
 /// What the shell hooks call, as `xchat hook …`. A running shell keeps its hooks across an
 /// upgrade, so these must stay as they are, although people never type them.
 #[derive(Parser)]
 pub enum Hook {
     Start { pid: i32 },
     Widget { shell: Dialect },
+    Explain { shell: Dialect },
     Sync,
     End,
 }

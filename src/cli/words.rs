@@ -10,13 +10,11 @@ use crate::error::{Error, Result};
 use crate::syntax::Dialect;
 use crate::text::{self, lists};
 
-const TAKE_WORDS: [&str; 3] = ["cmd", "ask", "context"];
+const TAKE_WORDS: [&str; 5] = ["cmd", "ask", "context", "explain", "check"];
 
 /// Names that are kept for subcommands. Were they questions now, they could not change later.
-const RESERVED: [&str; 11] = [
-    "explain", "analyze", "fix", "check", "run", "preview", "undo", "session", "notebook", "setup",
-    "doctor",
-];
+const RESERVED: [&str; 9] =
+    ["analyze", "fix", "run", "preview", "undo", "session", "notebook", "setup", "doctor"];
 
 /// `arguments` excludes the program's name.
 pub fn arrange(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
@@ -45,8 +43,13 @@ pub fn arrange(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
     let is_marked = texts.get(at).is_some_and(|text| text == "--");
     let start = (at + usize::from(is_marked)).min(texts.len());
     let mut words: Vec<&str> = texts[start..].iter().map(|text| &**text).collect();
+    // In `check ls --json` the command is one word, while in `check ls -t x` it is all three.
+    let is_one_command =
+        || subcommand == Some("check") && has_only_our_long_options(&words[1..], &definition);
     if !is_marked
-        && words.first().is_some_and(|first| first.contains(char::is_whitespace))
+        && words
+            .first()
+            .is_some_and(|first| first.contains(char::is_whitespace) || is_one_command())
         && are_options(&words[1..], &definition)
     {
         options.extend_from_slice(&arguments[start + 1..]);
@@ -79,11 +82,22 @@ pub fn arrange(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
     Ok(subcommand.map(OsString::from).into_iter().chain(options).chain(words).collect())
 }
 
+fn all_options(definition: &Command) -> impl Iterator<Item = &clap::Arg> {
+    definition.get_subcommands().flat_map(Command::get_arguments).chain(definition.get_arguments())
+}
+
+fn has_only_our_long_options(texts: &[&str], definition: &Command) -> bool {
+    let is_ours = |text: &&str| {
+        let name = text.strip_prefix("--").and_then(|long| long.split('=').next());
+        name.is_some() && all_options(definition).any(|option| option.get_long() == name)
+    };
+    texts.iter().copied().filter(|text| text.starts_with('-')).all(|text| is_ours(&text))
+}
+
 /// How many arguments the option that starts here takes up, or 0 if this is no option.
 fn option_length(text: &str, definition: &Command) -> usize {
     let name = text.split('=').next().unwrap_or(text);
-    let valued =
-        || definition.get_arguments().filter(|argument| argument.get_action().takes_values());
+    let valued = || all_options(definition).filter(|argument| argument.get_action().takes_values());
     let takes_value = |letter| valued().any(|argument| argument.get_short() == Some(letter));
     match (name.strip_prefix("--"), name.strip_prefix('-')) {
         (_, None | Some("")) => 0,
@@ -153,6 +167,10 @@ mod tests {
             ("cmd install jq with apt -y", "cmd|--|install|jq|with|apt|-y"),
             ("cmd 'install jq' -y --model m", "cmd|-y|--model|m|--|install jq"),
             ("cmd 'install jq' -y now", "cmd|--|install jq|-y|now"),
+            ("check ls --shell zsh --json", "check|--shell|zsh|--json|--|ls"),
+            ("check ls -t --json", "check|--|ls|-t|--json"),
+            ("check ls --color", "check|--|ls|--color"),
+            ("explain --shell zsh jq --json", "explain|--shell|zsh|--|jq|--json"),
             ("cmd ls -y", "cmd|--|ls|-y"),
             ("--print -yp cmd cmd ask me", "cmd|--print|-yp|cmd|--|ask|me"),
             ("what is -x", "ask|--|what|is|-x"),

@@ -7,10 +7,11 @@ use crate::agent::{Agent, Conversation, Input, Place, Tokens};
 use crate::cli::Options;
 use crate::config::trust::{self, Pin};
 use crate::config::{Config, Endpoint, FolderConfig, KeySource, Overrides, Untrusted, variable};
-use crate::context::Mode;
+use crate::context::{self, Mode};
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::llm::{Client, Ending, Reply};
+use crate::message::CommandRecord;
 use crate::process::{self, shell_command, tool_shell};
 use crate::shell::handover::{self, Privacy};
 use crate::shell::hooks::WIDGET_VARIABLES;
@@ -229,18 +230,41 @@ impl<'a> App<'a> {
     }
 
     /// One turn whose answer streams to stdout.
-    pub fn converse(
-        &self,
-        agent: &mut Agent<'_>,
-        mode: Mode,
-        words: &str,
-        attachment: Option<String>,
-    ) -> Result<()> {
+    pub fn converse(&self, agent: &mut Agent<'_>, mode: Mode, mut input: Input) -> Result<()> {
         // A file's chat sends exactly what was written, short of our own keys.
-        let words =
-            if mode == Mode::PlainChat { words.into() } else { self.secrets.masker.mask(words) };
-        let outcome = agent.turn(mode, &Input { words: words.into_owned(), attachment });
+        if mode != Mode::PlainChat {
+            input.words = self.secrets.masker.mask(&input.words).into_owned();
+        }
+        let outcome = agent.turn(mode, &input);
         self.conclude(agent, outcome.map(Some))
+    }
+
+    /// Adds a model's part to work that is useful without one, and says whether there was any.
+    pub fn if_model(
+        &mut self,
+        otherwise: &str,
+        work: impl FnOnce(&Self, Client) -> Result<()>,
+    ) -> Result<bool> {
+        let is_offline = self.endpoint().is_ok_and(|endpoint| endpoint.is_none());
+        match (!is_offline).then(|| self.connect(false).and_then(|client| work(self, client))) {
+            Some(Ok(())) => return Ok(true),
+            Some(Err(error)) if error.ends_the_run() => return Err(error),
+            Some(Err(error)) => self.ui.report(&error),
+            None => {}
+        }
+        self.ui.notice(otherwise);
+        Ok(false)
+    }
+
+    /// The latest commands that were not calls of xchat, oldest first.
+    pub fn last_commands(&self, count: usize) -> Result<Vec<CommandRecord>> {
+        let mut conversation = self.unsaved_conversation()?;
+        conversation.add_shell_commands();
+        let commands = conversation.transcript.document().commands().rev();
+        let mut last: Vec<_> =
+            commands.filter(|command| !context::calls_xchat(command)).take(count).collect();
+        last.reverse();
+        Ok(last)
     }
 
     /// Says how a turn went: its tokens, and whether the answer is whole.

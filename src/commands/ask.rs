@@ -1,10 +1,12 @@
 //! `xchat ask`: one turn with tools and shell context.
 
 use super::app::App;
+use crate::agent::Input;
 use crate::cli::Options;
 use crate::context::Mode;
 use crate::error::{Error, Result};
 use crate::text::screen;
+use crate::transcript::entry::ContextKind;
 use crate::ui::{Ui, input};
 
 const ATTACHMENT_LIMIT: usize = 100_000;
@@ -23,7 +25,11 @@ pub fn run(options: &Options, question: &str, ui: &Ui) -> Result<()> {
         (_, piped) => (question.to_owned(), piped),
     };
     app.with_agent(app.conversation()?, client, None, |agent| {
-        app.converse(agent, Mode::Ask, &question, attachment)
+        app.converse(
+            agent,
+            Mode::Ask,
+            Input::new(&question).with(ContextKind::Attachment, attachment),
+        )
     })
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::app::{App, FOLDER_CHAT, is_switched_on, named_file};
 use super::{repl, trust, wizard};
+use crate::agent::Input;
 use crate::agent::{Conversation, Place};
 use crate::cli::{ChatOptions, Options};
 use crate::context::Mode;
@@ -43,7 +44,7 @@ fn in_session(mut app: App<'_>, chat: &ChatOptions) -> Result<()> {
     let client = app.connect(true)?;
     let message = message(&app, chat)?;
     app.with_agent(app.conversation()?, client, None, |agent| match message {
-        Some(message) => app.converse(agent, Mode::Ask, &message, None),
+        Some(message) => app.converse(agent, Mode::Ask, Input::new(&message)),
         None => repl::run(&app, agent, Mode::Ask),
     })
 }
@@ -106,7 +107,7 @@ fn in_file(mut app: App<'_>, chat: &ChatOptions, path: &Path, place: Place) -> R
             }
         }
         if let Some(message) = &message {
-            app.converse(agent, Mode::PlainChat, message, None)?;
+            app.converse(agent, Mode::PlainChat, Input::new(message))?;
         }
         if opens_repl { repl::run(&app, agent, Mode::PlainChat) } else { Ok(()) }
     })

@@ -7,6 +7,7 @@ use crate::cli::Options;
 use crate::context::Mode;
 use crate::error::{Error, Result};
 use crate::event::Observer;
+use crate::inspect::Inspector;
 use crate::llm::Ending;
 use crate::message::{self, CommandRecord, Output, RanBy};
 use crate::paths;
@@ -15,6 +16,7 @@ use crate::risk::Level;
 use crate::syntax::{Dialect, Script, without_history_expansion};
 use crate::text::clip::{self, HeadAndTail};
 use crate::text::secrets::TypedSecrets;
+use crate::transcript::entry::ContextKind;
 use crate::ui::{Ui, attached};
 
 /// Of each stream, in the transcript.
@@ -46,21 +48,54 @@ pub fn revision(command: &str, change: &str) -> String {
 pub struct Proposer<'a, 'b> {
     app: &'a App<'a>,
     agent: &'a mut Agent<'b>,
+    inspector: Inspector,
     typed: TypedSecrets,
 }
 
 impl<'a, 'b> Proposer<'a, 'b> {
     pub fn new(app: &'a App<'a>, agent: &'a mut Agent<'b>) -> Self {
-        Self { app, agent, typed: TypedSecrets::default() }
+        let inspector = Inspector::new(&agent.shell, agent.shell.dialect);
+        Self { app, agent, inspector, typed: TypedSecrets::default() }
     }
 
+    /// A proposal with a problem goes back to the model, once.
     fn propose(&mut self, request: &str) -> Result<Proposal> {
         let words = self.typed.hide(&self.app.secrets.masker, request);
-        let outcome = self.agent.turn(Mode::Command, &Input { words, attachment: None });
+        let first = self.ask_model(&Input::new(&words))?;
+        let problems = self.inspector.check(&first.command, self.app.ui)?.problems;
+        let Some(problem) = problems.first() else { return Ok(first) };
+        self.app.ui.notice(&format!("asking again: {}", problem.text));
+        let listed: String =
+            problems.iter().map(|problem| format!("- {}\n", problem.text)).collect();
+        let words = format!(
+            "That command was checked on this machine, and would fail:\n{listed}\
+             Give a command for the same request that works here, in the same form. If none can, give the same one."
+        );
+        let excerpts = problems
+            .iter()
+            .filter_map(|problem| problem.excerpt.clone())
+            .reduce(|all, next| all + "\n\n" + &next);
+        let words = self.typed.conceal(&words);
+        let input =
+            Input::new(&self.app.secrets.masker.mask(&words)).with(ContextKind::Manual, excerpts);
+        match self.ask_model(&input) {
+            Ok(second)
+                if self.inspector.check(&second.command, self.app.ui)?.problems.len()
+                    <= problems.len() =>
+            {
+                Ok(second)
+            }
+            Err(error) if error.ends_the_run() => Err(error),
+            _ => Ok(first),
+        }
+    }
+
+    fn ask_model(&mut self, input: &Input) -> Result<Proposal> {
+        let outcome = self.agent.turn(Mode::Command, input);
         self.app.show_tokens(self.agent);
         let reply = outcome?;
         let (text, is_whole) = (&reply.message.text, reply.ending == Ending::Complete);
-        let is_installed = |program: &str| paths::find_program(program).is_some();
+        let is_installed = |program: &str| self.inspector.is_installed(program);
         let Some(proposal) =
             advice::extract(text, is_whole, self.agent.shell.dialect, &is_installed)
         else {
@@ -94,7 +129,7 @@ impl<'a, 'b> Proposer<'a, 'b> {
             if origin == Origin::Line && dialect != Dialect::Fish {
                 command = without_history_expansion(&command);
             }
-            let gate = self.agent.gate(&paths::working_dir()?);
+            let gate = self.agent.gate(&paths::working_dir()?, Some(&self.inspector));
             let refusal = match gate.command(&mut command, dialect, origin, explanation.as_deref())
             {
                 Ok(Verdict::Allowed) => return Ok(command),
@@ -111,7 +146,7 @@ impl<'a, 'b> Proposer<'a, 'b> {
 
     fn print(&mut self, request: &str) -> Result<()> {
         let Proposal { command, .. } = self.propose(request)?;
-        let gate = self.agent.gate(&paths::working_dir()?);
+        let gate = self.agent.gate(&paths::working_dir()?, Some(&self.inspector));
         let rating = match gate.rate(&command, self.agent.shell.dialect, Origin::Proposal) {
             Ok(rating) => rating,
             Err(refusal) => {
@@ -125,8 +160,10 @@ impl<'a, 'b> Proposer<'a, 'b> {
                 subject: Subject::Command(&command),
                 rating: &rating,
                 explanation: None,
+                findings: None,
             });
         }
+        self.app.ui.show_problems(&self.inspector.check(&command, self.app.ui)?);
         self.app.ui.print_command(&command)
     }
 

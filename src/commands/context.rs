@@ -12,6 +12,7 @@ use crate::event::Observer;
 use crate::llm::Quirks;
 use crate::shell::RunningShell;
 use crate::text::secrets::TypedSecrets;
+use crate::transcript::entry::ContextKind;
 use crate::ui::Ui;
 
 pub fn run(
@@ -26,11 +27,9 @@ pub fn run(
     let masker = &app.secrets.masker;
     let mode = if for_command { Mode::Command } else { Mode::Ask };
     let input = match words {
-        "" => Input { words: "(your words go here)".into(), attachment: None },
-        _ if for_command => {
-            Input { words: TypedSecrets::default().hide(masker, words), attachment: None }
-        }
-        _ => Input { words: masker.mask(words).into(), attachment: ask::attachment(&app)? },
+        "" => Input::new("(your words go here)"),
+        _ if for_command => Input::new(&TypedSecrets::default().hide(masker, words)),
+        _ => Input::new(&masker.mask(words)).with(ContextKind::Attachment, ask::attachment(&app)?),
     };
     let mut conversation = app.unsaved_conversation()?;
     let toolbox = conversation.toolbox(mode, ui)?;
@@ -47,7 +46,7 @@ pub fn run(
         }
         None => ui.notice("xchat is offline, so this would go nowhere."),
     }
-    if as_json { ui.print(&format!("{body:#}\n")) } else { ui.print_lines(&readable(&body)) }
+    if as_json { ui.print_json(&body) } else { ui.print_lines(&readable(&body)) }
 }
 
 fn readable(body: &Value) -> String {

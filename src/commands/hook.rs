@@ -53,7 +53,8 @@ pub fn run(hook: Hook, ui: &Ui) -> Result<u8> {
             LiveShell::hooked().map(|shell| handover::finish(shell, privacy))
         })
         .map(drop)?,
-        Hook::Widget { shell } => return widget(shell),
+        Hook::Widget { shell } => return widget(shell, replace_line),
+        Hook::Explain { shell } => return widget(shell, explain_line),
     }
     Ok(0)
 }
@@ -68,7 +69,7 @@ fn with_privacy<T>(work: impl FnOnce(&Privacy<'_>) -> T) -> Result<T> {
 }
 
 /// Prints the line's replacement and exits 0, or prints nothing, so that the typed words stay.
-fn widget(dialect: Dialect) -> Result<u8> {
+fn widget(dialect: Dialect, work: fn(&str, Dialect, &Ui) -> Result<String>) -> Result<u8> {
     let variable = |name| env::var_os(name).unwrap_or_default().to_string_lossy().into_owned();
     let [line, prompt, cursor] = WIDGET_VARIABLES.map(variable);
     let layout =
@@ -76,10 +77,18 @@ fn widget(dialect: Dialect) -> Result<u8> {
     let widget = Widget::open((dialect == Dialect::Fish).then_some(layout));
     let widget =
         widget.ok_or_else(|| Error::failed("the key binding has no terminal to draw on"))?;
-    let outcome =
-        replace_line(&line, dialect, &widget.ui).and_then(|command| widget.ui.print(&command));
+    let outcome = work(&line, dialect, &widget.ui).and_then(|command| widget.hand_over(&command));
     // 130 would make some shells act as if they had been interrupted themselves.
     Ok(super::status(outcome.map(|()| 0), &widget.ui).min(1))
+}
+
+fn explain_line(line: &str, dialect: Dialect, ui: &Ui) -> Result<String> {
+    if line.trim().is_empty() {
+        return Err(Error::usage("first type a command, then press the key"));
+    }
+    let options = Options { no_tokens: true, ..Options::default() };
+    super::explain::explain(&mut App::for_copilot(&options, ui)?, line, Some(dialect))?;
+    Ok(String::new())
 }
 
 fn replace_line(line: &str, dialect: Dialect, ui: &Ui) -> Result<String> {

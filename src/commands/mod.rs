@@ -3,9 +3,11 @@
 mod app;
 mod ask;
 mod chat;
+mod check;
 mod cmd;
 mod completions;
 mod context;
+mod explain;
 mod hook;
 mod providers;
 mod repl;
@@ -52,6 +54,10 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
             return cmd::run(&options, &request.join(" "), print, ui);
         }
         Some(Command::Ask { question }) => ask::run(&options, &question.join(" "), ui),
+        Some(Command::Explain { examined, command }) => {
+            explain::run(&options, &examined, &command, ui)
+        }
+        Some(Command::Check { examined, command }) => check::run(&options, &examined, &command, ui),
         Some(Command::Context { cmd, json, words }) => {
             context::run(&options, &words.join(" "), cmd, json, ui)
         }

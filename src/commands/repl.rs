@@ -2,6 +2,7 @@
 
 use super::app::App;
 use crate::agent::Agent;
+use crate::agent::Input;
 use crate::context::Mode;
 use crate::error::{Error, Result};
 use crate::event::Observer;
@@ -40,7 +41,7 @@ pub fn run(app: &App<'_>, agent: &mut Agent<'_>, mode: Mode) -> Result<()> {
             "/exit" | "/quit" | "exit" | "quit" => return Ok(()),
             "/help" | "help" => app.ui.print_lines(HELP),
             message => refuse_unknown_command(message)
-                .and_then(|()| app.converse(agent, mode, &line, None)),
+                .and_then(|()| app.converse(agent, mode, Input::new(&line))),
         };
         outcome.or_else(|error| survive(error, app.ui))?;
         agent.conversation.save_failure().inspect(|failure| app.ui.report(failure));

@@ -113,7 +113,7 @@ const SHELL_KEYS: &[Setter<Settings>] = keys! {
     "capture" => |to, value| to.shell.capture = value.boolean()?,
     "ignore" => |to, value| to.shell.ignore.extend(value.patterns()),
     "command_key" => |to, value| to.shell.command_key = value.key()?,
-    "explain_key" => |_, value| value.key()?,
+    "explain_key" => |to, value| to.shell.explain_key = value.key()?,
 };
 
 const HISTORY_KEYS: &[Setter<Settings>] = keys! {

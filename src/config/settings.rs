@@ -147,6 +147,7 @@ pub struct ShellSettings {
     pub capture: bool,
     pub ignore: Vec<String>,
     pub command_key: Option<Key>,
+    pub explain_key: Option<Key>,
 }
 
 impl Default for ShellSettings {
@@ -157,6 +158,7 @@ impl Default for ShellSettings {
             capture: true,
             ignore: ALWAYS_IGNORED.split(", ").map(String::from).collect(),
             command_key: Some(Key::CTRL_G),
+            explain_key: Some(Key::CTRL_BRACKET),
         }
     }
 }
@@ -169,6 +171,7 @@ pub enum Key {
 
 impl Key {
     pub const CTRL_G: Self = Self::Ctrl('g');
+    pub const CTRL_BRACKET: Self = Self::Ctrl(']');
 
     pub fn parse(name: &str) -> Option<Self> {
         let name = name.to_lowercase();

@@ -22,6 +22,7 @@ pub enum Mode {
     PlainChat,
     Ask,
     Command,
+    Explain,
 }
 
 impl Mode {
@@ -30,6 +31,7 @@ impl Mode {
             Self::PlainChat => return None,
             Self::Ask => include_str!("prompts/ask.txt"),
             Self::Command => include_str!("prompts/command.txt"),
+            Self::Explain => include_str!("prompts/explain.txt"),
         };
         Some(format!("{}\n{}", include_str!("prompts/common.txt"), task.trim_end()))
     }
@@ -77,6 +79,7 @@ pub fn messages(
 fn preface_of(element: &Element) -> Option<String> {
     match ContextKind::of(element)? {
         ContextKind::Attachment => Some(as_data("piped input", &element.text)),
+        ContextKind::Manual => Some(as_data("this machine's manuals", &element.text)),
         ContextKind::Outcome => Some(format!("({})", element.text)),
         ContextKind::Environment | ContextKind::Instructions => None,
     }
@@ -105,7 +108,7 @@ pub fn command_with_output(
     (is_wanted && last.output.is_some()).then_some(last)
 }
 
-fn calls_xchat(command: &CommandRecord) -> bool {
+pub fn calls_xchat(command: &CommandRecord) -> bool {
     command.line.contains("xchat")
         && Script::parse(&command.line, Dialect::of(&command.shell)).calls("xchat")
 }

@@ -4,6 +4,7 @@
 
 use std::fs::File;
 use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -52,8 +53,30 @@ impl Drop for Session {
     }
 }
 
-pub fn run(mut command: Command, limit: Duration, observer: &dyn Observer) -> Result<Finished> {
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+pub fn run(command: Command, limit: Duration, observer: &dyn Observer) -> Result<Finished> {
+    run_with(command, Stdio::null(), limit, observer)
+}
+
+/// As [`run`], with `input` in a nameless file, where other users cannot see it as they do arguments.
+pub fn run_on(
+    command: Command,
+    input: &str,
+    limit: Duration,
+    observer: &dyn Observer,
+) -> Result<Finished> {
+    let file =
+        tempfile::tempfile().and_then(|file| file.write_all_at(input.as_bytes(), 0).map(|()| file));
+    let file = file.map_err(|error| cannot_start(&command, &error))?;
+    run_with(command, file.into(), limit, observer)
+}
+
+fn run_with(
+    mut command: Command,
+    stdin: Stdio,
+    limit: Duration,
+    observer: &dyn Observer,
+) -> Result<Finished> {
+    command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
     // In a session of its own it cannot read the user's terminal or write to it.
     // SAFETY: `setsid` is async-signal-safe, and the closure touches nothing else.
     unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };

@@ -10,13 +10,16 @@ pub const WIDGET_VARIABLES: [&str; 3] = ["XCHAT_LINE", "XCHAT_PROMPT", "XCHAT_CU
 
 pub fn script(dialect: Dialect, settings: &ShellSettings) -> String {
     let binary = env::current_exe().unwrap_or_default();
-    let key = settings.command_key.map(|key| key_notation(key, dialect));
-    // A key that the user chose is theirs to give. The default must not take one that is in use.
-    let stock_only = if settings.command_key == Some(Key::CTRL_G) { "1" } else { "" };
+    let notation =
+        |key: Option<Key>| quote(&key.map(|key| key_notation(key, dialect)).unwrap_or_default());
+    // A key that the user chose is theirs to give. A default must not take one that is in use.
+    let stock_only = |key, default| quote(if key == Some(default) { "1" } else { "" });
     let variables = [
         ("binary", quote(&binary.to_string_lossy())),
-        ("key", quote(&key.unwrap_or_default())),
-        ("stock_only", quote(stock_only)),
+        ("key", notation(settings.command_key)),
+        ("stock_only", stock_only(settings.command_key, Key::CTRL_G)),
+        ("explain_key", notation(settings.explain_key)),
+        ("explain_stock_only", stock_only(settings.explain_key, Key::CTRL_BRACKET)),
     ];
     let assign = |(name, value): (&str, String)| match dialect {
         Dialect::Fish => format!("set -g __xchat_{name} {value}\n"),

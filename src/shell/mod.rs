@@ -1,10 +1,12 @@
 //! The user's shell: which one it is, the hooks that we put in it, and what they record.
 
+mod definitions;
 pub mod handover;
 pub mod hooks;
 mod identity;
 mod journal;
 mod live;
 
+pub use definitions::{Definition, Definitions};
 pub use identity::RunningShell;
 pub use live::LiveShell;

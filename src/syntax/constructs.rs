@@ -93,7 +93,10 @@ pub fn operators(node: Node<'_>, source: &Source<'_>) -> Vec<(Construct, Range<u
 /// subscripts, and so do most forms of `${…}` and some tests.
 pub fn may_evaluate(kind: &str, written: &str) -> bool {
     match kind {
-        "arithmetic_expansion" | "subscript" | "c_style_for_statement" => true,
+        "arithmetic_expansion" => {
+            written[1..].contains(|c| is_name_char(c) && !c.is_ascii_digit() || "$`".contains(c))
+        }
+        "subscript" | "c_style_for_statement" => true,
         "compound_statement" => written.starts_with("(("),
         "expansion" => {
             let name = written.trim_start_matches(['$', '{', '#']);

@@ -87,6 +87,8 @@ pub struct Invocation {
     pub is_elsewhere: bool,
     /// The shell whose code it stands in.
     pub dialect: Dialect,
+    /// The grammar went astray in its code, so its words may not be the real ones.
+    pub is_guess: bool,
     /// The invocations before it in its pipeline.
     pub upstream: Range<usize>,
     /// The invocations substituted into its words and redirections.
@@ -111,11 +113,9 @@ impl Invocation {
         self.words.get(1..).unwrap_or_default()
     }
 
-    /// The arguments that are not part of a command that this one starts.
-    pub fn own_arguments(&self) -> impl Iterator<Item = &Word> {
-        let is_handed_on =
-            |word: &Word| self.handed_on.iter().any(|span| span.contains(&word.span.start));
-        self.arguments().iter().filter(move |word| !is_handed_on(word))
+    /// Whether an argument is part of a command that this one starts.
+    pub fn hands_on(&self, word: &Word) -> bool {
+        self.handed_on.iter().any(|span| span.contains(&word.span.start))
     }
 
     pub fn argument_texts(&self) -> impl Iterator<Item = &str> + Clone {
@@ -219,6 +219,21 @@ pub fn quote(word: &str) -> String {
         _ => c.to_string(),
     });
     format!("'{}'", escaped.collect::<String>())
+}
+
+/// The line that a user's arguments stand for: one is a line already, and several are an argv.
+pub fn line_of(arguments: &[String]) -> String {
+    let is_plain = |word: &str| {
+        !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./:=,+%@^".contains(c))
+    };
+    match arguments {
+        [line] => line.clone(),
+        _ => arguments
+            .iter()
+            .map(|word| if is_plain(word) || word == "{}" { word.clone() } else { quote(word) })
+            .collect::<Vec<_>>()
+            .join(" "),
+    }
 }
 
 #[cfg(test)]

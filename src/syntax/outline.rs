@@ -61,7 +61,10 @@ pub fn nest(mut flat: Vec<Outline>) -> Vec<Outline> {
     };
     for part in flat {
         close_before(&mut open, part.span.end);
-        open.push(part);
+        // What stands in the text of `sh -c` is in the outline of that code already.
+        if !open.last().is_some_and(|last| matches!(last.item, Item::Syntax(Construct::Code))) {
+            open.push(part);
+        }
     }
     close_before(&mut open, usize::MAX);
     top

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use super::constructs::{self, may_evaluate};
 use super::outline::{self, Construct, Item, Outline};
 use super::source::Source;
-use super::tree::{MAX_BYTES, named_children, tree};
+use super::tree::{MAX_BYTES, tree};
 use super::words::{extend_word, word};
 use super::wrappers::{self, Inner};
 use super::{Binding, Dialect, Invocation, Script, Word};
@@ -70,7 +70,7 @@ impl Builder {
             }
             return Vec::new();
         }
-        let source = Source::new(code, scope.dialect);
+        let (first, source) = (self.next_index(), Source::new(code, scope.dialect));
         self.is_opaque |= source.is_opaque;
         let outer = (std::mem::take(&mut self.parts), std::mem::take(&mut self.is_misread));
         match tree(&source.bash) {
@@ -85,6 +85,7 @@ impl Builder {
         }
         if self.is_misread || self.script.is_excessive {
             self.guess(&source.bash, scope);
+            self.script.invocations[first..].iter_mut().for_each(|call| call.is_guess = true);
         }
         self.script.has_errors |= std::mem::replace(&mut self.is_misread, outer.1);
         outline::nest(std::mem::replace(&mut self.parts, outer.0))
@@ -279,6 +280,7 @@ impl Builder {
         call.is_concurrent = scope.is_concurrent;
         call.is_elsewhere = scope.via.iter().any(|via| wrappers::leaves_this_system(via));
         call.dialect = scope.dialect;
+        call.is_guess = span.is_empty();
         let previous = call.upstream.clone().next_back();
         let inners =
             wrappers::inner(&call, previous.and_then(|at| self.script.invocations.get(at)));

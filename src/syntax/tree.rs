@@ -21,6 +21,8 @@ pub fn tree(source: &str) -> Option<Tree> {
         _ if !byte.is_ascii() => b'_',
         // A line such as `\rm x` would be joined to the line before it.
         (Some(b'\n'), b'\\') if bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric) => b'_',
+        // `me@host` would be taken for the start of an assignment.
+        (Some(before), b'@') if before.is_ascii_alphanumeric() => b'_',
         _ => *byte,
     };
     let text: Vec<_> = bytes.iter().enumerate().map(stand_in).collect();

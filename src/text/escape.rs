@@ -85,6 +85,15 @@ impl vte::Perform for Printable {
     }
 }
 
+/// The same JSON, with the hidden characters that it may hold raw written as escapes.
+pub fn in_json(json: &str) -> String {
+    let escaped = |c: char| match is_hidden(c) {
+        true => c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect(),
+        false => c.to_string(),
+    };
+    json.chars().map(escaped).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

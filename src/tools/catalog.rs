@@ -8,6 +8,8 @@ use crate::message::ToolSpec;
 pub const BUILT_IN_NAMES: [&str; 8] =
     ["read_file", "write_file", "edit_file", "list_dir", "grep", "glob", "shell", "get_time"];
 pub const WRITING_NAMES: [&str; 2] = ["write_file", "edit_file"];
+/// The copilot always has this one, and a file's chat never.
+pub const MANUAL_TOOL: &str = "read_manual";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -42,6 +44,11 @@ pub fn built_in_spec(name: &str) -> Option<ToolSpec> {
             &[("command", Text)],
         ),
         "get_time" => ("Get the local date and time.", &[]),
+        MANUAL_TOOL => (
+            "Read the manual of the installed version of a program or subcommand, such as `tar` or `git log`. \
+             Gives its usage and options, or with `query` the passages that hold all those words.",
+            &[("name", Text), ("query", OptionalText)],
+        ),
         _ => return None,
     };
     Some(spec(name, description, parameters))

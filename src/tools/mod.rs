@@ -4,6 +4,7 @@
 mod catalog;
 mod change;
 mod ignores;
+mod manual;
 mod read;
 mod root;
 mod template;
@@ -13,7 +14,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-pub use catalog::{BUILT_IN_NAMES, WRITING_NAMES};
+pub use catalog::{BUILT_IN_NAMES, MANUAL_TOOL, WRITING_NAMES};
 pub use change::FileChange;
 use read::Lookup;
 use root::Root;
@@ -33,6 +34,7 @@ const RESULT_LIMIT: usize = 10_000;
 
 pub enum Action {
     Look(Lookup),
+    ReadManual { name: String, query: Option<String> },
     Change(FileChange),
     Run { line: String, risk: DeclaredRisk },
 }
@@ -112,6 +114,10 @@ impl Toolbox {
             }
             (None, "write_file") => Action::Change(FileChange::write(&self.root, &arguments)?),
             (None, "edit_file") => Action::Change(FileChange::edit(&self.root, &arguments)?),
+            (None, MANUAL_TOOL) => Action::ReadManual {
+                name: arguments.text("name")?,
+                query: arguments.optional_text("query"),
+            },
             (None, _) => Action::Look(Lookup::new(name, &self.root, &arguments)?),
         };
         match &action {
@@ -132,6 +138,7 @@ impl Toolbox {
     pub fn perform(&self, action: Action, observer: &dyn Observer) -> Result<String> {
         match action {
             Action::Look(lookup) => lookup.perform(&self.secrets.masker, self.timeout, observer),
+            Action::ReadManual { name, query } => manual::look_up(&name, query.as_deref()),
             Action::Change(change) => change.apply(&self.root),
             Action::Run { line, .. } => self.run(&line, observer),
         }

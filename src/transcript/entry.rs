@@ -15,10 +15,13 @@ pub enum ContextKind {
     Attachment,
     /// What became of a proposal that did not run.
     Outcome,
+    /// Excerpts from this machine's manuals, for the message that follows.
+    Manual,
 }
 
 impl ContextKind {
-    const ALL: [Self; 4] = [Self::Environment, Self::Instructions, Self::Attachment, Self::Outcome];
+    const ALL: [Self; 5] =
+        [Self::Environment, Self::Instructions, Self::Attachment, Self::Outcome, Self::Manual];
 
     fn attribute(self) -> Option<&'static str> {
         match self {
@@ -26,6 +29,7 @@ impl ContextKind {
             Self::Instructions => Some("instructions"),
             Self::Attachment => Some("attachment"),
             Self::Outcome => Some("outcome"),
+            Self::Manual => Some("manual"),
         }
     }
 

@@ -8,6 +8,7 @@ mod clipboard;
 mod editor;
 pub mod input;
 mod question;
+mod report;
 mod style;
 mod tty;
 pub mod widget;
@@ -100,16 +101,18 @@ impl Ui {
         }
     }
 
-    /// Writes to stdout, exactly as given.
+    /// Writes to stdout, exactly as given. A widget's stdout is kept for the command line.
     pub fn print(&self, text: &str) -> Result<()> {
         self.stop_spinner();
-        let mut stdout = io::stdout().lock();
-        stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).map_err(|error| match error
-            .kind()
-        {
-            io::ErrorKind::BrokenPipe => Error::closed_pipe(),
-            _ => Error::failed(format!("cannot write the output: {}", cause(&error))),
-        })
+        match &self.widget_tty {
+            Some(tty) => tty.write(text),
+            None => write_stdout(text)?,
+        }
+        Ok(())
+    }
+
+    pub fn print_json(&self, value: &serde_json::Value) -> Result<()> {
+        self.print(&format!("{}\n", escape::in_json(&format!("{value:#}"))))
     }
 
     /// Writes lines that came from files or other people to stdout.
@@ -273,6 +276,16 @@ impl Observer for Ui {
         self.spin();
         interrupt::check()
     }
+}
+
+fn write_stdout(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).map_err(|error| {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Error::closed_pipe(),
+            _ => Error::failed(format!("cannot write the output: {}", cause(&error))),
+        }
+    })
 }
 
 /// A second handle on one of our standard streams, with no buffer of its own.

@@ -1,11 +1,13 @@
 //! The gate's question, and the few others, as they look and are answered on `/dev/tty`.
 
 use super::editor::Editor;
+use super::report::Layout;
 use super::style::{self, Palette, Tone};
 use super::tty::Tty;
 use super::{Ui, clipboard};
 use crate::agent::{Answer, Frontend, Question, Subject};
 use crate::error::Result;
+use crate::inspect::Explanation;
 use crate::risk::{Level, Rating};
 use crate::text::escape::visible;
 
@@ -39,6 +41,14 @@ impl Frontend for Ui {
         }
         self.write(&render(question, self.palette, self.columns()));
     }
+
+    fn show_explanation(&self, explanation: &Explanation) {
+        let Some(tty) = Tty::open() else { return };
+        tty.write(
+            &(Layout { palette: Palette::new(true), columns: tty.columns() }.tree(explanation)
+                + "\n"),
+        );
+    }
 }
 
 impl Ui {
@@ -56,6 +66,7 @@ impl Ui {
             ("y", _) if question.rating.level < Level::Danger => Some(Answer::Yes),
             ("e" | "edit", Some(command)) => edit("edit: ", &visible(command))?.map(Answer::Edited),
             ("r" | "revise", _) => edit("what to change: ", "")?.map(Answer::Revise),
+            ("x" | "?" | "explain", _) if question.findings.is_some() => Some(Answer::Explain),
             ("c" | "copy", Some(command)) => {
                 tty.write(&format!("{}\n", clipboard::copy(command, tty)));
                 Some(Answer::Copied)
@@ -99,10 +110,15 @@ impl Ui {
 }
 
 fn prompt(question: &Question<'_>, palette: Palette, columns: usize) -> String {
-    let (verb, others) = match question.subject {
-        Subject::Command(_) => ("Run it", "e edit, r revise, c copy"),
-        Subject::Line(_) => ("Put it on the line", "e edit, r revise, c copy"),
-        Subject::FileChange { .. } => ("Write it", "r revise"),
+    let others = match question.subject {
+        Subject::FileChange { .. } => "r revise",
+        _ if question.findings.is_some() => "e edit, r revise, x explain, c copy",
+        _ => "e edit, r revise, c copy",
+    };
+    let verb = match question.subject {
+        Subject::Command(_) => "Run it",
+        Subject::Line(_) => "Put it on the line",
+        Subject::FileChange { .. } => "Write it",
     };
     let is_danger = question.rating.level == Level::Danger;
     let asked = format!("{verb}? {}", if is_danger { "Type yes" } else { "[y/N]" });
@@ -113,6 +129,11 @@ fn prompt(question: &Question<'_>, palette: Palette, columns: usize) -> String {
 }
 
 fn render(question: &Question<'_>, palette: Palette, columns: usize) -> String {
+    let findings = question.findings.map(|findings| Layout { palette, columns }.findings(findings));
+    render_subject(question, palette, columns) + &findings.unwrap_or_default()
+}
+
+fn render_subject(question: &Question<'_>, palette: Palette, columns: usize) -> String {
     let summary = |text: Option<&str>| summary(question.rating.level, text, palette, columns);
     match question.subject {
         Subject::Command(command) | Subject::Line(command)
@@ -174,8 +195,10 @@ fn danger_box(
         .collect();
     rows.push((Tone::Plain, String::new()));
     // The reasons are ours. The model's account comes after them, and quietly.
-    let reasons =
-        rating.reasons.iter().map(|reason| (Tone::Danger, "! ", format!("It {}.", reason.message)));
+    let reasons = rating.reasons.iter().flat_map(|reason| {
+        let safer = reason.safer.map(|safer| (Tone::Plain, "  ", format!("Safer: {safer}")));
+        [(Tone::Danger, "! ", format!("It {}.", reason.message))].into_iter().chain(safer)
+    });
     for (tone, bullet, text) in
         reasons.chain(explanation.map(|text| (Tone::Dim, "  ", text.to_owned())))
     {

@@ -5,6 +5,7 @@
 use super::Ui;
 use super::style::{rows, width};
 use super::tty::Tty;
+use crate::error::Result;
 use crate::text::escape;
 
 /// Where fish's cursor stands. bash and zsh move below the line by themselves.
@@ -54,6 +55,11 @@ impl Widget {
             ui: Ui { widget_tty: Some(tty), ..Ui::writing_to(messages, true) },
             rows_to_leave,
         })
+    }
+
+    /// Gives the shell the text that replaces its line.
+    pub fn hand_over(&self, line: &str) -> Result<()> {
+        super::write_stdout(line)
     }
 }
 

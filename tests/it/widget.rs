@@ -26,7 +26,10 @@ fn words_become_a_command_that_runs_in_the_shell(setup: Setup) {
     main_job(&setup);
     let requests = setup.world.server.requests();
     assert_eq!(requests[1].last(), "inner dir/");
-    assert_eq!(requests[0].tools(), ["read_file", "list_dir", "grep", "glob", "shell", "get_time"]);
+    assert_eq!(
+        requests[0].tools(),
+        ["read_file", "list_dir", "grep", "glob", "shell", "get_time", "read_manual"]
+    );
 }
 
 /// Types a request, presses Ctrl-G and Enter, and checks all that should follow from it.
@@ -38,7 +41,7 @@ fn main_job(setup: &Setup) {
     let shell = setup.start();
     shell.run("sh -c 'exit 3'");
     shell.request("go into the inner folder", command);
-    assert_has(&shell.text(), "[write] Does the job.\n");
+    assert_has(&shell.text(), "[read] Does the job.\n");
     shell.press("\r", "");
     assert_has(&world.only_session(), "exit=\"7\"");
     shell.run("history >../listed");

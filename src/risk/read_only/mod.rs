@@ -77,7 +77,7 @@ fn only_wraps(call: &Invocation, script: &Script) -> bool {
     // find puts a file's name in place of `{}`, where a shell would run it.
     let takes_name_as_code = call.via.iter().any(|via| via == "find")
         && call.argument_texts().any(|text| text.contains("{}") && text != "{}");
-    let own = call.words.iter().take(1).chain(call.own_arguments());
+    let own = call.words.iter().filter(|word| !call.hands_on(word));
     let words: Vec<_> = own
         .map(|word| Word { globs: word.globs && !lists("{} -I{}", &word.text), ..word.clone() })
         .collect();

@@ -1,0 +1,77 @@
+//! `xchat explain` and Ctrl-]: each part from the manuals at once, and then the whole from a model.
+
+use std::fmt::Write;
+
+use serde_json::json;
+
+use super::app::App;
+use super::check::{self, Examination};
+use crate::agent::Input;
+use crate::cli::{Examined, Options};
+use crate::context::Mode;
+use crate::error::{Error, Result};
+use crate::event::Observer;
+use crate::inspect::Explanation;
+use crate::syntax::Dialect;
+use crate::transcript::entry::ContextKind;
+use crate::ui::Ui;
+
+pub fn run(options: &Options, examined: &Examined, words: &[String], ui: &Ui) -> Result<()> {
+    let mut app = App::for_copilot(options, ui)?;
+    let (line, dialect) = if words.is_empty() {
+        let last = app.last_commands(1)?.pop().ok_or_else(|| {
+            Error::failed("there is no last command to explain")
+                .hint("Name one, as in: xchat explain tar -xzf a.tgz\n`xchat init` prints the hooks that record commands.")
+        })?;
+        ui.notice(&format!("$ {}", last.line));
+        (last.line, examined.shell.or(Dialect::from_name(&last.shell)))
+    } else {
+        (check::line_of(words, ui)?, examined.shell)
+    };
+    if !examined.json {
+        return explain(&mut app, &line, dialect);
+    }
+    let Examination { inspector, script, rating, .. } = Examination::new(&app, &line, dialect)?;
+    let explanation = inspector.explain(&script);
+    explanation.caveat.inspect(|caveat| ui.notice(caveat));
+    ui.print_json(&json!({"level": rating.level.to_string(), "parts": explanation.parts}))
+}
+
+pub fn explain(app: &mut App<'_>, line: &str, dialect: Option<Dialect>) -> Result<()> {
+    let examination = Examination::new(app, line, dialect)?;
+    let Examination { inspector, script, rating, findings } = &examination;
+    let explanation = inspector.explain(script);
+    app.ui.print_report(|layout| {
+        format!(
+            "{}\n{}{}",
+            layout.tree(&explanation),
+            layout.rating(rating),
+            layout.findings(findings)
+        )
+    })?;
+    app.if_model("Explained offline, from this machine alone.", |app, client| {
+        app.ui.print("\n")?;
+        let words = format!(
+            "Explain this {} command:\n```\n{}\n```",
+            inspector.dialect.name(),
+            line.trim()
+        );
+        let facts = app.secrets.masker.mask(&facts(&examination, &explanation)).into_owned();
+        let input = Input::new(&words).with(ContextKind::Manual, Some(facts));
+        app.with_agent(app.conversation()?, client, None, |agent| {
+            app.converse(agent, Mode::Explain, input)
+        })
+    })
+    .map(drop)
+}
+
+fn facts(Examination { rating, findings, .. }: &Examination, explanation: &Explanation) -> String {
+    let mut facts = format!("{}\nRisk level: {}\n", explanation.excerpts, rating.level);
+    let reasons = rating.reasons.iter().map(|reason| ("Risk: it", &reason.message));
+    let problems = findings.problems.iter().map(|problem| ("Problem:", &problem.text));
+    let open = findings.unchecked.iter().map(|what| ("Not checked:", what));
+    for (label, text) in reasons.chain(problems).chain(open) {
+        let _ = writeln!(facts, "{label} {text}");
+    }
+    facts
+}

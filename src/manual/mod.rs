@@ -1,0 +1,102 @@
+//! This machine's manuals: man pages, the shells' builtins, and `--help` as a last resort.
+//!
+//! A page is read on first use, and cached until its file changes.
+
+mod builtins;
+mod help;
+mod lines;
+mod locate;
+mod options;
+mod page;
+mod roff;
+mod store;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+pub use builtins::{fish_function_file, is_builtin};
+pub use options::Value;
+pub use page::Page;
+
+use crate::paths;
+use crate::syntax::Dialect;
+
+/// Where pages are looked for, and those that this run has read.
+pub struct Manuals {
+    roots: Vec<PathBuf>,
+    read: RefCell<HashMap<PathBuf, Option<Rc<Page>>>>,
+}
+
+impl Manuals {
+    pub fn new() -> Self {
+        Self { roots: locate::roots(), read: RefCell::default() }
+    }
+
+    /// Slim systems keep the folders and drop the pages, so this looks for those of a few basics.
+    pub fn are_installed(&self) -> bool {
+        ["ls", "cat", "sh"].iter().any(|name| locate::find(&self.roots, name).is_some())
+    }
+
+    fn read(&self, file: PathBuf) -> Option<Rc<Page>> {
+        let mut read = self.read.borrow_mut();
+        read.entry(file).or_insert_with_key(|file| store::load(file).map(Rc::new)).clone()
+    }
+
+    /// The page of this name, wherever it is.
+    pub fn page(&self, name: &str) -> Option<Rc<Page>> {
+        self.read(locate::find(&self.roots, name)?)
+    }
+
+    /// A manual that may describe another program of the same name.
+    pub fn of_name(&self, name: &str) -> Option<Manual> {
+        self.page(name).map(|page| Manual { page, is_its_own: false })
+    }
+
+    /// The manual of a program that is installed at `path`.
+    pub fn of_program(&self, name: &str, path: &Path) -> Option<Manual> {
+        let found = locate::find_for(&self.roots, name, path);
+        match found.and_then(|(file, is_its_own)| Some((self.read(file)?, is_its_own))) {
+            Some((page, is_its_own)) => Some(Manual { page, is_its_own }),
+            None => help::of_program(path, &[]),
+        }
+    }
+
+    /// The manual of `words`, which are a program and its subcommands, if `parent` owns to it.
+    pub fn of_subcommand(
+        &self,
+        words: &[&str],
+        path: Option<&Path>,
+        parent: &Manual,
+    ) -> Option<Manual> {
+        let last = *words.last()?;
+        let own_page = |separator| {
+            let name = words.join(separator);
+            // `ssh add` is no call of ssh-add, though `git lfs` is one of git-lfs.
+            let is_part = words[0] == "git"
+                || (parent.page.names_subcommand(&name, last)
+                    && paths::find_program(&name).is_none());
+            is_part.then(|| self.page(&name)).flatten()
+        };
+        if let Some(page) = own_page("-").or_else(|| own_page("_")) {
+            return Some(Manual { page, is_its_own: parent.is_its_own });
+        }
+        let part = parent.page.subcommand(last)?;
+        let helped = path
+            .filter(|_| parent.page.is_help())
+            .and_then(|path| help::of_program(path, &words[1..]));
+        helped.or(Some(Manual { page: Rc::new(part), is_its_own: parent.is_its_own }))
+    }
+
+    pub fn of_builtin(&self, name: &str, dialect: Dialect) -> Option<Manual> {
+        builtins::page(self, name, dialect).map(|page| Manual { page, is_its_own: true })
+    }
+}
+
+#[derive(Clone)]
+pub struct Manual {
+    pub page: Rc<Page>,
+    /// It came with the installed program, so what it lacks, the program lacks.
+    pub is_its_own: bool,
+}
