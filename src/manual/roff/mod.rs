@@ -156,8 +156,8 @@ fn condition(text: &str) -> (bool, &str) {
         match text.strip_prefix('\'').map(|rest| rest.splitn(3, '\'').collect::<Vec<_>>()) {
             Some(parts) if parts.len() == 3 => (parts[0] == parts[1], parts[2]),
             _ => {
-                let end = [text.find([' ', '\t']), text.find("\\{")].into_iter().flatten().min();
-                let (test, body) = text.split_at(end.unwrap_or(text.len()));
+                let word = text.split([' ', '\t']).next().unwrap_or(text);
+                let (test, body) = text.split_at(word.find("\\{").unwrap_or(word.len()));
                 (matches!(test, "n" | "\\n(.g" | "\\n[.g]" | "1"), body)
             }
         };
