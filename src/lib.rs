@@ -19,6 +19,7 @@ mod manual;
 mod message;
 mod paths;
 mod process;
+mod repair;
 mod risk;
 mod shell;
 mod syntax;

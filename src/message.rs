@@ -128,6 +128,21 @@ pub struct Output {
     pub stderr: Option<String>,
 }
 
+impl Output {
+    pub fn merged(&self) -> String {
+        let streams = [self.text.as_str(), self.stderr.as_deref().unwrap_or_default()];
+        let filled = streams.map(str::trim_end).into_iter().filter(|text| !text.is_empty());
+        filled.collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl CommandRecord {
+    /// Enough of the line to know it by.
+    pub fn brief(&self) -> String {
+        crate::text::clip::line(self.line.lines().next().unwrap_or_default(), 40).into_owned()
+    }
+}
+
 /// A moment as transcripts write it: UTC, in whole seconds.
 pub fn timestamp(unix_seconds: i64) -> Option<String> {
     jiff::Timestamp::from_second(unix_seconds).ok().map(|time| time.to_string())

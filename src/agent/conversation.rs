@@ -13,7 +13,7 @@ use crate::paths;
 use crate::process::sandbox::Sandbox;
 use crate::shell::handover::{self, Privacy};
 use crate::shell::{LiveShell, RunningShell};
-use crate::text::clip;
+
 use crate::tools::{self, BUILT_IN_NAMES, MANUAL_TOOL, Secrets, Toolbox, WRITING_NAMES};
 use crate::transcript::entry::{self, ContextKind};
 use crate::transcript::{self, Element, Transcript, store};
@@ -117,6 +117,15 @@ impl<'a> Conversation<'a> {
         }
     }
 
+    /// Saves the shell's new commands, so that what is recorded next comes after them.
+    pub fn catch_up(&mut self, observer: &dyn Observer) -> Result<()> {
+        self.transcript.lock(observer)?;
+        self.add_shell_commands();
+        let saved = self.save(observer);
+        self.transcript.unlock();
+        saved
+    }
+
     /// Adds the user's message, and returns what to take back if no answer comes.
     pub fn add_input(&mut self, input: &Input) -> Vec<Element> {
         let attachment = input.attachment.as_ref().map(|(kind, text)| entry::context(*kind, text));
@@ -153,8 +162,7 @@ impl<'a> Conversation<'a> {
         if let Some(command) =
             context::command_with_output(self.transcript.document(), mode, &self.settings.shell)
         {
-            let line = clip::line(command.line.lines().next().unwrap_or_default(), 40);
-            observer.notice(&format!("sending the output of `{line}`"));
+            observer.notice(&format!("sending the output of `{}`", command.brief()));
         }
     }
 

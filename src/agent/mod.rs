@@ -7,5 +7,5 @@ mod turn;
 
 pub use conversation::{Conversation, Input, Place};
 pub use frontend::{Answer, Frontend, Question, Subject};
-pub use gate::{Origin, Verdict, surroundings};
+pub use gate::{Gate, Origin, Verdict, surroundings};
 pub use turn::{Agent, Tokens};

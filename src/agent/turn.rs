@@ -2,8 +2,6 @@
 //!
 //! Each message is saved as it happens, and the transcript stays locked for the whole turn.
 
-use std::path::Path;
-
 use super::conversation::{Conversation, Input};
 use super::frontend::Frontend;
 use super::gate::{Gate, Origin, Verdict, surroundings};
@@ -42,19 +40,6 @@ pub struct Agent<'a> {
 }
 
 impl<'a> Agent<'a> {
-    pub fn gate<'b>(&self, working_dir: &Path, inspector: Option<&'b Inspector>) -> Gate<'b>
-    where
-        'a: 'b,
-    {
-        Gate {
-            safety: &self.conversation.settings.safety,
-            surroundings: surroundings(working_dir),
-            inspector,
-            assumes_yes: self.assumes_yes,
-            frontend: self.frontend,
-        }
-    }
-
     pub fn turn(&mut self, mode: Mode, input: &Input) -> Result<Reply> {
         self.locked(|agent| {
             let toolbox = agent.conversation.toolbox(mode, agent.frontend)?;
@@ -157,7 +142,13 @@ impl<'a> Agent<'a> {
         // A command that the user wrote into the config needs no checking.
         let inspector = matches!(action, Action::Run { risk: DeclaredRisk::Shell, .. })
             .then(|| Inspector::new(&self.shell, Dialect::Bash));
-        let gate = self.gate(toolbox.root(), inspector.as_ref());
+        let gate = Gate {
+            safety: &self.conversation.settings.safety,
+            surroundings: surroundings(toolbox.root()),
+            inspector: inspector.as_ref(),
+            assumes_yes: self.assumes_yes,
+            frontend: self.frontend,
+        };
         let masker = &self.conversation.secrets.masker;
         let mut preface = String::new();
         let verdict = match &mut action {

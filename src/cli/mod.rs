@@ -51,6 +51,20 @@ pub enum Command {
         /// One quoted line, or a program and its arguments; by default the last command
         command: Vec<String>,
     },
+    /// Propose a repair of the last command, if it failed
+    #[command(after_help = "Example:\n  git psuh\n  xchat fix")]
+    Fix {
+        /// Write only the command to stdout, and do not run it
+        #[arg(long)]
+        print: bool,
+    },
+    /// Run a command and record its output, asking only if it is dangerous
+    #[command(after_help = "Examples:\n  xchat run -- make test\n  xchat run 'dmesg | tail'")]
+    Run {
+        /// One quoted line, or a program and its arguments
+        #[arg(required = true)]
+        command: Vec<String>,
+    },
     /// Rate a command's risk and find its mistakes, without running it
     #[command(after_help = "Example:\n  xchat check 'find . -name \"*.log\" | xargs rm' --json")]
     Check {

@@ -7,11 +7,11 @@ use crate::agent::{Agent, Conversation, Input, Place, Tokens};
 use crate::cli::Options;
 use crate::config::trust::{self, Pin};
 use crate::config::{Config, Endpoint, FolderConfig, KeySource, Overrides, Untrusted, variable};
-use crate::context::{self, Mode};
+use crate::context::Mode;
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::llm::{Client, Ending, Reply};
-use crate::message::CommandRecord;
+
 use crate::process::{self, shell_command, tool_shell};
 use crate::shell::handover::{self, Privacy};
 use crate::shell::hooks::WIDGET_VARIABLES;
@@ -216,13 +216,33 @@ impl<'a> App<'a> {
             stream: self.streams(),
             tokens: Tokens::default(),
         };
-        match (work(&mut agent), agent.conversation.close()) {
-            (Ok(_), Err(unsaved)) => Err(unsaved),
+        let outcome = work(&mut agent);
+        self.close(agent.conversation, outcome)
+    }
+
+    /// As [`App::with_agent`], for work that needs no model.
+    pub fn with_conversation<T>(
+        &self,
+        work: impl FnOnce(&mut Conversation<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut conversation = self.conversation()?;
+        let outcome = conversation.catch_up(self.ui).and_then(|()| work(&mut conversation));
+        self.close(conversation, outcome)
+    }
+
+    fn close<T>(&self, conversation: Conversation<'_>, outcome: Result<T>) -> Result<T> {
+        match (outcome, conversation.close()) {
+            // In a key binding, a transcript that cannot be saved is no reason to withhold the command.
+            (Ok(_), Err(unsaved)) if !self.ui.is_widget() => Err(unsaved),
             (outcome, closed) => {
                 closed.unwrap_or_else(|unsaved| self.ui.report(&unsaved));
                 outcome
             }
         }
+    }
+
+    pub fn is_offline(&self) -> bool {
+        self.endpoint().is_ok_and(|endpoint| endpoint.is_none())
     }
 
     pub fn streams(&self) -> bool {
@@ -245,8 +265,9 @@ impl<'a> App<'a> {
         otherwise: &str,
         work: impl FnOnce(&Self, Client) -> Result<()>,
     ) -> Result<bool> {
-        let is_offline = self.endpoint().is_ok_and(|endpoint| endpoint.is_none());
-        match (!is_offline).then(|| self.connect(false).and_then(|client| work(self, client))) {
+        match (!self.is_offline())
+            .then(|| self.connect(false).and_then(|client| work(self, client)))
+        {
             Some(Ok(())) => return Ok(true),
             Some(Err(error)) if error.ends_the_run() => return Err(error),
             Some(Err(error)) => self.ui.report(&error),
@@ -254,17 +275,6 @@ impl<'a> App<'a> {
         }
         self.ui.notice(otherwise);
         Ok(false)
-    }
-
-    /// The latest commands that were not calls of xchat, oldest first.
-    pub fn last_commands(&self, count: usize) -> Result<Vec<CommandRecord>> {
-        let mut conversation = self.unsaved_conversation()?;
-        conversation.add_shell_commands();
-        let commands = conversation.transcript.document().commands().rev();
-        let mut last: Vec<_> =
-            commands.filter(|command| !context::calls_xchat(command)).take(count).collect();
-        last.reverse();
-        Ok(last)
     }
 
     /// Says how a turn went: its tokens, and whether the answer is whole.

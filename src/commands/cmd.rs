@@ -1,26 +1,19 @@
-//! `xchat cmd`, and the part of Ctrl-G that is the same: from words to a command that has passed the gate.
+//! `xchat cmd`, and the part of Ctrl-G that is the same: from words to a command, by way of a model.
 
 use super::app::App;
+use super::offer::{Decision, Destination, Offers, Settled};
 use crate::advice::{self, Proposal};
-use crate::agent::{Agent, Frontend, Input, Origin, Question, Subject, Verdict};
+use crate::agent::{Agent, Input};
 use crate::cli::Options;
 use crate::context::Mode;
 use crate::error::{Error, Result};
 use crate::event::Observer;
-use crate::inspect::Inspector;
 use crate::llm::Ending;
-use crate::message::{self, CommandRecord, Output, RanBy};
-use crate::paths;
-use crate::process::{self, shell_command};
-use crate::risk::Level;
-use crate::syntax::{Dialect, Script, without_history_expansion};
-use crate::text::clip::{self, HeadAndTail};
-use crate::text::secrets::TypedSecrets;
+use crate::syntax::Dialect;
+use crate::text::clip;
 use crate::transcript::entry::ContextKind;
-use crate::ui::{Ui, attached};
+use crate::ui::Ui;
 
-/// Of each stream, in the transcript.
-const RECORDED_OUTPUT: usize = 64 << 10;
 const SHOWN_PROSE: usize = 2000;
 
 pub fn run(options: &Options, request: &str, only_print: bool, ui: &Ui) -> Result<u8> {
@@ -29,40 +22,48 @@ pub fn run(options: &Options, request: &str, only_print: bool, ui: &Ui) -> Resul
             Error::usage("there is no request").hint("Try: xchat cmd list the largest files")
         );
     }
-    let mut app = App::for_copilot(options, ui)?;
+    let to = if only_print { Destination::Print } else { Destination::Run };
+    let asked = Decision::Revise(request.to_owned());
+    settle(&mut App::for_copilot(options, ui)?, asked, to, None)
+        .map(|settled| settled.exit_status())
+}
+
+/// Has a model propose and revise for as long as the user wants something else.
+pub fn settle(
+    app: &mut App<'_>,
+    decision: Decision,
+    to: Destination,
+    dialect: Option<Dialect>,
+) -> Result<Settled> {
+    let mut request = match decision {
+        Decision::Settled(settled) => return Ok(settled),
+        Decision::Revise(request) => request,
+    };
     let client = app.connect(false)?;
-    app.with_agent(app.conversation()?, client, None, |agent| {
-        let mut proposer = Proposer::new(&app, agent);
-        if only_print {
-            return proposer.print(request).map(|()| 0);
+    app.with_agent(app.conversation()?, client, dialect, |agent| {
+        let mut proposer = Proposer { app, offers: Offers::new(app, agent.shell.clone()), agent };
+        loop {
+            let proposal = proposer.propose(&request)?;
+            match proposer.offers.offer(proposal, to, &mut proposer.agent.conversation)? {
+                Decision::Settled(settled) => return Ok(settled),
+                Decision::Revise(revised) => request = revised,
+            }
         }
-        let command = proposer.agree_on(request, Origin::Proposal)?;
-        proposer.execute(&command)
     })
 }
 
-pub fn revision(command: &str, change: &str) -> String {
-    format!("Change this command:\n```\n{command}\n```\n{change}")
-}
-
-pub struct Proposer<'a, 'b> {
+struct Proposer<'a, 'b> {
     app: &'a App<'a>,
     agent: &'a mut Agent<'b>,
-    inspector: Inspector,
-    typed: TypedSecrets,
+    offers: Offers<'a>,
 }
 
-impl<'a, 'b> Proposer<'a, 'b> {
-    pub fn new(app: &'a App<'a>, agent: &'a mut Agent<'b>) -> Self {
-        let inspector = Inspector::new(&agent.shell, agent.shell.dialect);
-        Self { app, agent, inspector, typed: TypedSecrets::default() }
-    }
-
+impl Proposer<'_, '_> {
     /// A proposal with a problem goes back to the model, once.
     fn propose(&mut self, request: &str) -> Result<Proposal> {
-        let words = self.typed.hide(&self.app.secrets.masker, request);
+        let words = self.offers.typed.hide(&self.app.secrets.masker, request);
         let first = self.ask_model(&Input::new(&words))?;
-        let problems = self.inspector.check(&first.command, self.app.ui)?.problems;
+        let problems = self.offers.inspector.check(&first.command, self.app.ui)?.problems;
         let Some(problem) = problems.first() else { return Ok(first) };
         self.app.ui.notice(&format!("asking again: {}", problem.text));
         let listed: String =
@@ -75,12 +76,12 @@ impl<'a, 'b> Proposer<'a, 'b> {
             .iter()
             .filter_map(|problem| problem.excerpt.clone())
             .reduce(|all, next| all + "\n\n" + &next);
-        let words = self.typed.conceal(&words);
+        let words = self.offers.typed.conceal(&words);
         let input =
             Input::new(&self.app.secrets.masker.mask(&words)).with(ContextKind::Manual, excerpts);
         match self.ask_model(&input) {
             Ok(second)
-                if self.inspector.check(&second.command, self.app.ui)?.problems.len()
+                if self.offers.inspector.check(&second.command, self.app.ui)?.problems.len()
                     <= problems.len() =>
             {
                 Ok(second)
@@ -95,7 +96,7 @@ impl<'a, 'b> Proposer<'a, 'b> {
         self.app.show_tokens(self.agent);
         let reply = outcome?;
         let (text, is_whole) = (&reply.message.text, reply.ending == Ending::Complete);
-        let is_installed = |program: &str| self.inspector.is_installed(program);
+        let is_installed = |program: &str| self.offers.inspector.is_installed(program);
         let Some(proposal) =
             advice::extract(text, is_whole, self.agent.shell.dialect, &is_installed)
         else {
@@ -113,94 +114,6 @@ impl<'a, 'b> Proposer<'a, 'b> {
                 Error::failed(cause).hint("Say it again in other words, or with more detail.")
             );
         };
-        Ok(Proposal { command: self.typed.restore(&proposal.command), ..proposal })
-    }
-
-    fn note(&mut self, outcome: &str) -> Result<()> {
-        self.agent.conversation.note_outcome(&self.typed.conceal(outcome), self.app.ui)
-    }
-
-    /// Proposes and revises until the gate lets a command through.
-    pub fn agree_on(&mut self, request: &str, origin: Origin) -> Result<String> {
-        let mut request = request.to_owned();
-        loop {
-            let Proposal { mut command, explanation } = self.propose(&request)?;
-            let dialect = self.agent.shell.dialect;
-            if origin == Origin::Line && dialect != Dialect::Fish {
-                command = without_history_expansion(&command);
-            }
-            let gate = self.agent.gate(&paths::working_dir()?, Some(&self.inspector));
-            let refusal = match gate.command(&mut command, dialect, origin, explanation.as_deref())
-            {
-                Ok(Verdict::Allowed) => return Ok(command),
-                Ok(Verdict::Revise(change)) => {
-                    request = revision(&command, &change);
-                    continue;
-                }
-                Ok(Verdict::Declined(refusal)) | Err(refusal) => refusal,
-            };
-            self.note(&format!("The proposal `{command}` did not run: {}.", refusal.message))?;
-            return Err(refusal);
-        }
-    }
-
-    fn print(&mut self, request: &str) -> Result<()> {
-        let Proposal { command, .. } = self.propose(request)?;
-        let gate = self.agent.gate(&paths::working_dir()?, Some(&self.inspector));
-        let rating = match gate.rate(&command, self.agent.shell.dialect, Origin::Proposal) {
-            Ok(rating) => rating,
-            Err(refusal) => {
-                return self
-                    .note(&format!("The proposal was {}.", refusal.message))
-                    .and(Err(refusal));
-            }
-        };
-        if rating.level == Level::Danger {
-            self.app.ui.announce(&Question {
-                subject: Subject::Command(&command),
-                rating: &rating,
-                explanation: None,
-                findings: None,
-            });
-        }
-        self.app.ui.show_problems(&self.inspector.check(&command, self.app.ui)?);
-        self.app.ui.print_command(&command)
-    }
-
-    fn execute(&mut self, line: &str) -> Result<u8> {
-        let (app, shell) = (self.app, &self.agent.shell);
-        let mut command = shell_command(&shell.path, line);
-        app.withhold_keys(&mut command);
-        let (cwd, time) = (paths::working_dir()?, message::now());
-        let script = Script::parse(line, shell.dialect);
-        // A job that outlives the command would lose its terminal, or its pipes, when we exit.
-        let leaves_a_job = script.has_background_job && !script.calls("wait");
-        let ran = attached::run(command, app.config.settings.shell.capture && !leaves_a_job)?;
-
-        let readable = |output: HeadAndTail| {
-            process::readable(output, &app.secrets.masker)
-                .map(|text| self.typed.conceal(text))
-                .fit(RECORDED_OUTPUT)
-        };
-        let output = ran
-            .output
-            .map(|output| Output { text: readable(output), stderr: ran.stderr.map(readable) });
-        let record = CommandRecord {
-            by: RanBy::Xchat,
-            line: self.typed.conceal(line),
-            cwd: cwd.to_string_lossy().into_owned(),
-            shell: shell.dialect.name().to_owned(),
-            exit: Some(ran.exit),
-            time: Some(time),
-            millis: u64::try_from(ran.duration.as_millis()).ok(),
-            output,
-        };
-
-        let last = script.invocations.last().map(|call| call.program());
-        if matches!(last, Some("cd" | "pushd" | "export" | "alias" | "source" | "." | "unset")) {
-            app.ui.notice("That ran in a shell of its own. To change this one, type your words and press Ctrl-G.");
-        }
-        self.agent.conversation.record_command(record, app.ui)?;
-        Ok(u8::try_from(ran.exit).unwrap_or(1))
+        Ok(Proposal { command: self.offers.typed.restore(&proposal.command), ..proposal })
     }
 }

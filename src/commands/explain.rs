@@ -9,7 +9,7 @@ use super::check::{self, Examination};
 use crate::agent::Input;
 use crate::cli::{Examined, Options};
 use crate::context::Mode;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::event::Observer;
 use crate::inspect::Explanation;
 use crate::syntax::Dialect;
@@ -19,10 +19,7 @@ use crate::ui::Ui;
 pub fn run(options: &Options, examined: &Examined, words: &[String], ui: &Ui) -> Result<()> {
     let mut app = App::for_copilot(options, ui)?;
     let (line, dialect) = if words.is_empty() {
-        let last = app.last_commands(1)?.pop().ok_or_else(|| {
-            Error::failed("there is no last command to explain")
-                .hint("Name one, as in: xchat explain tar -xzf a.tgz\n`xchat init` prints the hooks that record commands.")
-        })?;
+        let last = app.last_commands(1)?.pop().ok_or_else(|| app.no_last_command("explain"))?;
         ui.notice(&format!("$ {}", last.line));
         (last.line, examined.shell.or(Dialect::from_name(&last.shell)))
     } else {

@@ -3,8 +3,9 @@
 use std::env;
 
 use super::app::App;
-use super::cmd::{Proposer, revision};
-use crate::agent::Origin;
+use super::offer::{Decision, Destination, Settled, revision};
+use super::{cmd, explain, fix};
+
 use crate::cli::{Hook, Options};
 use crate::config::{Config, Overrides, ShellSettings, Untrusted};
 use crate::error::{Error, Result};
@@ -87,35 +88,30 @@ fn explain_line(line: &str, dialect: Dialect, ui: &Ui) -> Result<String> {
         return Err(Error::usage("first type a command, then press the key"));
     }
     let options = Options { no_tokens: true, ..Options::default() };
-    super::explain::explain(&mut App::for_copilot(&options, ui)?, line, Some(dialect))?;
+    explain::explain(&mut App::for_copilot(&options, ui)?, line, Some(dialect))?;
     Ok(String::new())
 }
 
 fn replace_line(line: &str, dialect: Dialect, ui: &Ui) -> Result<String> {
-    let words = line.trim();
-    if words.is_empty() {
-        return Err(Error::usage("first type what you want, then press the key"));
-    }
+    let (words, shell) = (line.trim(), LiveShell::current());
     let options = Options { no_tokens: true, ..Options::default() };
     let mut app = App::for_copilot(&options, ui)?;
-    let client = app.connect(false)?;
-    let conversation = app.conversation()?;
-    let shell = conversation.live_shell.clone();
-    let request = match shell.as_ref().and_then(LiveShell::proposal) {
-        Some(proposal) if proposal == words => {
-            revision(words, &ui.ask_revision()?.ok_or_else(interrupt::ctrl_c)?)
-        }
-        // A leading `#` keeps a stray Enter from running the words.
-        _ => words.strip_prefix("# ").unwrap_or(words).to_owned(),
+    let settled = if words.is_empty() {
+        let failed = app.last_commands(1)?.pop().filter(|last| last.exit != Some(0));
+        let failed =
+            failed.ok_or_else(|| Error::usage("first type what you want, then press the key"))?;
+        fix::fix(&mut app, &failed, Destination::Line, Some(dialect))?
+    } else {
+        let request = match shell.as_ref().and_then(LiveShell::proposal) {
+            Some(proposal) if proposal == words => {
+                revision(words, &ui.ask_revision()?.ok_or_else(interrupt::ctrl_c)?)
+            }
+            // A leading `#` keeps a stray Enter from running the words.
+            _ => words.strip_prefix("# ").unwrap_or(words).to_owned(),
+        };
+        cmd::settle(&mut app, Decision::Revise(request), Destination::Line, Some(dialect))?
     };
-    let mut command = None;
-    let outcome = app.with_agent(conversation, client, Some(dialect), |agent| {
-        command = Some(Proposer::new(&app, agent).agree_on(&request, Origin::Line)?);
-        Ok(())
-    });
-    let Some(command) = command else { return outcome.map(|()| String::new()) };
-    // A transcript that cannot be saved is no reason to withhold the command.
-    outcome.unwrap_or_else(|unsaved| ui.report(&unsaved));
+    let Settled::ForLine(command) = settled else { return Ok(String::new()) };
     shell.inspect(|shell| shell.set_proposal(command.trim()));
     // A line that was private stays so.
     Ok(if line.starts_with(' ') { format!(" {command}") } else { command })

@@ -8,9 +8,13 @@ mod cmd;
 mod completions;
 mod context;
 mod explain;
+mod fix;
 mod hook;
+mod last;
+mod offer;
 mod providers;
 mod repl;
+mod run;
 mod trust;
 mod wizard;
 
@@ -53,6 +57,8 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
         Some(Command::Cmd { print, request }) => {
             return cmd::run(&options, &request.join(" "), print, ui);
         }
+        Some(Command::Fix { print }) => return fix::run(&options, print, ui),
+        Some(Command::Run { command }) => return run::run(&options, &command, ui),
         Some(Command::Ask { question }) => ask::run(&options, &question.join(" "), ui),
         Some(Command::Explain { examined, command }) => {
             explain::run(&options, &examined, &command, ui)

@@ -23,6 +23,8 @@ use crate::text::secrets::Masker;
 
 /// How much raw output is kept at each end. Colours and progress bars shrink a lot when rendered.
 pub const KEPT_EACH_END: usize = 128 << 10;
+/// How much of each stream a transcript holds.
+pub const RECORDED_OUTPUT: usize = 64 << 10;
 pub const CHUNK: usize = 64 << 10;
 
 /// The shell for the model's commands and for INI tools. Models write bash even when asked for sh.

@@ -69,6 +69,15 @@ pub fn append_recent(shell: &LiveShell, transcript: &mut Transcript, privacy: &P
     }
 }
 
+/// The line that was typed for a command whose record is masked.
+pub fn unmasked(shell: &LiveShell, masked: &CommandRecord, masker: &Masker) -> Option<String> {
+    let (records, _) = journal::read_from(&shell.journal(), 0);
+    let is_it = |record: &CommandRecord| {
+        record.time == masked.time && masker.mask(&record.line) == masked.line
+    };
+    records.into_iter().rfind(is_it).map(|record| record.line)
+}
+
 /// Brings the shell's own transcript up to date, if it has one. False if that is busy: a hook
 /// must not wait, and nothing is lost by leaving the journal for later.
 pub fn sync(shell: &LiveShell, privacy: &Privacy<'_>) -> Result<bool> {

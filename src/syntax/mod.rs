@@ -224,7 +224,9 @@ pub fn quote(word: &str) -> String {
 /// The line that a user's arguments stand for: one is a line already, and several are an argv.
 pub fn line_of(arguments: &[String]) -> String {
     let is_plain = |word: &str| {
-        !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./:=,+%@^".contains(c))
+        !word.is_empty()
+            && !word.starts_with(['=', '%'])
+            && word.chars().all(|c| c.is_alphanumeric() || "_-./:=,+%@^".contains(c))
     };
     match arguments {
         [line] => line.clone(),

@@ -101,6 +101,10 @@ impl Ui {
         }
     }
 
+    pub fn is_widget(&self) -> bool {
+        self.widget_tty.is_some()
+    }
+
     /// Writes to stdout, exactly as given. A widget's stdout is kept for the command line.
     pub fn print(&self, text: &str) -> Result<()> {
         self.stop_spinner();

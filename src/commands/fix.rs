@@ -1,0 +1,90 @@
+//! `xchat fix`, and Ctrl-G on an empty line: rules first, and then a model.
+
+use super::app::App;
+use super::cmd;
+use super::offer::{Decision, Destination, Offers, Settled};
+use crate::advice::Proposal;
+use crate::cli::Options;
+use crate::error::{Error, Result};
+use crate::event::Observer;
+use crate::message::{CommandRecord, Output};
+use crate::paths;
+use crate::repair::{self, Failure, Repair};
+use crate::shell::RunningShell;
+use crate::syntax::Dialect;
+use crate::ui::Ui;
+
+pub fn run(options: &Options, only_print: bool, ui: &Ui) -> Result<u8> {
+    let mut app = App::for_copilot(options, ui)?;
+    let failed = match app.last_commands(1)?.pop() {
+        None => return Err(app.no_last_command("fix")),
+        Some(last) if last.exit == Some(0) => {
+            return Err(Error::failed(format!(
+                "there is nothing to fix: `{}` succeeded",
+                last.brief()
+            )));
+        }
+        Some(last) => last,
+    };
+    let to = if only_print { Destination::Print } else { Destination::Run };
+    fix(&mut app, &failed, to, None).map(|settled| settled.exit_status())
+}
+
+pub fn fix(
+    app: &mut App<'_>,
+    failed: &CommandRecord,
+    to: Destination,
+    dialect: Option<Dialect>,
+) -> Result<Settled> {
+    let line = app.as_typed(failed);
+    let output = failed.output.as_ref().map(Output::merged);
+    let failure = Failure {
+        line: &line,
+        exit: failed.exit,
+        output: output.as_deref(),
+        working_dir: &paths::working_dir()?,
+    };
+    let offers = Offers::new(app, RunningShell::detect(dialect));
+    let decision = match repair::repair(&failure, &offers.inspector, app.ui)? {
+        Some(Repair { command, reason }) => app.with_conversation(|conversation| {
+            offers.note(
+                &format!("xchat proposed `{command}` offline, to repair `{line}`."),
+                conversation,
+            )?;
+            let explanation = Some(format!("{reason} (Found offline.)"));
+            offers.offer(Proposal { command, explanation }, to, conversation)
+        })?,
+        None if app.is_offline() => {
+            let next = if output.is_none() {
+                app.how_to_capture()
+            } else {
+                "`xchat analyze` sums up its output.".into()
+            };
+            return Err(Error::failed(format!(
+                "no offline rule is sure how to fix `{}`, and there is no model to ask",
+                failed.brief()
+            ))
+            .hint(next));
+        }
+        None => {
+            if output.is_none() {
+                app.ui.notice(&format!(
+                    "The output of `{}` was not captured. {}",
+                    failed.brief(),
+                    app.how_to_capture()
+                ));
+            }
+            let status =
+                failed.exit.map_or(String::new(), |code| format!(" with exit status {code}"));
+            let unseen = if output.is_none() {
+                " Its output is not available, so do not guess it."
+            } else {
+                ""
+            };
+            Decision::Revise(format!(
+                "This command failed{status}:\n```\n{line}\n```\nGive a command that does what I meant.{unseen}"
+            ))
+        }
+    };
+    cmd::settle(app, decision, to, dialect)
+}

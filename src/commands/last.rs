@@ -1,0 +1,64 @@
+//! The last commands, for those that explain, analyse and fix them.
+
+use super::app::App;
+use crate::context;
+use crate::error::{Error, Result};
+use crate::message::CommandRecord;
+use crate::shell::handover;
+use crate::shell::{LiveShell, RunningShell};
+use crate::syntax::Dialect;
+use crate::text::secrets::contains_mask;
+
+impl App<'_> {
+    /// The latest commands that were not calls of xchat, oldest first.
+    pub fn last_commands(&self, count: usize) -> Result<Vec<CommandRecord>> {
+        let mut conversation = self.unsaved_conversation()?;
+        conversation.add_shell_commands();
+        let commands = conversation.transcript.document().commands().rev();
+        let mut last: Vec<_> =
+            commands.filter(|command| !context::calls_xchat(command)).take(count).collect();
+        last.reverse();
+        Ok(last)
+    }
+
+    /// A command's line with its secrets in it, if the shell's journal still has it.
+    pub fn as_typed(&self, command: &CommandRecord) -> String {
+        let shell = LiveShell::hooked().filter(|_| contains_mask(&command.line));
+        let typed =
+            shell.and_then(|shell| handover::unmasked(&shell, command, &self.secrets.masker));
+        typed.unwrap_or_else(|| command.line.clone())
+    }
+
+    pub fn no_last_command(&self, verb: &str) -> Error {
+        let next = match LiveShell::hooked() {
+            Some(_) => {
+                "Run one first. One that starts with a space, or matches `ignore`, is not recorded."
+                    .to_owned()
+            }
+            None => format!(
+                "To record commands and their output, add this to your shell's start-up file:\n  {}\nOr run one with `xchat run -- COMMAND`.",
+                capture_line()
+            ),
+        };
+        Error::failed(format!("there is no last command to {verb}")).hint(next)
+    }
+
+    pub fn how_to_capture(&self) -> String {
+        match self.config.settings.shell.capture {
+            false => {
+                "Capture is off: set `capture = true` under [shell] in the config file.".to_owned()
+            }
+            true => format!(
+                "To capture output, work inside tmux, or start your shell with: {}",
+                capture_line()
+            ),
+        }
+    }
+}
+
+fn capture_line() -> String {
+    match RunningShell::detect(None).dialect {
+        Dialect::Fish => "xchat init fish --capture | source".to_owned(),
+        dialect => format!("eval \"$(xchat init {} --capture)\"", dialect.name()),
+    }
+}

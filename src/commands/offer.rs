@@ -1,0 +1,171 @@
+//! What becomes of a command, whoever thought of it: the gate, and then printing or running it.
+
+use super::app::App;
+use crate::advice::Proposal;
+use crate::agent::{
+    Conversation, Frontend, Gate, Origin, Question, Subject, Verdict, surroundings,
+};
+use crate::error::{Error, Result};
+use crate::event::Observer;
+use crate::inspect::Inspector;
+use crate::message::{self, CommandRecord, Output, RanBy};
+use crate::paths;
+use crate::process::{self, RECORDED_OUTPUT, shell_command};
+use crate::risk::{Level, Rating};
+use crate::shell::RunningShell;
+use crate::syntax::{Dialect, Script, without_history_expansion};
+use crate::text::clip::HeadAndTail;
+use crate::text::secrets::TypedSecrets;
+use crate::ui::attached;
+
+/// Where a command is bound.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Destination {
+    Run,
+    Print,
+    /// The user's command line.
+    Line,
+}
+
+pub enum Settled {
+    Ran(u8),
+    Printed,
+    ForLine(String),
+}
+
+impl Settled {
+    pub fn exit_status(&self) -> u8 {
+        if let Self::Ran(status) = self { *status } else { 0 }
+    }
+}
+
+pub enum Decision {
+    Settled(Settled),
+    /// The user wants it changed, and this asks a model for that.
+    Revise(String),
+}
+
+pub fn revision(command: &str, change: &str) -> String {
+    format!("Change this command:\n```\n{command}\n```\n{change}")
+}
+
+pub struct Offers<'a> {
+    app: &'a App<'a>,
+    shell: RunningShell,
+    pub inspector: Inspector,
+    pub typed: TypedSecrets,
+}
+
+impl<'a> Offers<'a> {
+    pub fn new(app: &'a App<'a>, shell: RunningShell) -> Self {
+        let inspector = Inspector::new(&shell, shell.dialect);
+        Self { app, shell, inspector, typed: TypedSecrets::default() }
+    }
+
+    fn gate(&self) -> Result<Gate<'_>> {
+        Ok(Gate {
+            safety: &self.app.config.settings.safety,
+            surroundings: surroundings(&paths::working_dir()?),
+            inspector: Some(&self.inspector),
+            assumes_yes: self.app.options.yes,
+            frontend: self.app.ui,
+        })
+    }
+
+    pub fn note(&self, outcome: &str, conversation: &mut Conversation<'_>) -> Result<()> {
+        conversation.note_outcome(&self.typed.conceal(outcome), self.app.ui)
+    }
+
+    fn refused<T>(
+        &self,
+        command: &str,
+        refusal: Error,
+        conversation: &mut Conversation<'_>,
+    ) -> Result<T> {
+        self.note(
+            &format!("The proposal `{command}` did not run: {}.", refusal.message),
+            conversation,
+        )?;
+        Err(refusal)
+    }
+
+    pub fn rate(&self, command: &str, conversation: &mut Conversation<'_>) -> Result<Rating> {
+        let rating = self.gate()?.rate(command, self.shell.dialect, Origin::Proposal);
+        rating.or_else(|refusal| self.refused(command, refusal, conversation))
+    }
+
+    pub fn offer(
+        &self,
+        proposal: Proposal,
+        to: Destination,
+        conversation: &mut Conversation<'_>,
+    ) -> Result<Decision> {
+        let (Proposal { mut command, explanation }, dialect) = (proposal, self.shell.dialect);
+        let origin = match to {
+            Destination::Print => return self.print(&command, conversation).map(Decision::Settled),
+            Destination::Run => Origin::Proposal,
+            Destination::Line => Origin::Line,
+        };
+        if to == Destination::Line && dialect != Dialect::Fish {
+            command = without_history_expansion(&command);
+        }
+        Ok(match self.gate()?.command(&mut command, dialect, origin, explanation.as_deref()) {
+            Ok(Verdict::Allowed) if to == Destination::Line => {
+                Decision::Settled(Settled::ForLine(command))
+            }
+            Ok(Verdict::Allowed) => Decision::Settled(self.execute(&command, conversation)?),
+            Ok(Verdict::Revise(change)) => Decision::Revise(revision(&command, &change)),
+            Ok(Verdict::Declined(refusal)) | Err(refusal) => {
+                return self.refused(&command, refusal, conversation);
+            }
+        })
+    }
+
+    fn print(&self, command: &str, conversation: &mut Conversation<'_>) -> Result<Settled> {
+        let (rating, ui) = (self.rate(command, conversation)?, self.app.ui);
+        if rating.level == Level::Danger {
+            let subject = Subject::Command(command);
+            ui.announce(&Question { subject, rating: &rating, explanation: None, findings: None });
+        }
+        ui.show_problems(&self.inspector.check(command, ui)?);
+        ui.print_command(command).map(|()| Settled::Printed)
+    }
+
+    /// Runs what the gate has let through, and records it.
+    pub fn execute(&self, line: &str, conversation: &mut Conversation<'_>) -> Result<Settled> {
+        let (app, shell) = (self.app, &self.shell);
+        let mut command = shell_command(&shell.path, line);
+        app.withhold_keys(&mut command);
+        let (cwd, time) = (paths::working_dir()?, message::now());
+        let script = Script::parse(line, shell.dialect);
+        // A job that outlives the command would lose its terminal, or its pipes, when we exit.
+        let leaves_a_job = script.has_background_job && !script.calls("wait");
+        let ran = attached::run(command, app.config.settings.shell.capture && !leaves_a_job)?;
+
+        let readable = |output: HeadAndTail| {
+            process::readable(output, &app.secrets.masker)
+                .map(|text| self.typed.conceal(text))
+                .fit(RECORDED_OUTPUT)
+        };
+        let output = ran
+            .output
+            .map(|output| Output { text: readable(output), stderr: ran.stderr.map(readable) });
+        let record = CommandRecord {
+            by: RanBy::Xchat,
+            line: self.typed.conceal(line),
+            cwd: cwd.to_string_lossy().into_owned(),
+            shell: shell.dialect.name().to_owned(),
+            exit: Some(ran.exit),
+            time: Some(time),
+            millis: u64::try_from(ran.duration.as_millis()).ok(),
+            output,
+        };
+
+        let last = script.invocations.last().map(|call| call.program());
+        if matches!(last, Some("cd" | "pushd" | "export" | "alias" | "source" | "." | "unset")) {
+            app.ui.notice("That ran in a shell of its own. To change this one, type your words and press Ctrl-G.");
+        }
+        conversation.record_command(record, app.ui)?;
+        Ok(Settled::Ran(u8::try_from(ran.exit).unwrap_or(1)))
+    }
+}
