@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154  # The prelude sets some of the variables.
 # xchat's hooks for bash. `xchat init bash` prints them after a prelude that sets
-# __xchat_binary and the variables of the two keys, and defines __xchat_is_ignored.
+# __xchat_binary, __xchat_reach and the variables of the two keys, and defines __xchat_is_ignored.
 #
 # A prompt runs builtins only. Everything here must parse in bash 3.2 and work under `set -eu`.
 
@@ -15,16 +15,27 @@ __xchat_run() {
 # Runs first at each prompt, before another hook can reload the history.
 __xchat_record() {
     __xchat_status=$?
-    { __xchat_record_new_entries; } 2>/dev/null || :
-    __xchat_started=0
+    {
+        __xchat_record_new_entries || :
+        __xchat_mark_end X
+        # Commands ran that the journal does not hold, and their output is on the screen.
+        ((__xchat_runs <= 0)) || builtin printf -- '-\0' >>"$XCHAT_SHELL_DIR/journal"
+    } 2>/dev/null || :
+    __xchat_started=0 __xchat_runs=0
     # In a list of hooks each one gets the real status. In a joined string it must be handed on.
     ((__xchat_version >= 501)) || return "$__xchat_status"
+}
+
+# Tells the recorder to keep (E) or discard (X) what was printed since the prompt.
+__xchat_mark_end() {
+    [[ -z $__xchat_marker ]] || builtin printf '\033]7770;%s;%s\007' "$1" "$__xchat_token-$__xchat_count" >/dev/tty || :
+    __xchat_marker=
 }
 
 # The history list is the only place that has the line as typed. A line that it did not take
 # (a leading space, HISTIGNORE, history switched off) is private.
 __xchat_record_new_entries() {
-    local IFS=$' \t\n' added=$__xchat_next_entry parts last index entry='' line='' millis=''
+    local IFS=$' \t\n' added=$__xchat_next_entry parts last index entry='' line='' millis='' id=''
     [[ -n $__xchat_cwd && -w $XCHAT_SHELL_DIR/journal ]] || return
     __xchat_read_next_entry
     added=$((__xchat_next_entry - added))
@@ -42,6 +53,7 @@ __xchat_record_new_entries() {
         entry=${parts[index]%$'\n'*}
         if [[ $entry != [\ \#]* ]] && ! __xchat_is_ignored "$entry"; then
             line+=${line:+$'\n'}$entry
+            __xchat_runs=$((__xchat_runs - 1))
         fi
     done
     entry=${parts[last]%$'\n'*}
@@ -58,9 +70,14 @@ __xchat_record_new_entries() {
     *alias* | *function* | *'()'* | *source* | *' . '* | *eval* | *unset*) __xchat_list_names ;;
     esac
 
+    # A paste may have held a private line, whose output cannot be told from the rest.
+    if [[ -n $__xchat_marker ]] && ((__xchat_runs <= 0)); then
+        id=:$__xchat_token-$__xchat_count
+        __xchat_mark_end E
+    fi
     __xchat_read_clock
     ((__xchat_started == 0)) || millis=$(((__xchat_now - __xchat_started) / 1000))
-    builtin printf '\036bash\0%s\0%s\0%s\0%s\0%s\0' "$__xchat_status" "$millis" "$__xchat_cwd" \
+    builtin printf '\036bash\0%s\0%s\0%s\0%s\0%s\0' "$__xchat_status$id" "$millis" "$__xchat_cwd" \
         "$line" $((__xchat_now / 1000000)) >>"$XCHAT_SHELL_DIR/journal"
     if [[ -n $__xchat_proposed ]]; then
         __xchat_proposed=
@@ -121,7 +138,10 @@ __xchat_prepare() {
     if [[ -z $__xchat_cwd ]]; then
         __xchat_trap_exit
         __xchat_list_names || :
+        __xchat_mark_end X 2>/dev/null
     fi
+    __xchat_count=$((__xchat_count + 1))
+    __xchat_marker=${__xchat_token:+$'\033]7770;S;'$__xchat_token-$__xchat_count$'\007'}
     __xchat_cwd=${PWD:-/}
     __xchat_read_clock
     # The history's clock is coarser, and can be a moment behind.
@@ -202,7 +222,7 @@ __xchat_exit() {
             __xchat_record_new_entries || :
         fi
         # A shell with a transcript keeps its journal until xchat can hand it over.
-        if [[ -L $XCHAT_SHELL_DIR/session ]]; then
+        if [[ -L $XCHAT_SHELL_DIR/session || -e $XCHAT_SHELL_DIR/token ]]; then
             __xchat_run hook end || :
         else
             command rm -f -- "$XCHAT_SHELL_DIR"/{journal,entry,names,proposal} || :
@@ -251,23 +271,34 @@ __xchat_bind() {
     done
 }
 
+# Takes the name of the file that is being read, if one is.
 __xchat_start() {
-    local started
-    # One line: the time, a space, and this shell's private folder.
-    started=$(__xchat_run hook start "$$" </dev/null) || started='0 '
-    export XCHAT_SHELL_DIR=${started#* } XCHAT_SHELL="bash ${BASH_VERSION%%[!0-9.]*}"
+    local started token reach=$__xchat_reach login='' by_hand=''
+    [[ $reach != proxy || (-t 0 && -t 1) ]] || reach=tmux
+    ! builtin shopt -q login_shell || login=--login
+    # One line: the time, the token for our markers or a word in its place, and this shell's private folder.
+    started=$(__xchat_run hook start "$$" bash "$reach" ${login:+"$login"} </dev/null) || started='0 none '
+    token=${started#* }
+    export XCHAT_SHELL_DIR=${token#* } XCHAT_SHELL="bash ${BASH_VERSION%%[!0-9.]*}"
+    token=${token%% *}
+    if [[ $token == proxy && -x $__xchat_binary ]]; then
+        [[ -n $1 ]] || by_hand=--by-hand
+        exec "$__xchat_binary" hook proxy bash ${by_hand:+"$by_hand"}
+    fi
+    [[ $token != none && $token != proxy ]] || token=
+    __xchat_token=$token __xchat_marker=$token __xchat_count=1
     __xchat_epoch=$((${started%% *} - SECONDS))
 
     if [[ ${__xchat_pid-} != "$$" ]]; then
         __xchat_pid=$$ __xchat_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
-        __xchat_status=0 __xchat_now=0 __xchat_started=0 __xchat_prompt_time=0 __xchat_next_entry=0
+        __xchat_status=0 __xchat_now=0 __xchat_started=0 __xchat_prompt_time=0 __xchat_next_entry=0 __xchat_runs=0
         __xchat_cwd='' __xchat_last_entry='' __xchat_was_private='' __xchat_proposed=''
         __xchat_histcontrol='' __xchat_drops_repeats=''
-        # shellcheck disable=SC2016  # PS0 expands this to nothing, and so notes the start time.
-        __xchat_timer='${$:(__xchat_started=${EPOCHREALTIME//[!0-9]/}+0)*0:0}'
+        # shellcheck disable=SC2016  # In PS0 this notes the start time, and prints only the marker.
+        __xchat_timer='${$:(__xchat_started=${EPOCHREALTIME//[!0-9]/}+0,__xchat_runs+=1)*0:0}${__xchat_marker-}'
         # shellcheck disable=SC2016
         [[ -n ${EPOCHREALTIME-} ]] ||
-            __xchat_timer='${$:(__xchat_started=(__xchat_epoch+SECONDS)*1000000)*0:0}'
+            __xchat_timer='${$:(__xchat_started=(__xchat_epoch+SECONDS)*1000000,__xchat_runs+=1)*0:0}${__xchat_marker-}'
         # Until the first prompt, stay out of element 0, which the rest of the rc file may assign.
         if ((__xchat_version >= 501)); then
             PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]-}
@@ -283,5 +314,5 @@ __xchat_start() {
 }
 
 if [[ $- == *i* ]]; then
-    __xchat_start 2>/dev/null || :
+    __xchat_start "${BASH_SOURCE[0]-}" 2>/dev/null || :
 fi

@@ -1,5 +1,5 @@
 # xchat's hooks for fish 3 and 4. `xchat init fish` prints them after a prelude that sets
-# __xchat_binary and the variables of the two keys, and defines __xchat_is_ignored.
+# __xchat_binary, __xchat_reach and the variables of the two keys, and defines __xchat_is_ignored.
 #
 # A prompt runs builtins only.
 
@@ -19,6 +19,15 @@ function __xchat_preexec --on-event fish_preexec
     if string match -q -- '*xchat*' $argv[1]
         __xchat_list_names
     end
+    __xchat_mark S
+end
+
+# Tells the recorder that a command starts (S), or to keep (E) or discard (X) its output.
+function __xchat_mark --argument-names kind
+    test -n "$__xchat_token"; or return 0
+    printf '\e]7770;%s;%s\a' $kind $__xchat_token-$__xchat_count >/dev/tty 2>/dev/null
+    test $kind = S; or set -g __xchat_count (math $__xchat_count + 1)
+    return 0
 end
 
 # Tells xchat which functions and abbreviations count as installed.
@@ -41,8 +50,13 @@ function __xchat_postexec --on-event fish_postexec
     if test -n "$fish_private_mode" -o -z "$__xchat_cwd" -o ! -w "$journal"
         or string match -q -- ' *' $argv[1]
         or __xchat_is_ignored $argv[1]
+        __xchat_mark X
+        # A command ran that the journal does not hold, and its output is on the screen.
+        test -w "$journal"; and printf '%s\0' - >>$journal 2>/dev/null
         return 0
     end
+    test -z "$__xchat_token"; or set exit_status $exit_status:$__xchat_token-$__xchat_count
+    __xchat_mark E
     printf '\036fish\0%s\0%s\0%s\0%s\0' $exit_status "$CMD_DURATION" $__xchat_cwd $argv[1] >>$journal 2>/dev/null
     # fish has no clock, but the journal has just been stamped with the time.
     if set -q __xchat_has_mtime
@@ -60,7 +74,7 @@ end
 function __xchat_exit --on-event fish_exit
     status is-interactive; and test -d "$XCHAT_SHELL_DIR"; or return 0
     # A shell with a transcript keeps its journal until xchat can hand it over.
-    if test -L $XCHAT_SHELL_DIR/session
+    if test -L $XCHAT_SHELL_DIR/session -o -e $XCHAT_SHELL_DIR/token
         __xchat_run hook end </dev/null >/dev/null 2>&1
     else
         command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,names,proposal} 2>/dev/null
@@ -94,9 +108,19 @@ function __xchat_call --argument-names hook
 end
 
 function __xchat_start
-    # One line: the time, a space, and this shell's private folder.
-    set -l started (__xchat_run hook start $fish_pid </dev/null 2>/dev/null | string split -m 1 ' ')
-    set -gx XCHAT_SHELL_DIR "$started[2]"
+    set -l reach $__xchat_reach
+    test $reach != proxy; or test -t 1; or set reach tmux
+    set -l login (status is-login; and echo --login)
+    # One line: the time, the token for our markers or a word in its place, and this shell's private folder.
+    set -l started (__xchat_run hook start $fish_pid fish $reach $login </dev/null 2>/dev/null | string split -m 2 ' ')
+    if test "$started[2]" = proxy -a -x "$__xchat_binary"
+        set -l by_hand (status stack-trace | string match -q '*during startup*'; or echo --by-hand)
+        exec $__xchat_binary hook proxy fish $by_hand
+    end
+    set -g __xchat_token (string match -r '^[0-9a-f]+$' -- "$started[2]")
+    set -g __xchat_count 1
+    __xchat_mark X
+    set -gx XCHAT_SHELL_DIR "$started[3]"
     set -gx XCHAT_SHELL "fish $version"
     if builtin -q path; and path mtime -q / 2>/dev/null
         set -g __xchat_has_mtime

@@ -1,5 +1,5 @@
 # xchat's hooks for zsh. `xchat init zsh` prints them after a prelude that sets
-# __xchat_binary and the variables of the two keys, and defines __xchat_is_ignored.
+# __xchat_binary, __xchat_reach and the variables of the two keys, and defines __xchat_is_ignored.
 #
 # A prompt runs builtins only.
 
@@ -16,6 +16,15 @@ __xchat_preexec() {
     # $1 is the line as typed. It is empty when the history is switched off.
     __xchat_line=$1 __xchat_cwd=$PWD __xchat_started=$EPOCHREALTIME
     [[ $3 != *xchat* ]] || __xchat_list_names
+    __xchat_mark S
+}
+
+# Tells the recorder that a command starts (S), or to keep (E) or discard (X) its output.
+__xchat_mark() {
+    [[ -n $__xchat_token ]] || return 0
+    { builtin printf '\033]7770;%s;%s\007' $1 $__xchat_token-$__xchat_count >/dev/tty } 2>/dev/null
+    [[ $1 == S ]] || (( __xchat_count += 1 ))
+    return 0
 }
 
 # Tells xchat which aliases and functions count as installed.
@@ -31,11 +40,17 @@ __xchat_precmd() {
 
 __xchat_record() {
     emulate -L zsh
-    local exit_status=$1 line=$__xchat_line
-    __xchat_line=
-    [[ -n $line && $line != ' '* && -w $XCHAT_SHELL_DIR/journal ]] || return 0
-    __xchat_is_ignored "$line" && return 0
-    local -i millis=$(( (EPOCHREALTIME - __xchat_started) * 1000 ))
+    local exit_status=$1${__xchat_token:+:$__xchat_token-$__xchat_count} line=$__xchat_line has_run=$__xchat_started
+    local -F started=${__xchat_started:-0}
+    __xchat_line= __xchat_started=
+    if [[ -z $line || $line == ' '* || ! -w $XCHAT_SHELL_DIR/journal ]] || __xchat_is_ignored "$line"; then
+        __xchat_mark X
+        # A command ran that the journal does not hold, and its output is on the screen.
+        [[ -z $has_run ]] || { builtin printf -- '-\0' >>$XCHAT_SHELL_DIR/journal } 2>/dev/null
+        return 0
+    fi
+    __xchat_mark E
+    local -i millis=$(( (EPOCHREALTIME - started) * 1000 ))
     {
         builtin printf '\036zsh\0%s\0%s\0%s\0%s\0%s\0' $exit_status $millis "$__xchat_cwd" \
             "$line" $EPOCHSECONDS >>$XCHAT_SHELL_DIR/journal
@@ -54,7 +69,7 @@ __xchat_exit() {
     # The proposal may be what ended the shell, and then no prompt has recorded it.
     [[ -z $__xchat_proposed ]] || __xchat_record $exit_status
     # A shell with a transcript keeps its journal until xchat can hand it over.
-    if [[ -L $XCHAT_SHELL_DIR/session ]]; then
+    if [[ -L $XCHAT_SHELL_DIR/session || -e $XCHAT_SHELL_DIR/token ]]; then
         __xchat_run hook end
     else
         command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,names,proposal}
@@ -105,10 +120,19 @@ __xchat_bind_key() {
 __xchat_start() {
     emulate -L zsh
     zmodload zsh/datetime || return 0
-    local started
-    # One line: the time, a space, and this shell's private folder.
-    started=$(__xchat_run hook start $$ </dev/null) || started='0 '
-    export XCHAT_SHELL_DIR=${started#* } XCHAT_SHELL="zsh $ZSH_VERSION"
+    local started token reach=$__xchat_reach login by_hand
+    [[ $reach != proxy || ( -t 0 && -t 1 ) ]] || reach=tmux
+    [[ ! -o login ]] || login=--login
+    # One line: the time, the token for our markers or a word in its place, and this shell's private folder.
+    started=$(__xchat_run hook start $$ zsh $reach $login </dev/null) || started='0 none '
+    token=${started#* }
+    export XCHAT_SHELL_DIR=${token#* } XCHAT_SHELL="zsh $ZSH_VERSION"
+    token=${token%% *}
+    if [[ $token == proxy && -x $__xchat_binary ]]; then
+        [[ $ZSH_EVAL_CONTEXT != toplevel* ]] || by_hand=--by-hand
+        exec "$__xchat_binary" hook proxy zsh $by_hand
+    fi
+    typeset -g __xchat_token=${token:#(none|proxy)} __xchat_count=1
     typeset -g __xchat_line __xchat_cwd __xchat_started __xchat_proposed
 
     autoload -Uz add-zsh-hook

@@ -36,9 +36,10 @@ pub fn install() {
     handle(Signal::SIGXFSZ, disregard);
 }
 
-fn handle(signal: Signal, handler: extern "C" fn(libc::c_int)) {
+/// `handler` must be async-signal-safe.
+pub fn handle(signal: Signal, handler: extern "C" fn(libc::c_int)) {
     let action = SigAction::new(SigHandler::Handler(handler), SaFlags::empty(), SigSet::empty());
-    // SAFETY: both handlers do no more than load and store atomics, which is async-signal-safe.
+    // SAFETY: our handlers do no more than touch atomics and call `write`, which is async-signal-safe.
     let Ok(previous) = (unsafe { sigaction(signal, &action) }) else { return };
     if matches!(previous.handler(), SigHandler::SigIgn) {
         // Under `nohup` the caller has asked us to outlive this signal.

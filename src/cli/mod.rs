@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use clap::{ArgAction, Args, Parser, Subcommand};
 pub use words::arrange;
 
+use crate::shell::capture::Reach;
 use crate::syntax::Dialect;
 
 const EXAMPLES: &str = "\
@@ -94,7 +95,12 @@ pub enum Command {
     },
     /// Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell
     #[command(after_help = "Examples:\n  eval \"$(xchat init zsh)\"\n  xchat init fish | source")]
-    Init { shell: Dialect },
+    Init {
+        shell: Dialect,
+        /// Outside tmux too, record what commands print, by running the shell under a small proxy
+        #[arg(long)]
+        capture: bool,
+    },
     /// Trust this folder's xml_chat.ini and chat.xml, as they are now
     #[command(after_help = "Example:\n  less xml_chat.ini && xchat trust")]
     Trust,
@@ -119,9 +125,30 @@ pub struct Examined {
 /// upgrade, so these must stay as they are, although people never type them.
 #[derive(Parser)]
 pub enum Hook {
-    Start { pid: i32 },
-    Widget { shell: Dialect },
-    Explain { shell: Dialect },
+    Start {
+        pid: i32,
+        #[arg(requires = "reach")]
+        shell: Option<Dialect>,
+        reach: Option<Reach>,
+        #[arg(long)]
+        login: bool,
+    },
+    Proxy {
+        shell: Dialect,
+        /// The hooks were loaded at a prompt, so the new shell's start-up files will not load them.
+        #[arg(long)]
+        by_hand: bool,
+    },
+    Record {
+        runtime_dir: PathBuf,
+        terminal: i32,
+    },
+    Widget {
+        shell: Dialect,
+    },
+    Explain {
+        shell: Dialect,
+    },
     Sync,
     End,
 }

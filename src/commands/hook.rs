@@ -1,6 +1,6 @@
 //! `xchat init`, and what the hooks that it prints call back for.
 
-use std::env;
+use std::{env, io};
 
 use super::app::App;
 use super::offer::{Decision, Destination, Settled, revision};
@@ -12,13 +12,14 @@ use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::interrupt;
 use crate::shell::LiveShell;
+use crate::shell::capture::{self, Arrangement, Reach, recorder, restart::Restart};
 use crate::shell::handover::{self, Privacy};
 use crate::shell::hooks::{self, WIDGET_VARIABLES};
 use crate::syntax::Dialect;
-use crate::ui::Ui;
 use crate::ui::widget::{FishLayout, Widget};
+use crate::ui::{Ui, proxy};
 
-pub fn init(options: &Options, dialect: Dialect, ui: &Ui) -> Result<()> {
+pub fn init(options: &Options, dialect: Dialect, wants_proxy: bool, ui: &Ui) -> Result<()> {
     // The folder that a shell happens to start in has no say.
     let config = match options.config.as_deref() {
         Some(path) => Config::load(Some(path), Untrusted::Ignore),
@@ -29,22 +30,17 @@ pub fn init(options: &Options, dialect: Dialect, ui: &Ui) -> Result<()> {
         ui.warn(&error.to_string());
         ShellSettings::default()
     });
-    ui.print(&hooks::script(dialect, &settings))
+    ui.print(&hooks::script(dialect, &settings, wants_proxy))
 }
 
 pub fn run(hook: Hook, ui: &Ui) -> Result<u8> {
     match hook {
-        Hook::Start { pid } => {
-            let shell = LiveShell::of_process(pid);
-            shell.create()?;
-            if !LiveShell::dead().is_empty() {
-                let _ = with_privacy(handover::recover_dead_shells);
-            }
-            ui.print(&format!(
-                "{} {}\n",
-                jiff::Timestamp::now().as_second(),
-                shell.dir().display()
-            ))?;
+        Hook::Start { pid, shell, reach, login } => {
+            ui.print(&start(pid, shell.zip(reach), login)?)?
+        }
+        Hook::Proxy { shell, by_hand } => return proxy(shell, by_hand),
+        Hook::Record { runtime_dir, terminal } => {
+            recorder::run(io::stdin(), &runtime_dir, terminal)
         }
         Hook::Sync => {
             with_privacy(|privacy| LiveShell::hooked().map(|shell| handover::sync(&shell, privacy)))
@@ -58,6 +54,43 @@ pub fn run(hook: Hook, ui: &Ui) -> Result<u8> {
         Hook::Explain { shell } => return widget(shell, explain_line),
     }
     Ok(0)
+}
+
+/// Makes the shell's folder, and says on one line: the time, how its output is captured, and that
+/// folder. Hooks that name no reach are not told of capture.
+fn start(pid: i32, capture: Option<(Dialect, Reach)>, is_login: bool) -> Result<String> {
+    let shell = LiveShell::of_process(pid);
+    shell.create()?;
+    if !LiveShell::dead().is_empty() {
+        let _ = with_privacy(handover::recover_dead_shells);
+    }
+    let arranged = capture.map(|(dialect, reach)| {
+        match capture::arrange(&shell, reach, || Restart::of(pid, dialect, is_login)) {
+            Arrangement::None => "none ".to_owned(),
+            Arrangement::Proxy => "proxy ".to_owned(),
+            Arrangement::Token(token) => token + " ",
+        }
+    });
+    Ok(format!(
+        "{} {}{}\n",
+        jiff::Timestamp::now().as_second(),
+        arranged.unwrap_or_default(),
+        shell.dir().display()
+    ))
+}
+
+/// The shell has replaced itself with us, so its folder is ours to clear away.
+fn proxy(dialect: Dialect, was_by_hand: bool) -> Result<u8> {
+    let former = LiveShell::of_process(std::process::id().cast_signed());
+    let restart = Restart::load(&former).unwrap_or_else(|| Restart::plain(dialect, false));
+    match former.session() {
+        Some(_) => _ = with_privacy(|privacy| handover::finish(former, privacy)),
+        None => former.remove(),
+    }
+    let binary = env::current_exe().unwrap_or_default();
+    let typed = was_by_hand
+        .then(|| format!(" {}\n", hooks::loading_line(dialect, &binary.to_string_lossy(), "")));
+    proxy::run(&restart, &typed.unwrap_or_default())
 }
 
 /// Without the config, what is private is not known, so the journal must wait.

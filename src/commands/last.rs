@@ -4,9 +4,9 @@ use super::app::App;
 use crate::context;
 use crate::error::{Error, Result};
 use crate::message::CommandRecord;
-use crate::shell::handover;
 use crate::shell::{LiveShell, RunningShell};
-use crate::syntax::Dialect;
+use crate::shell::{handover, hooks};
+
 use crate::text::secrets::contains_mask;
 
 impl App<'_> {
@@ -57,8 +57,5 @@ impl App<'_> {
 }
 
 fn capture_line() -> String {
-    match RunningShell::detect(None).dialect {
-        Dialect::Fish => "xchat init fish --capture | source".to_owned(),
-        dialect => format!("eval \"$(xchat init {} --capture)\"", dialect.name()),
-    }
+    hooks::loading_line(RunningShell::detect(None).dialect, "xchat", " --capture")
 }

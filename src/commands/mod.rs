@@ -67,7 +67,7 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
         Some(Command::Context { cmd, json, words }) => {
             context::run(&options, &words.join(" "), cmd, json, ui)
         }
-        Some(Command::Init { shell }) => hook::init(&options, shell, ui),
+        Some(Command::Init { shell, capture }) => hook::init(&options, shell, capture, ui),
         Some(Command::Trust) => trust::run(&options, ui),
         Some(Command::Completions { shell }) => completions::run(shell, ui),
         None if chat.tools => ui.print_lines(&BUILT_IN_NAMES.join(",")),

@@ -1,6 +1,8 @@
 //! Facts about processes, from `/proc`. Where there is none, they are simply unknown.
 
+use std::ffi::OsString;
 use std::fs;
+use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
@@ -44,6 +46,21 @@ pub fn executable(pid: i32) -> Option<PathBuf> {
     let path = fs::read_link(format!("/proc/{pid}/exe")).ok()?;
     // After an upgrade, the file that it started from is gone.
     Some(path.to_str()?.trim_end_matches(" (deleted)").into())
+}
+
+pub fn arguments(pid: i32) -> Option<Vec<OsString>> {
+    let bytes = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
+    Some(
+        bytes
+            .strip_suffix(b"\0")?
+            .split(|byte| *byte == 0)
+            .map(|word| OsString::from_vec(word.to_vec()))
+            .collect(),
+    )
+}
+
+pub fn working_dir(pid: i32) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/cwd")).ok()
 }
 
 /// Process ids mean something only within one namespace, and containers can share a `/tmp`.

@@ -1,17 +1,23 @@
-//! Moving commands from a shell's journal into a transcript, less the private ones, and masked.
+//! Moving commands from a shell's journal into a transcript, less the private ones, with their
+//! output, and masked.
 
-use super::{LiveShell, journal};
+use super::LiveShell;
+use super::capture::{scrollback, slices};
+use super::journal::{self, Entry};
 use crate::config::ShellSettings;
 use crate::error::Result;
 use crate::event::Silent;
-use crate::message::CommandRecord;
+use crate::message::{CommandRecord, Output};
+use crate::process::RECORDED_OUTPUT;
 use crate::syntax::{Dialect, Script, pattern};
-use crate::text::clip;
+use crate::text::clip::{self, Excerpt};
 use crate::text::secrets::Masker;
 use crate::transcript::{Document, Transcript, entry};
 
 /// A pasted script is worth keeping, but not a pasted data file.
 const LONGEST_LINE: usize = 64 << 10;
+/// For a command that succeeded and is not the latest, which is seldom asked about.
+const ROUTINE_OUTPUT: usize = 16 << 10;
 
 /// Decides what of a command may be kept.
 pub struct Privacy<'a> {
@@ -41,6 +47,49 @@ fn only_calls_xchat(line: &str, dialect: Dialect) -> bool {
     }
 }
 
+/// What may be kept of the latest `most` commands, oldest first, each with its output if there is any.
+fn kept(
+    shell: &LiveShell,
+    entries: Vec<Entry>,
+    most: usize,
+    privacy: &Privacy<'_>,
+) -> Vec<CommandRecord> {
+    let captures = privacy.settings.capture;
+    let is_here = captures && LiveShell::hooked().is_some_and(|ours| ours.dir() == shell.dir());
+    // The screen can be read only for a command that nothing private has followed.
+    let (mut is_on_screen, mut records) = (is_here, Vec::new());
+    for Entry { command, slice, precedes_gap } in entries.into_iter().rev() {
+        let (line, dialect) = (command.line.clone(), Dialect::of(&command.shell));
+        is_on_screen &= !precedes_gap;
+        let Some(mut record) = privacy.screen(command) else {
+            is_on_screen &= only_calls_xchat(&line, dialect);
+            slice.inspect(|id| slices::forget(shell, id));
+            continue;
+        };
+        if records.len() == most {
+            break;
+        }
+        let is_latest = records.is_empty();
+        let recorded = slice.filter(|_| captures).and_then(|id| {
+            if is_latest && is_here {
+                slices::wait_for(shell, &id);
+            }
+            slices::load(shell, &id)
+        });
+        let shown = || scrollback::output_of(&line, shell).map(Excerpt::whole);
+        let raw = recorded.or_else(|| (is_latest && is_on_screen).then(shown).flatten());
+        let limit =
+            if is_latest || record.exit != Some(0) { RECORDED_OUTPUT } else { ROUTINE_OUTPUT };
+        let text = raw.map(|raw| {
+            raw.map(|raw| privacy.masker.mask(&slices::render(raw)).into_owned()).fit(limit)
+        });
+        record.output = text.map(|text| Output { text, stderr: None });
+        records.push(record);
+    }
+    records.reverse();
+    records
+}
+
 /// Appends the journal from `cursor` on to the shell's own transcript, and returns the cursor to
 /// set once that is saved.
 pub fn append_new(
@@ -49,8 +98,8 @@ pub fn append_new(
     transcript: &mut Transcript,
     privacy: &Privacy<'_>,
 ) -> u64 {
-    let (records, cursor) = journal::read_from(&shell.journal(), cursor);
-    for record in records.into_iter().filter_map(|record| privacy.screen(record)) {
+    let (entries, cursor) = journal::read_from(&shell.journal(), cursor);
+    for record in kept(shell, entries, usize::MAX, privacy) {
         transcript.append(entry::command(&record));
     }
     cursor
@@ -58,14 +107,14 @@ pub fn append_new(
 
 /// Appends the shell's latest commands to some other transcript, which is about to send them.
 pub fn append_recent(shell: &LiveShell, transcript: &mut Transcript, privacy: &Privacy<'_>) {
-    let (records, _) = journal::read_from(&shell.journal(), 0);
-    let screened = records.into_iter().rev().filter_map(|record| privacy.screen(record));
-    let recent: Vec<_> =
-        screened.take(privacy.settings.history).map(|r| entry::command(&r)).collect();
-    let known: Vec<_> =
-        recent.iter().map(|new| transcript.document().elements().any(|e| e == new)).collect();
-    for (command, _) in recent.into_iter().zip(known).rev().filter(|(_, is_known)| !is_known) {
-        transcript.append(command);
+    let (entries, _) = journal::read_from(&shell.journal(), 0);
+    let mut recent = kept(shell, entries, privacy.settings.history, privacy);
+    // How much of its output is kept changes with a command's age.
+    let bare = |command: &CommandRecord| CommandRecord { output: None, ..command.clone() };
+    let known: Vec<_> = transcript.document().commands().map(|command| bare(&command)).collect();
+    recent.retain(|command| !known.contains(&bare(command)));
+    for command in recent {
+        transcript.append(entry::command(&command));
     }
 }
 
@@ -75,7 +124,7 @@ pub fn unmasked(shell: &LiveShell, masked: &CommandRecord, masker: &Masker) -> O
     let is_it = |record: &CommandRecord| {
         record.time == masked.time && masker.mask(&record.line) == masked.line
     };
-    records.into_iter().rfind(is_it).map(|record| record.line)
+    records.into_iter().map(|entry| entry.command).rfind(is_it).map(|record| record.line)
 }
 
 /// Brings the shell's own transcript up to date, if it has one. False if that is busy: a hook

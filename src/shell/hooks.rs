@@ -8,7 +8,22 @@ use crate::syntax::{Dialect, pattern, quote};
 /// The variables in which a widget passes the command line, and fish its prompt and cursor.
 pub const WIDGET_VARIABLES: [&str; 3] = ["XCHAT_LINE", "XCHAT_PROMPT", "XCHAT_CURSOR"];
 
-pub fn script(dialect: Dialect, settings: &ShellSettings) -> String {
+/// The line that loads the hooks.
+pub fn loading_line(dialect: Dialect, binary: &str, options: &str) -> String {
+    let command = format!("{} init {}{options}", quote(binary), dialect.name());
+    if dialect == Dialect::Fish {
+        format!("{command} | source")
+    } else {
+        format!("eval \"$({command})\"")
+    }
+}
+
+pub fn script(dialect: Dialect, settings: &ShellSettings, wants_proxy: bool) -> String {
+    let reach = match (settings.capture, wants_proxy) {
+        (false, _) => "off",
+        (true, false) => "tmux",
+        (true, true) => "proxy",
+    };
     let binary = env::current_exe().unwrap_or_default();
     let notation =
         |key: Option<Key>| quote(&key.map(|key| key_notation(key, dialect)).unwrap_or_default());
@@ -16,6 +31,7 @@ pub fn script(dialect: Dialect, settings: &ShellSettings) -> String {
     let stock_only = |key, default| quote(if key == Some(default) { "1" } else { "" });
     let variables = [
         ("binary", quote(&binary.to_string_lossy())),
+        ("reach", quote(reach)),
         ("key", notation(settings.command_key)),
         ("stock_only", stock_only(settings.command_key, Key::CTRL_G)),
         ("explain_key", notation(settings.explain_key)),

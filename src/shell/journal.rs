@@ -1,12 +1,14 @@
 //! Reading the journal that the hooks append to.
 //!
-//! A record is six fields, each ended by a NUL: RS and the shell's name, the exit status, the
-//! milliseconds, the folder, the line, and the Unix time at its end. The last record may be half
-//! written. A shell that is still running keeps its old hooks, so this form must stay readable.
+//! A record is six fields, each ended by a NUL: RS and the shell's name, the exit status (with a
+//! colon and the id of the output, if that was recorded), the milliseconds, the folder, the line, and
+//! the Unix time at its end. A lone `-` between records stands for commands that were private. The
+//! last record may be half written. A running shell keeps its old hooks, so this form must stay readable.
 
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
+use super::capture::marker;
 use crate::fs;
 use crate::message::{CommandRecord, RanBy, timestamp};
 
@@ -14,8 +16,17 @@ const RECORD_START: char = '\u{1e}';
 const FIELDS: usize = 6;
 const MOST_READ: u64 = 16 << 20;
 
+#[derive(Debug)]
+pub struct Entry {
+    pub command: CommandRecord,
+    /// The id of its output.
+    pub slice: Option<String>,
+    /// A private command came next.
+    pub precedes_gap: bool,
+}
+
 /// The whole records from byte `offset` on, and the offset after them.
-pub fn read_from(path: &Path, offset: u64) -> (Vec<CommandRecord>, u64) {
+pub fn read_from(path: &Path, offset: u64) -> (Vec<Entry>, u64) {
     let Ok(mut file) = fs::open_regular(path) else { return (Vec::new(), 0) };
     // A shorter file is a new one, made after the old one was deleted.
     let length = file.metadata().map_or(0, |found| found.len());
@@ -26,8 +37,8 @@ pub fn read_from(path: &Path, offset: u64) -> (Vec<CommandRecord>, u64) {
     (records, offset + used as u64)
 }
 
-fn parse(bytes: &[u8]) -> (Vec<CommandRecord>, usize) {
-    let (mut records, mut fields) = (Vec::new(), Vec::new());
+fn parse(bytes: &[u8]) -> (Vec<Entry>, usize) {
+    let (mut records, mut fields) = (Vec::<Entry>::new(), Vec::new());
     let (mut position, mut used) = (0, 0);
     for field in bytes.split_inclusive(|byte| *byte == 0) {
         position += field.len();
@@ -35,7 +46,9 @@ fn parse(bytes: &[u8]) -> (Vec<CommandRecord>, usize) {
         // The start of a record may follow a torn one directly.
         match field.rsplit_once(RECORD_START) {
             Some((_, shell @ ("bash" | "zsh" | "fish"))) => fields = vec![shell.to_owned()],
-            _ if fields.is_empty() => {}
+            _ if fields.is_empty() => {
+                records.last_mut().into_iter().for_each(|last| last.precedes_gap = true)
+            }
             _ => fields.push(field.into_owned()),
         }
         if fields.len() == FIELDS {
@@ -46,12 +59,13 @@ fn parse(bytes: &[u8]) -> (Vec<CommandRecord>, usize) {
     (records, used)
 }
 
-fn record([shell, exit, millis, cwd, line, ended]: [String; FIELDS]) -> CommandRecord {
+fn record([shell, exit, millis, cwd, line, ended]: [String; FIELDS]) -> Entry {
+    let (exit, id) = exit.split_once(':').unwrap_or((&exit, ""));
     let millis: Option<u64> = millis.parse().ok();
     let seconds = (millis.unwrap_or(0) / 1000).cast_signed();
     let time = ended.parse::<i64>().ok().and_then(|ended| timestamp(ended.saturating_sub(seconds)));
     let line = line.trim_end().to_owned();
-    CommandRecord {
+    let command = CommandRecord {
         by: RanBy::User,
         line,
         cwd,
@@ -60,7 +74,8 @@ fn record([shell, exit, millis, cwd, line, ended]: [String; FIELDS]) -> CommandR
         time,
         millis,
         output: None,
-    }
+    };
+    Entry { command, slice: marker::split_id(id).map(|_| id.to_owned()), precedes_gap: false }
 }
 
 #[cfg(test)]
@@ -72,7 +87,10 @@ mod tests {
         let whole = "\x1ebash|1|2500|/tmp|a\nb|62|";
         let journal = format!("\x1ezsh|0|to{whole}\x1efish|0|1|/|ls|").replace('|', "\0");
         let (records, used) = parse(journal.as_bytes());
-        let [record] = records.as_slice() else { panic!("{records:?}") };
+        let [Entry { command: record, slice: None, precedes_gap: false }] = records.as_slice()
+        else {
+            panic!("{records:?}")
+        };
         assert_eq!(
             (record.line.as_str(), record.exit, record.millis),
             ("a\nb", Some(1), Some(2500))

@@ -7,6 +7,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use nix::sys::signal::kill;
 use nix::unistd::{Pid, getsid};
@@ -77,12 +78,18 @@ impl LiveShell {
         if !base.exists() || claim_private_dir(&base).is_err() {
             return Vec::new();
         }
-        let is_dead =
-            |owner: Owner| owner.namespace == procfs::own_namespace() && !owner.is_running();
-        let dirs = fs::read_dir(base).into_iter().flatten().flatten().map(|entry| entry.path());
-        dirs.filter(|dir| Owner::from_dir(dir).is_some_and(is_dead))
-            .map(|dir| Self { dir })
-            .collect()
+        Self::all_in(&base).filter(Self::is_dead).collect()
+    }
+
+    pub fn all_in(runtime_dir: &Path) -> impl Iterator<Item = Self> {
+        let dirs =
+            fs::read_dir(runtime_dir).into_iter().flatten().flatten().map(|entry| entry.path());
+        dirs.filter(|dir| Owner::from_dir(dir).is_some()).map(|dir| Self { dir })
+    }
+
+    pub fn is_dead(&self) -> bool {
+        Owner::from_dir(&self.dir)
+            .is_some_and(|owner| owner.namespace == procfs::own_namespace() && !owner.is_running())
     }
 
     pub fn dir(&self) -> &Path {
@@ -112,7 +119,8 @@ impl LiveShell {
     }
 
     pub fn remove(self) {
-        let _ = fs::remove_dir_all(&self.dir);
+        // The recorder may be writing one last slice.
+        let _ = fs::remove_dir_all(&self.dir).or_else(|_| fs::remove_dir_all(&self.dir));
     }
 
     pub fn session(&self) -> Option<PathBuf> {
@@ -141,6 +149,19 @@ impl LiveShell {
 
     pub fn set_proposal(&self, command: &str) {
         self.write("proposal", command);
+    }
+
+    /// What this shell's markers carry, if its output is recorded.
+    pub fn token(&self) -> Option<String> {
+        self.read("token")
+    }
+
+    pub fn set_token(&self, token: &str) -> bool {
+        write_state(&self.dir.join("token"), token.as_bytes()).is_ok()
+    }
+
+    pub fn token_age(&self) -> Option<Duration> {
+        self.dir.join("token").metadata().ok()?.modified().ok()?.elapsed().ok()
     }
 
     fn read(&self, name: &str) -> Option<String> {

@@ -1,5 +1,6 @@
 //! The user's shell: which one it is, the hooks that we put in it, and what they record.
 
+pub mod capture;
 mod definitions;
 pub mod handover;
 pub mod hooks;

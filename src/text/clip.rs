@@ -62,6 +62,18 @@ impl Excerpt {
         Self { head: transform(&self.head), lost: self.lost, tail: transform(&self.tail) }
     }
 
+    /// One text from which [`Excerpt::decode`] gets both ends back.
+    pub fn encode(&self) -> String {
+        format!("{} {}\n{}{}", self.lost, self.head.len(), self.head, self.tail)
+    }
+
+    pub fn decode(encoded: &str) -> Option<Self> {
+        let (header, text) = encoded.split_once('\n')?;
+        let (lost, head_length) = header.split_once(' ')?;
+        let (head, tail) = text.split_at_checked(head_length.parse().ok()?)?;
+        Some(Self { head: head.to_owned(), lost: lost.parse().ok()?, tail: tail.to_owned() })
+    }
+
     pub fn fits(&self, limit: usize) -> bool {
         self.lost == 0 && self.head.len() <= limit
     }

@@ -21,6 +21,8 @@ struct Screen {
     column: usize,
     full_screen: bool,
     has_entered_full_screen: bool,
+    /// The row that stands for the top of the screen, once a program has drawn from there.
+    top: Option<usize>,
 }
 
 impl Screen {
@@ -83,6 +85,18 @@ impl vte::Perform for Screen {
             (_, 'B') => self.row = (self.row + steps).min(self.lines.len()),
             (_, 'C') => self.column = (column + steps).min(MAX_MOVE.max(column)),
             (_, 'D') => self.column = column.saturating_sub(steps),
+            // top and its like draw each frame over the last.
+            (_, 'H' | 'f') => {
+                let row = *self.top.get_or_insert(self.row) + steps - 1;
+                let column =
+                    params.iter().nth(1).and_then(|param| param.first()).map_or(1, |n| *n as usize);
+                (self.row, self.column) =
+                    (row.min(self.lines.len()), column.clamp(1, MAX_MOVE) - 1);
+            }
+            (_, 'J') if value == 2 => {
+                self.lines.truncate(*self.top.get_or_insert(self.lines.len()));
+                self.row = self.row.min(self.lines.len());
+            }
             (_, 'G') => self.column = steps - 1,
             (_, 'K') if value == 0 => self.line().truncate(column),
             (_, 'K') if value == 2 => self.line().clear(),
@@ -107,6 +121,7 @@ mod tests {
             ("long status\r\x1b[Kok", "ok"),
             ("a 1\nb 1\n\x1b[2Aa 2\nb 2\n", "a 2\nb 2\n"),
             ("before\n\x1b[?1049hpager\n\x1b[?1049lafter", "before\nafter"),
+            ("a\n\x1b[H\x1b[2Jup 1\nx\x1b[Hup 2\ny\x1b[J\x1b[24;1H", "a\nup 2\ny"),
             ("rest of a pager\x1b[?1049lafter", "after"),
         ] {
             assert_eq!(render(raw), seen, "{raw:?}");

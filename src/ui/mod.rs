@@ -7,6 +7,7 @@ pub mod attached;
 mod clipboard;
 mod editor;
 pub mod input;
+pub mod proxy;
 mod question;
 mod report;
 mod style;
