@@ -14,7 +14,9 @@ use crate::process::sandbox::Sandbox;
 use crate::shell::handover::{self, Privacy};
 use crate::shell::{LiveShell, RunningShell};
 
-use crate::tools::{self, BUILT_IN_NAMES, MANUAL_TOOL, Secrets, Toolbox, WRITING_NAMES};
+use crate::tools::{
+    self, BUILT_IN_NAMES, MANUAL_TOOL, OUTPUT_TOOL, Secrets, Toolbox, WRITING_NAMES,
+};
 use crate::transcript::entry::{self, ContextKind};
 use crate::transcript::{self, Element, Transcript, store};
 
@@ -174,14 +176,19 @@ impl<'a> Conversation<'a> {
         // To explain a command, the model has no call to run one.
         for name in wanted.filter(|_| mode != Mode::Explain) {
             match tools::resolve_name(name, self.settings) {
-                Ok(name) if mode == Mode::Command && WRITING_NAMES.contains(&name.as_str()) => {}
+                Ok(name)
+                    if matches!(mode, Mode::Command | Mode::Analyze)
+                        && WRITING_NAMES.contains(&name.as_str()) => {}
                 Ok(name) if !names.contains(&name) => names.push(name),
                 Ok(_) => {}
                 Err(unknown) => observer.warn(&format!("a declared tool is left out: {unknown}")),
             }
         }
-        if mode != Mode::PlainChat && !names.iter().any(|name| name == MANUAL_TOOL) {
-            names.push(MANUAL_TOOL.to_owned());
+        let may_read_output = mode != Mode::Explain && self.settings.shell.send_output;
+        let look_ups =
+            [Some(MANUAL_TOOL), may_read_output.then_some(OUTPUT_TOOL)].into_iter().flatten();
+        for name in look_ups.filter(|_| mode != Mode::PlainChat).map(String::from) {
+            names.extend((!names.contains(&name)).then_some(name));
         }
         let root = if names.is_empty() { PathBuf::new() } else { self.root()? };
         // These say what the sandbox is, so whatever runs inside it must not rewrite them.

@@ -118,7 +118,11 @@ impl Gate<'_> {
         if line.contains('\0') || line.trim().is_empty() {
             return Err(refused("no shell can run it".into()));
         }
-        let mut rating = risk::rate(line, dialect, &self.safety.risky_keywords, &self.surroundings);
+        let (keywords, at) = (&self.safety.risky_keywords, &self.surroundings);
+        let mut rating = match self.inspector {
+            Some(inspector) => inspector.rate(line, keywords, at),
+            None => risk::rate(line, dialect, keywords, at),
+        };
         match origin {
             _ if rating.level == Level::Danger => {}
             Origin::Tool(DeclaredRisk::Read) => rating.level = Level::Read,

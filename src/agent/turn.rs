@@ -6,7 +6,7 @@ use super::conversation::{Conversation, Input};
 use super::frontend::Frontend;
 use super::gate::{Gate, Origin, Verdict, surroundings};
 use crate::config::{DeclaredRisk, trust};
-use crate::context::Mode;
+use crate::context::{self, Mode};
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::inspect::Inspector;
@@ -152,7 +152,7 @@ impl<'a> Agent<'a> {
         let masker = &self.conversation.secrets.masker;
         let mut preface = String::new();
         let verdict = match &mut action {
-            Action::Look(_) | Action::ReadManual { .. } => Verdict::Allowed,
+            Action::Look(_) | Action::ReadManual { .. } | Action::ReadOutput(_) => Verdict::Allowed,
             Action::Change(change)
                 if trust::is_within(&change.path, self.conversation.transcript.path()) =>
             {
@@ -174,7 +174,14 @@ impl<'a> Agent<'a> {
             }
         };
         let result = match verdict {
-            Verdict::Allowed => toolbox.perform(action, self.frontend)?,
+            Verdict::Allowed => {
+                let commands = context::latest_commands(self.conversation.transcript.document());
+                toolbox.perform(
+                    action,
+                    commands.take(self.conversation.settings.shell.history),
+                    self.frontend,
+                )?
+            }
             Verdict::Declined(refusal) => {
                 return Err(Error { message: preface + &refusal.message, ..refusal });
             }

@@ -52,6 +52,16 @@ pub enum Command {
         /// One quoted line, or a program and its arguments; by default the last command
         command: Vec<String>,
     },
+    /// Say what the last command's output means, or that of a file or a pipe
+    #[command(
+        after_help = "Examples:\n  xchat analyze why did that fail\n  journalctl -b | xchat analyze"
+    )]
+    Analyze {
+        #[command(flatten)]
+        analyzed: Analyzed,
+        /// What you want to know about it
+        question: Vec<String>,
+    },
     /// Propose a repair of the last command, if it failed
     #[command(after_help = "Example:\n  git psuh\n  xchat fix")]
     Fix {
@@ -109,6 +119,16 @@ pub enum Command {
         after_help = "Example:\n  xchat completions fish > ~/.config/fish/completions/xchat.fish"
     )]
     Completions { shell: Dialect },
+}
+
+#[derive(Args)]
+pub struct Analyzed {
+    /// Analyse this many of the latest commands
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=100))]
+    pub last: Option<u16>,
+    /// Analyse this file, of any size
+    #[arg(long, value_name = "FILE", conflicts_with = "last")]
+    pub file: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -8,7 +8,7 @@ use crate::cli::{Examined, Options};
 use crate::error::{Error, Result};
 use crate::inspect::{Findings, Inspector};
 use crate::paths;
-use crate::risk::{self, Rating, Reason};
+use crate::risk::{Rating, Reason};
 use crate::shell::RunningShell;
 use crate::syntax::{self, Dialect, Script};
 use crate::ui::Ui;
@@ -30,9 +30,8 @@ impl Examination {
         let inspector = Inspector::new(&running, dialect.unwrap_or(running.dialect));
         let script = inspector.parse(line)?;
         let keywords = &app.config.settings.safety.risky_keywords;
-        let rating = risk::rate(
+        let rating = inspector.rate(
             line,
-            inspector.dialect,
             keywords,
             &surroundings(&paths::working_dir().unwrap_or_default()),
         );

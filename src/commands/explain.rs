@@ -46,7 +46,7 @@ pub fn explain(app: &mut App<'_>, line: &str, dialect: Option<Dialect>) -> Resul
             layout.findings(findings)
         )
     })?;
-    app.if_model("Explained offline, from this machine alone.", |app, client| {
+    app.if_model("Explained offline, with no model.", |app, client| {
         app.ui.print("\n")?;
         let words = format!(
             "Explain this {} command:\n```\n{}\n```",

@@ -4,7 +4,7 @@ use std::{env, io};
 
 use super::app::App;
 use super::offer::{Decision, Destination, Settled, revision};
-use super::{cmd, explain, fix};
+use super::{analyze, cmd, explain, fix};
 
 use crate::cli::{Hook, Options};
 use crate::config::{Config, Overrides, ShellSettings, Untrusted};
@@ -117,11 +117,12 @@ fn widget(dialect: Dialect, work: fn(&str, Dialect, &Ui) -> Result<String>) -> R
 }
 
 fn explain_line(line: &str, dialect: Dialect, ui: &Ui) -> Result<String> {
-    if line.trim().is_empty() {
-        return Err(Error::usage("first type a command, then press the key"));
-    }
     let options = Options { no_tokens: true, ..Options::default() };
-    explain::explain(&mut App::for_copilot(&options, ui)?, line, Some(dialect))?;
+    let mut app = App::for_copilot(&options, ui)?;
+    match line.trim() {
+        "" => analyze::last_commands(&mut app, 1, "")?,
+        _ => explain::explain(&mut app, line, Some(dialect))?,
+    }
     Ok(String::new())
 }
 

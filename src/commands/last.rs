@@ -14,9 +14,8 @@ impl App<'_> {
     pub fn last_commands(&self, count: usize) -> Result<Vec<CommandRecord>> {
         let mut conversation = self.unsaved_conversation()?;
         conversation.add_shell_commands();
-        let commands = conversation.transcript.document().commands().rev();
         let mut last: Vec<_> =
-            commands.filter(|command| !context::calls_xchat(command)).take(count).collect();
+            context::latest_commands(conversation.transcript.document()).take(count).collect();
         last.reverse();
         Ok(last)
     }

@@ -1,5 +1,6 @@
 //! The wiring: one file for each command, and one match that chooses among them.
 
+mod analyze;
 mod app;
 mod ask;
 mod chat;
@@ -64,6 +65,9 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
             explain::run(&options, &examined, &command, ui)
         }
         Some(Command::Check { examined, command }) => check::run(&options, &examined, &command, ui),
+        Some(Command::Analyze { analyzed, question }) => {
+            analyze::run(&options, &analyzed, &question.join(" "), ui)
+        }
         Some(Command::Context { cmd, json, words }) => {
             context::run(&options, &words.join(" "), cmd, json, ui)
         }

@@ -23,6 +23,7 @@ pub enum Mode {
     Ask,
     Command,
     Explain,
+    Analyze,
 }
 
 impl Mode {
@@ -31,6 +32,7 @@ impl Mode {
             Self::PlainChat => return None,
             Self::Ask => include_str!("prompts/ask.txt"),
             Self::Command => include_str!("prompts/command.txt"),
+            Self::Analyze => include_str!("prompts/analyze.txt"),
             Self::Explain => include_str!("prompts/explain.txt"),
         };
         Some(format!("{}\n{}", include_str!("prompts/common.txt"), task.trim_end()))
@@ -80,6 +82,7 @@ fn preface_of(element: &Element) -> Option<String> {
     match ContextKind::of(element)? {
         ContextKind::Attachment => Some(as_data("piped input", &element.text)),
         ContextKind::Manual => Some(as_data("this machine's manuals", &element.text)),
+        ContextKind::Output => Some(as_data("output to analyse", &element.text)),
         ContextKind::Outcome => Some(format!("({})", element.text)),
         ContextKind::Environment | ContextKind::Instructions => None,
     }
@@ -103,12 +106,17 @@ pub fn command_with_output(
     if !shell.send_output || shell.history == 0 {
         return None;
     }
-    let last = document.commands().rfind(|command| !calls_xchat(command))?;
+    let last = latest_commands(document).next()?;
     let is_wanted = mode == Mode::Ask || (mode == Mode::Command && last.exit != Some(0));
     (is_wanted && last.output.is_some()).then_some(last)
 }
 
-pub fn calls_xchat(command: &CommandRecord) -> bool {
+/// Latest first, less the calls of xchat itself.
+pub fn latest_commands(document: &Document) -> impl Iterator<Item = CommandRecord> {
+    document.commands().rev().filter(|command| !calls_xchat(command))
+}
+
+fn calls_xchat(command: &CommandRecord) -> bool {
     command.line.contains("xchat")
         && Script::parse(&command.line, Dialect::of(&command.shell)).calls("xchat")
 }

@@ -1,9 +1,11 @@
 //! Reads an invocation's arguments as the program would: subcommands, options, values and operands.
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::habits::Habit;
+use super::program_file::ProgramFile;
 use super::programs::Program;
 use super::shelf::{Documented, Entry, Shelf};
 use super::{Inspector, operands, values};
@@ -46,6 +48,7 @@ pub struct Argument {
 pub struct Reading {
     pub program: Program,
     pub entry: Option<Entry>,
+    pub has_own_manual: bool,
     pub arguments: Vec<Argument>,
 }
 
@@ -53,6 +56,7 @@ struct Reader<'a> {
     shelf: Shelf<'a>,
     call: &'a Invocation,
     program: &'a Program,
+    file: OnceCell<Option<ProgramFile>>,
     arguments: Vec<Argument>,
     /// The options whose values are the next words, each with its placeholder.
     awaited: VecDeque<(Documented, String)>,
@@ -78,6 +82,7 @@ impl Inspector {
             call,
             program: &program,
             arguments: Vec::new(),
+            file: OnceCell::new(),
             awaited: VecDeque::new(),
             optional_value: None,
             operands: Vec::new(),
@@ -92,7 +97,7 @@ impl Inspector {
         }
         let Reader { shelf, mut arguments, operands, .. } = reader;
         operands::describe(&shelf, &operands, &mut arguments);
-        Reading { program, entry, arguments }
+        Reading { has_own_manual: shelf.is_its_own(), program, entry, arguments }
     }
 }
 
@@ -121,10 +126,7 @@ impl<'a> Reader<'a> {
 
     fn word(&mut self, word: &'a Word, index: usize) {
         let text = word.text.as_str();
-        let may_be_value = self
-            .optional_value
-            .take()
-            .filter(|_| text.starts_with('-') && text.parse::<i64>().is_ok());
+        let may_be_value = self.optional_value.take().filter(|_| text.parse::<i64>().is_ok());
         if let Some((option, placeholder)) = self.awaited.pop_front().or(may_be_value) {
             return self.value(word, &word.written, text, &option, &placeholder);
         } else if let Some(meaning) =
@@ -141,7 +143,9 @@ impl<'a> Reader<'a> {
         let is_letters = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphabetic());
         let is_first = index == 0 || self.call.program() == "ps";
         if self.has(Habit::BareCluster) && is_first && is_letters {
-            return self.bare_cluster(word);
+            return self.bare_cluster(word, text);
+        } else if self.call.program() == "ps" && text.starts_with("-aux") {
+            return self.bare_cluster(word, &text[1..]);
         }
         let looks_like_option = text.len() > 1
             && text.starts_with('-')
@@ -271,8 +275,8 @@ impl<'a> Reader<'a> {
     }
 
     /// `tar xzf a.tgz` and `ps aux`. Each value is a later word, in the letters' order.
-    fn bare_cluster(&mut self, word: &Word) {
-        for letter in word.text.chars() {
+    fn bare_cluster(&mut self, word: &Word, letters: &str) {
+        for letter in letters.chars() {
             let dashed = format!("-{letter}");
             let found = if self.call.program() == "ps" {
                 self.bare_letter(letter)
@@ -322,7 +326,7 @@ impl<'a> Reader<'a> {
                 let names = name.splitn(count, ' ').map(|name| (found.clone(), name.to_owned()));
                 self.awaited.extend(names);
             }
-            (Some(Value::Optional(name)), None) if self.shelf.names.are_in("journalctl") => {
+            (Some(Value::Optional(name)), None) if self.has(Habit::DetachedNumbers) => {
                 self.optional_value = Some((found, name))
             }
             _ => {}
@@ -337,10 +341,32 @@ impl<'a> Reader<'a> {
         option: &Documented,
         placeholder: &str,
     ) {
+        // `-perm -644` and `-perm /644` have entries of their own.
+        let variant = value.get(..1).filter(|mark| option.name == "-perm" && "-/".contains(mark));
+        let variant =
+            variant.and_then(|mark| self.shelf.tagged(|tag| tag == format!("-perm {mark}mode")));
+        if let Some((argument, entry)) = self.arguments.last_mut().zip(variant) {
+            (argument.meaning, argument.entry) = (entry.meaning.clone(), Some(entry));
+        }
         let decoded = values::decode(&self.shelf, option, value).filter(|_| !word.expands);
         let meaning = decoded.unwrap_or_else(|| format!("{placeholder}, for {}", option.name));
         let entry = Entry { meaning: Some(meaning), tag: None, ..option.entry.clone() };
         self.push(word, written, Role::Value, Some(entry));
+    }
+
+    fn lacks(&self, option: &str) -> bool {
+        if self.is_in_doubt || !self.shelf.is_conclusive() {
+            return false;
+        }
+        let path = if let Program::Installed(path) = self.program { Some(path) } else { None };
+        match self.file.get_or_init(|| ProgramFile::read(path?)) {
+            // One file holds the options of all of git's subcommands.
+            Some(file) if self.shelf.is_its_own() => {
+                self.shelf.names.are_in("git") || !file.shows(option)
+            }
+            Some(file) => file.rules_out(option, self.shelf.option_names()),
+            None => self.shelf.is_its_own(),
+        }
     }
 
     /// An option that no entry lists.
@@ -363,12 +389,7 @@ impl<'a> Reader<'a> {
             && !(name.contains(['$', '`', '{', '*']));
         let standing = match usual.is_some() || same.is_some() {
             true => Standing::Known,
-            false
-                if is_plain
-                    && !self.is_in_doubt
-                    && self.shelf.is_conclusive()
-                    && !self.program.may_hide(name, &self.shelf) =>
-            {
+            false if is_plain && self.lacks(name) => {
                 let nearest = (name.len() > 3)
                     .then(|| text::nearest(name, self.shelf.option_names()))
                     .flatten();

@@ -1,5 +1,7 @@
 //! The mistakes in a command: its syntax, programs that are missing, and options that they lack.
 
+use std::ops::Range;
+
 use super::Inspector;
 use super::arguments::{Argument, Reading, Role, Standing};
 use super::no_exec::{self, Verdict};
@@ -10,11 +12,12 @@ use crate::paths;
 use crate::syntax::{Invocation, Script};
 use crate::text::{self, clip, lists};
 
+const MOST_PROBLEMS: usize = 12;
 const EXCERPT_CHARS: usize = 3000;
 
 /// After one of these, a program may exist that does not now.
 const CHANGES_WHAT_IS_FOUND: &str =
-    "source . eval autoload fish_add_path conda mamba micromamba nvm pyenv module";
+    "source . eval autoload fish_add_path zmodload conda mamba micromamba nvm pyenv module";
 const INSTALLS: &str = "install add -S -i";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -43,7 +46,9 @@ pub struct Findings {
 
 impl Findings {
     fn fault(&mut self, kind: ProblemKind, text: String, excerpt: Option<String>) {
-        if self.problems.iter().all(|known| known.text != text) {
+        if self.problems.len() < MOST_PROBLEMS
+            && self.problems.iter().all(|known| known.text != text)
+        {
             let is_new = |excerpt: &String| {
                 self.problems.iter().all(|known| known.excerpt.as_ref() != Some(excerpt))
             };
@@ -111,11 +116,15 @@ impl Inspector {
             script.invocations.iter().enumerate().filter(|(_, call)| !call.is_guess)
         {
             observer.pulse()?;
+            if findings.problems.len() >= MOST_PROBLEMS {
+                break;
+            }
             let reading = self.read(call, script);
             if reading.program == Program::Missing {
                 self.missing(call, index, script, &mut findings);
             } else {
                 options(call, &reading, &mut findings);
+                well_known_slips(call, &reading, &mut findings);
             }
         }
         Ok(findings)
@@ -140,7 +149,11 @@ impl Inspector {
         };
         let sets_path =
             script.bindings.iter().any(|binding| binding.name.eq_ignore_ascii_case("path"));
-        if sets_path || script.invocations[..index].iter().any(prepares) {
+        let moves = is_path
+            && script.invocations[..index]
+                .iter()
+                .any(|wrapper| wrapper.has_argument("-execdir") || wrapper.program() == "env");
+        if sets_path || moves || script.invocations[..index].iter().any(prepares) {
             return findings.leave_open(format!("`{name}`, which an earlier step may provide"));
         }
         let text = match self.nearest_program(name) {
@@ -170,7 +183,9 @@ fn options(call: &Invocation, reading: &Reading, findings: &mut Findings) {
     for argument in &reading.arguments {
         let Argument { text, owner, entry, .. } = argument;
         match (&argument.role, entry) {
-            (Role::Option(Standing::Lacking { nearest }), Some(entry)) => {
+            (Role::Option(Standing::Lacking { nearest }), Some(entry))
+                if findings.problems.len() < MOST_PROBLEMS =>
+            {
                 let page = &entry.page;
                 let word = call.words.iter().find(|word| word.span == argument.span);
                 let cluster = word.filter(|word| text.len() == 2 && word.text.len() > 2);
@@ -201,7 +216,36 @@ fn options(call: &Invocation, reading: &Reading, findings: &mut Findings) {
         (Program::Alias(_), _) => "is an alias",
         (Program::Function, _) => "is a function",
         (_, None) => "has no manual here",
+        _ if !reading.has_own_manual => "did not come with the manual that is here",
         _ => "may take more than its manual lists",
     };
     findings.leave_open(format!("{} of `{name}`, which {cause}", clip::line(&open.join(" "), 60)));
+}
+
+/// Mistakes that no list of options shows.
+fn well_known_slips(call: &Invocation, reading: &Reading, findings: &mut Findings) {
+    let page = reading.entry.as_ref().filter(|_| reading.has_own_manual).map(|entry| &entry.page);
+    let has = |option| page.is_some_and(|page| page.option(option).is_some());
+    let follows = |option: &str, fits: fn(&str) -> bool| {
+        call.words.windows(2).any(|pair| pair[0].text == option && fits(&pair[1].text))
+    };
+    let is_unended = |span: &Range<usize>| {
+        call.words.last().is_some_and(|last| last.span.end == span.end && !last.expands)
+    };
+    let (kind, text) = match call.program() {
+        "find" if call.handed_on.last().is_some_and(is_unended) => (
+            ProblemKind::Syntax,
+            "the command after find's `-exec` needs `\\;` or `{} +` at its end",
+        ),
+        "sed" if has("--in-place") && follows("-i", str::is_empty) => (
+            ProblemKind::UnknownOption,
+            "`-i ''` is BSD's way; this `sed` takes `-i` alone, and would read '' as its script",
+        ),
+        "stat" if has("--file-system") && follows("-f", |next| next.starts_with('%')) => (
+            ProblemKind::UnknownOption,
+            "`-f FORMAT` is BSD's way; this `stat` takes its format after `-c`",
+        ),
+        _ => return,
+    };
+    findings.fault(kind, text.to_owned(), page.map(|page| page.digest("", EXCERPT_CHARS)));
 }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::arguments::{Argument, Role};
 use super::programs::Program;
+use super::rating::MOST_EXPANSIONS;
 use super::shelf::Entry;
 use super::{Inspector, grammar};
 use crate::syntax::{Dialect, Invocation, Item, Outline, Script};
@@ -46,19 +47,29 @@ struct Explainer<'a> {
     inspector: &'a Inspector,
     script: &'a Script,
     explanation: Explanation,
+    /// How many aliases have led here.
+    expansions: usize,
 }
 
 impl Inspector {
     pub fn explain(&self, script: &Script) -> Explanation {
-        let mut explainer =
-            Explainer { inspector: self, script, explanation: Explanation::default() };
+        let mut explainer = Explainer {
+            inspector: self,
+            script,
+            explanation: Explanation::default(),
+            expansions: 0,
+        };
         script.outline.iter().for_each(|outline| explainer.outline(outline, 0, self.dialect));
         let Explanation { parts, excerpts, .. } = explainer.explanation;
+        let cites_a_page = parts
+            .iter()
+            .filter_map(|part| part.source.as_ref())
+            .any(|source| source.ends_with(')'));
         let caveat = match () {
             () if script.has_errors => {
                 Some("xchat cannot follow all of this syntax, so parts may be missing.")
             }
-            () if !self.manuals().are_installed() => Some(
+            () if !cites_a_page && !self.manuals().are_installed() => Some(
                 "No manual pages are installed, so only the syntax and a few programs' --help can be explained.",
             ),
             () => None,
@@ -130,6 +141,29 @@ impl Explainer<'_> {
         self.push(&name.written, PartKind::Program, depth, meaning, source);
         reading.entry.iter().for_each(|entry| self.quote(call.program(), entry));
 
+        if let (Program::Alias(value), true) = (&reading.program, self.expansions < MOST_EXPANSIONS)
+        {
+            let line = call
+                .arguments()
+                .iter()
+                .fold(value.clone(), |line, word| format!("{line} {}", word.written));
+            let script = Script::parse(&line, call.dialect);
+            let explanation = std::mem::take(&mut self.explanation);
+            let mut meant = Explainer {
+                script: &script,
+                explanation,
+                expansions: self.expansions + 1,
+                ..*self
+            };
+            script
+                .outline
+                .iter()
+                .for_each(|outline| meant.outline(outline, depth + 1, call.dialect));
+            self.explanation = meant.explanation;
+            let redirections =
+                inside.iter().filter(|inner| matches!(inner.item, Item::Redirection { .. }));
+            return redirections.for_each(|inner| self.outline(inner, depth + 1, call.dialect));
+        }
         let mut inside = inside.iter().peekable();
         let mut inner_depth = depth + 1;
         let mut previous_end = name.span.end;

@@ -24,6 +24,8 @@ pub enum Habit {
     ListsAll,
     /// A subcommand takes none of the program's own options.
     SeparateSubcommands,
+    /// An optional value may be the next word, if that is a number.
+    DetachedNumbers,
 }
 
 const HABITS: &[(Habit, &str)] = &[
@@ -60,7 +62,8 @@ const HABITS: &[(Habit, &str)] = &[
         "git systemctl loginctl timedatectl hostnamectl localectl networkctl apt apt-get apt-cache \
         apt-mark tmux string path",
     ),
-    (Habit::SeparateSubcommands, "tmux"),
+    (Habit::SeparateSubcommands, "tmux string"),
+    (Habit::DetachedNumbers, "journalctl make gmake"),
 ];
 
 /// Pages that take the options of other pages too.
@@ -96,6 +99,7 @@ const UNLISTED: &[(&str, &str, &str)] = &[
     ("df", "-m", "-B"),
     ("sed", "-b --binary", ""),
     ("sort", "-y", ""),
+    ("find", "-O0 -O1 -O2 -O3", "-Olevel"),
     ("diff", "-L", "--label"),
     ("diff", "-H", "--speed-large-files"),
     ("diff", "-h -P --binary --sdiff-merge-assist", ""),

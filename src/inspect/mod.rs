@@ -10,7 +10,9 @@ mod grammar;
 mod habits;
 mod no_exec;
 mod operands;
+mod program_file;
 mod programs;
+mod rating;
 mod shelf;
 mod values;
 
@@ -25,6 +27,9 @@ use crate::manual::Manuals;
 use crate::paths;
 use crate::shell::{Definitions, RunningShell};
 use crate::syntax::{Dialect, Script};
+
+/// Each is looked up in a manual, and no person reads the report on more.
+const MOST_WORDS: usize = 2000;
 
 pub struct Inspector {
     pub dialect: Dialect,
@@ -65,7 +70,8 @@ impl Inspector {
     /// Parses a line, or refuses one that is beyond reading.
     pub fn parse(&self, line: &str) -> Result<Script> {
         let script = Script::parse(line, self.dialect);
-        match script.is_excessive {
+        let words: usize = script.invocations.iter().map(|call| call.words.len()).sum();
+        match script.is_excessive || words > MOST_WORDS {
             true => Err(Error::failed("the command is too long or too deeply nested to examine")
                 .hint("Try its parts one at a time.")),
             false => Ok(script),

@@ -67,7 +67,12 @@ pub fn describe(shelf: &Shelf<'_>, operands: &[(usize, &Word)], arguments: &mut 
     let leading = LEADING.iter().find(|(programs, ..)| shelf.names.are_in(programs));
     let has_leading =
         leading.is_some_and(|(_, instead, _)| !options.iter().any(|option| lists(instead, option)));
-    let usages = shelf.innermost().into_iter().flat_map(|page| page.synopsis());
+    // git tells its forms apart by what each operand turns out to be.
+    let usages = shelf
+        .innermost()
+        .filter(|_| !shelf.names.are_in("git"))
+        .into_iter()
+        .flat_map(|page| page.synopsis());
     let fitting =
         usages.filter_map(|usage| placeholders(&usage, &shelf.words, &options, operands.len()));
     let names = fitting

@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::Inspector;
-use super::shelf::Shelf;
+
 use crate::manual::{self, Manual};
+use crate::paths;
 use crate::shell::Definition;
 use crate::syntax::{Dialect, Invocation, Script};
 use crate::text::lists;
-use crate::{fs, paths};
-
-const LARGEST_PROGRAM_MB: u64 = 32;
 
 /// These look a name up as a shell does. Other wrappers know only programs.
 const SHELL_LIKE: &str = "sh bash zsh dash ksh fish su eval trap command builtin time noglob nocorrect \
@@ -29,23 +27,9 @@ pub enum Program {
     Missing,
 }
 
-impl Program {
-    /// Manuals fall behind their programs. An option whose name stands in the program's own file
-    /// may well exist, unless that name is so plain a word that it could be there by chance.
-    pub fn may_hide(&self, option: &str, shelf: &Shelf<'_>) -> bool {
-        let (Self::Installed(path), false) = (self, shelf.names.are_in("git")) else {
-            return false;
-        };
-        let Ok(Some(bytes)) = fs::read_if_present(path, LARGEST_PROGRAM_MB) else { return false };
-        let name = regex::escape(option.trim_start_matches('-'));
-        let pattern = match option.strip_prefix("--") {
-            Some(long) if long.contains('-') => format!(r"(?-u)(--|\x00){name}[^\w-]"),
-            Some(_) => format!(r"(?-u)[\s,|(\[\x00'\x22]--{name}[^\w-]"),
-            // As a help text lists it.
-            None => format!(r"(?-u)[\n\x00][ \t]+-{name}(, -|  |\t| [A-Z<])"),
-        };
-        regex::bytes::Regex::new(&pattern).is_ok_and(|pattern| pattern.is_match(&bytes))
-    }
+/// A piece of history, a job, or fish's way to change folder.
+fn is_shorthand(name: &str) -> bool {
+    name.starts_with(['!', '^', '%']) || name == ".."
 }
 
 impl Inspector {
@@ -62,7 +46,9 @@ impl Inspector {
         };
         if call.is_elsewhere {
             return Program::Elsewhere;
-        } else if !lists("[ [[", name) && (!word.is_literal() || name.contains("{}")) {
+        } else if !lists("[ [[", name)
+            && (!word.is_literal() || name.contains("{}") || is_shorthand(name))
+        {
             return Program::Computed;
         } else if name.contains('/') {
             let path = paths::expand_home(name);

@@ -98,15 +98,19 @@ impl<'a> Shelf<'a> {
         Some(entry)
     }
 
-    /// Whether an option that none of these pages names is one that the program lacks.
+    pub fn is_its_own(&self) -> bool {
+        self.chain.iter().all(|manual| manual.is_its_own)
+    }
+
+    /// Whether an option that none of these pages names is one that the program they describe lacks.
     pub fn is_conclusive(&self) -> bool {
         let is_in_part = self.words.len() > 1 && self.innermost().is_some_and(|page| page.is_part);
         let outermost_of_part =
             self.chain.iter().find(|manual| !manual.page.is_part).or(self.chain.first());
         let lists_all = self.names.has(Habit::ListsAll);
-        outermost_of_part.is_some_and(|manual| {
-            manual.is_its_own && (manual.page.is_exhaustive() || !self.borrowed.is_empty())
-        }) && !self.has_gap
+        outermost_of_part
+            .is_some_and(|manual| manual.page.is_exhaustive() || !self.borrowed.is_empty())
+            && !self.has_gap
             && !self.names.has(Habit::OpenEnded)
             && (!is_in_part || lists_all)
     }
@@ -161,8 +165,12 @@ impl<'a> Shelf<'a> {
     }
 
     fn mention(&self, name: &str) -> Option<Entry> {
-        self.pages().find_map(|page| {
-            Some(Entry { page: page.clone(), tag: None, meaning: Some(page.mention(name)?) })
+        let (page, sentence) = self.pages().find_map(|page| Some((page, page.mention(name)?)))?;
+        // An aside shows that the option exists, and no more.
+        Some(Entry {
+            page: page.clone(),
+            tag: None,
+            meaning: Some(sentence).filter(|sentence| !sentence.starts_with('(')),
         })
     }
 

@@ -41,6 +41,9 @@ pub fn decode(shelf: &Shelf<'_>, option: &Documented, value: &str) -> Option<Str
         () if is("find", "-mmin -amin -cmin") => age(value, "minute"),
         () if is("find", "-size") => size(value),
         () if is("find", "-perm") => permission_test(value),
+        () if is("set bash", "-o") && value == "pipefail" => {
+            Some("A pipeline fails if any command in it fails".to_owned())
+        }
         () if is("mkdir install", "-m --mode") => mode(value),
         () if is("kill pkill killall timeout", "-s --signal") => signal(value),
         () if is("tail", "-n --lines") && value.starts_with('+') => {

@@ -98,7 +98,8 @@ fn value(rest: &str) -> Value {
         .or(rest.strip_suffix(" and"))
         .unwrap_or(rest)
         .trim_end_matches(',');
-    let name = |text: &str| text.trim_matches([' ', '=', '[', ']', '<', '>']).to_owned();
+    let name =
+        |text: &str| text.replace(['[', ']', '<', '>'], "").trim_matches([' ', '=']).to_owned();
     match rest.trim_start() {
         "" => Value::None,
         aside if aside.starts_with(['(', ',']) => Value::None,
@@ -166,7 +167,7 @@ mod tests {
             ("\u{1}-g or \u{1}--global", "-g --global"),
             ("--slurp/-s:", "--slurp -s"),
             ("--[no-]color", "--color --no-color"),
-            ("-L [bind:]port", "-L=bind:]port"),
+            ("-L [bind:]port", "-L=bind:port"),
             ("--http1.1", "--http1.1"),
             ("-#, --progress-bar", "-# --progress-bar"),
             ("-perm -mode", "-perm -mode"),

@@ -73,7 +73,13 @@ impl Page {
     fn index_options(&self) -> Vec<OptionEntry> {
         let mut ranked = Vec::new();
         for (at, section, line) in self.own_lines().filter(|(.., line)| line.kind == Kind::Tag) {
-            let starts_with_option = line.text.trim_start_matches(PLACEHOLDER).starts_with('-');
+            // unzip writes `[-d exdir]`.
+            let tag = line
+                .text
+                .strip_prefix('[')
+                .and_then(|tag| tag.strip_suffix(']'))
+                .unwrap_or(&line.text);
+            let starts_with_option = tag.trim_start_matches(PLACEHOLDER).starts_with('-');
             let is_usual =
                 ["OPTION", "DESCRIPTION", "FLAGS"].iter().any(|name| section.contains(name));
             let rank = (!starts_with_option, !is_usual, line.indent);
@@ -85,7 +91,7 @@ impl Page {
                 line: Some(at),
             };
             ranked.extend(
-                options::of_tag(&line.text)
+                options::of_tag(tag)
                     .into_iter()
                     .filter(|_| !is_usage)
                     .map(|named| (rank, entry(named))),

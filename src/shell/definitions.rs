@@ -79,6 +79,13 @@ impl Definitions {
         self.0.get(name)
     }
 
+    pub fn alias(&self, name: &str) -> Option<&str> {
+        match self.get(name)? {
+            Definition::Alias(value) => Some(value),
+            Definition::Function => None,
+        }
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
     }

@@ -89,6 +89,45 @@ pub fn operators(node: Node<'_>, source: &Source<'_>) -> Vec<(Construct, Range<u
     children.iter().enumerate().filter_map(operator).collect()
 }
 
+/// Whether the grammar has ended a comment, a here-document or backticks where a shell would not.
+pub fn is_misread(node: Node<'_>, source: &Source<'_>) -> bool {
+    let written = source.text(node);
+    let before = &source.bash[..source.bash.floor_char_boundary(node.start_byte())];
+    match node.kind() {
+        "comment" => !before
+            .trim_end_matches("\\\n")
+            .chars()
+            .next_back()
+            .is_none_or(|c| " \t\n;&|(".contains(c)),
+        "command_name" => lists("do done then elif fi esac }", written),
+// A shell finds their end, and takes away backslashes, before it looks at any quote.
+        "command_substitution" if written.starts_with('`') => {
+            written.matches('`').count() != 2
+                || written.contains("\\\"")
+                || written.contains("\\\\")
+        }
+        "heredoc_redirect" => {
+            let child = |kind| named_children(node).find(|child| child.kind() == kind);
+            let (Some(start), Some(end)) = (child("heredoc_start"), child("heredoc_end")) else {
+                return true;
+            };
+            let delimiter = source.text(start).replace(['\'', '"', '\\'], "");
+            let indent: &[char] = if written.contains("<<-") { &['\t'] } else { &[] };
+            let mut offset = start.end_byte();
+            let mut lines =
+                source.bash[source.bash.floor_char_boundary(offset)..].split('\n').map(|line| {
+                    offset += line.len() + 1;
+                    (offset - 1, line)
+                });
+            lines.next();
+            lines
+                .find(|(_, line)| line.trim_start_matches(indent) == delimiter)
+                .is_none_or(|(at, _)| at != end.end_byte())
+        }
+        _ => false,
+    }
+}
+
 /// Whether a construct can run what a variable or a quoted text holds. Arithmetic evaluates
 /// subscripts, and so do most forms of `${…}` and some tests.
 pub fn may_evaluate(kind: &str, written: &str) -> bool {
@@ -101,9 +140,11 @@ pub fn may_evaluate(kind: &str, written: &str) -> bool {
         "expansion" => {
             let name = written.trim_start_matches(['$', '{', '#']);
             let operator = name.trim_start_matches(is_name_char);
-            !["}", ":-", ":+", "#", "%", "/", "^", ","]
-                .iter()
-                .any(|plain| operator.starts_with(plain))
+            // Whether a quote inside it quotes depends on what is around it.
+            written.contains('\'')
+                || !["}", ":-", ":+", "#", "%", "/", "^", ","]
+                    .iter()
+                    .any(|plain| operator.starts_with(plain))
         }
         "test_command" => {
             let evaluating =

@@ -50,7 +50,7 @@ pub struct Builder {
     pub parts: Vec<Outline>,
     bytes_left: usize,
     /// The code being read holds something that the grammar got wrong.
-    is_misread: bool,
+    pub is_misread: bool,
     /// It parsed, but some part can turn data into code.
     is_opaque: bool,
 }
@@ -141,6 +141,7 @@ impl Builder {
         self.note_operators(node, source);
         let (kind, written) = (node.kind(), source.text(node));
         self.is_opaque |= may_evaluate(kind, written);
+        self.is_misread |= constructs::is_misread(node, source);
         match kind {
             "command" => return self.command(node, &[], source, &scope),
             "declaration_command" | "unset_command" | "test_command" => {
@@ -148,7 +149,7 @@ impl Builder {
             }
             "redirected_statement" => return self.redirected(node, source, &scope),
             "pipeline" => return self.pipeline(node, self.next_index(), source, &scope),
-            "file_redirect" | "heredoc_redirect" | "herestring_redirect" => {
+            "file_redirect" | "heredoc_redirect" => {
                 self.redirect(node, &mut Invocation::default(), source, &scope);
                 return;
             }
@@ -161,10 +162,7 @@ impl Builder {
                 self.missed_substitutions(&written.replace(['<', '>'], "$"), &scope)
             }
             "string_content" => self.missed_substitutions(written, &scope),
-            // Backticks inside backticks.
-            "command_substitution" => {
-                self.is_misread |= written.starts_with('`') && written.contains("\\`")
-            }
+            "expansion" if written.contains('\'') => self.missed_substitutions(written, &scope),
             _ => {}
         }
         self.children(node, source, &scope);

@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::constructs::is_misread;
 use super::outline::{Item, Outline};
 use super::parse::{Builder, MAX_DEPTH, Scope};
 use super::source::Source;
@@ -78,16 +79,22 @@ impl Builder {
             nodes.into_iter().map(|node| word(node, source)).collect()
         };
         let sign = node.children(&mut node.walk()).find(|child| !child.is_named());
-        let operator = sign.map_or(">", |sign| sign.kind());
+        let is_here_string = sign
+            .is_some_and(|sign| source.bash.as_bytes()[sign.start_byte()..].starts_with(b"<<<"));
+        let operator = if is_here_string { "<<<" } else { sign.map_or(">", |sign| sign.kind()) };
+        let descriptor = child("file_descriptor").map(|number| source.text(number).to_owned());
         let mut last_end = 0;
         let target = match node.kind() {
-            "herestring_redirect" => {
-                let text = words(named_children(node).collect()).pop();
+            _ if is_here_string => {
+                let mut destinations = words(field("destination")).into_iter();
+                let text = destinations.next();
+                call.words.extend(destinations);
                 call.input = text.as_ref().map(|word| word.text.clone());
                 text
             }
             "heredoc_redirect" => {
                 call.words.extend(words(field("argument")));
+                self.is_misread |= is_misread(node, source);
                 for inner in field("redirect") {
                     last_end = self.redirect(inner, call, source, scope);
                 }
@@ -116,7 +123,9 @@ impl Builder {
                     );
                 }
                 call.words.extend(destinations);
-                self.note_written(target.clone(), operator);
+                // A file that is read on an output's descriptor can be written through /dev/stdout.
+                let is_output = matches!(descriptor.as_deref(), Some("1" | "2")) && operator == "<";
+                self.note_written(target.clone(), if is_output { ">" } else { operator });
                 target
             }
         };
@@ -126,7 +135,6 @@ impl Builder {
             .map(|target| target.span.end)
             .or(sign.map(|sign| source.span(sign).end));
         let span = whole.start..end.unwrap_or(whole.end);
-        let descriptor = child("file_descriptor").map(|number| source.text(number).to_owned());
         let (item, text) = (
             Item::Redirection { descriptor, operator: operator.to_owned(), target },
             source.written(&span),

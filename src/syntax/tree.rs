@@ -15,17 +15,7 @@ const PATIENCE: Duration = Duration::from_secs(1);
 pub fn tree(source: &str) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
-    let bytes = source.as_bytes();
-    let stand_in = |(at, byte): (usize, &u8)| match (at.checked_sub(1).map(|at| bytes[at]), byte) {
-        // The C scanner indexes a table with whole code points, and crashes on `{😀`.
-        _ if !byte.is_ascii() => b'_',
-        // A line such as `\rm x` would be joined to the line before it.
-        (Some(b'\n'), b'\\') if bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric) => b'_',
-        // `me@host` would be taken for the start of an assignment.
-        (Some(before), b'@') if before.is_ascii_alphanumeric() => b'_',
-        _ => *byte,
-    };
-    let text: Vec<_> = bytes.iter().enumerate().map(stand_in).collect();
+    let text = stand_in(source.as_bytes());
     let started = Instant::now();
     let mut in_time = |_: &ParseState| match started.elapsed() < PATIENCE {
         true => ControlFlow::Continue(()),
@@ -33,6 +23,51 @@ pub fn tree(source: &str) -> Option<Tree> {
     };
     let options = ParseOptions::new().progress_callback(&mut in_time);
     parser.parse_with_options(&mut |at, _| text.get(at..).unwrap_or_default(), None, Some(options))
+}
+
+/// Replaces the bytes that the grammar gets wrong with harmless ones.
+fn stand_in(bytes: &[u8]) -> Vec<u8> {
+    let (mut text, mut is_escaped) = (bytes.to_vec(), false);
+    for (at, byte) in bytes.iter().enumerate() {
+        let (before, after) = (&bytes[..at], &bytes[at + 1..]);
+        text[at] = match (before, byte) {
+            // The C scanner indexes a table with whole code points, and crashes on `{😀`.
+            _ if !byte.is_ascii() => b'_',
+            // It takes `\ ` for a space, and the end of `$'\\'` for an escaped quote.
+            (_, b' ' | b'\t' | b'\\') if is_escaped => b'_',
+            // A line such as `\rm x` would be joined to the line before it.
+            ([.., b'\n'], b'\\') if after.first().is_some_and(u8::is_ascii_alphanumeric) => b'_',
+            // It would take the next word, even on the next line, for a variable's name.
+            (_, b'$')
+                if after
+                    .first()
+                    .is_some_and(|next| next.is_ascii_whitespace() || *next == b'\\')
+                    && !before.ends_with(b"$") =>
+            {
+                b'_'
+            }
+            // `me@host` would be taken for the start of an assignment.
+            ([.., last], b'@') if last.is_ascii_alphanumeric() => b'_',
+            // It knows `<<<` in only some of the places where it knows `<`.
+            ([.., b'<', b'<'], b'<') => b' ',
+            ([.., b'<'], b'<') if after.starts_with(b"<") => b' ',
+            _ => *byte,
+        };
+        is_escaped = *byte == b'\\' && !is_escaped;
+    }
+    for prefix in ["time ", "! "] {
+        for at in memchr::memmem::find_iter(bytes, prefix).filter(|at| precedes_compound(bytes, *at, prefix)) {
+            text[at..at + prefix.len()].fill(b' ');
+        }
+    }
+    text
+}
+
+/// After `time` or `!`, the grammar takes a loop's keywords for programs.
+fn precedes_compound(bytes: &[u8], at: usize, prefix: &str) -> bool {
+    let starts_command = bytes[..at].iter().rfind(|byte| **byte != b' ').is_none_or(|byte| b";&|(\n".contains(byte));
+    let openers = ["for ", "while ", "until ", "if ", "case ", "{ "];
+    starts_command && openers.iter().any(|opener| bytes[at + prefix.len()..].starts_with(opener.as_bytes()))
 }
 
 pub fn named_children(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {

@@ -95,7 +95,15 @@ pub fn inner(call: &Invocation, previous: Option<&Invocation>) -> Vec<Inner> {
             vec![]
         }
         "find" => find_actions(call),
-        "trap" => code(call.arguments().first().cloned(), Dialect::Bash),
+        "trap" => {
+            match &call.arguments()[usize::from(call.argument_texts().next() == Some("--"))..] {
+                // With a dash or with signals alone, it resets them.
+                [action, _, ..] if !action.text.starts_with('-') => {
+                    code(Some(action.clone()), Dialect::Bash)
+                }
+                _ => vec![],
+            }
+        }
         shell if lists(SHELLS, shell) => {
             let dialect = Dialect::of(shell);
             code(shell_code(call, previous), dialect)

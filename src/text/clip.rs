@@ -92,7 +92,7 @@ impl Excerpt {
 }
 
 /// Collects a stream of any length in bounded memory.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct HeadAndTail {
     head: Vec<u8>,
     tail: Vec<u8>,

@@ -8,8 +8,9 @@ use crate::message::ToolSpec;
 pub const BUILT_IN_NAMES: [&str; 8] =
     ["read_file", "write_file", "edit_file", "list_dir", "grep", "glob", "shell", "get_time"];
 pub const WRITING_NAMES: [&str; 2] = ["write_file", "edit_file"];
-/// The copilot always has this one, and a file's chat never.
+/// The copilot has these two as well, and a file's chat never.
 pub const MANUAL_TOOL: &str = "read_manual";
+pub const OUTPUT_TOOL: &str = "read_output";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -48,6 +49,16 @@ pub fn built_in_spec(name: &str) -> Option<ToolSpec> {
             "Read the manual of the installed version of a program or subcommand, such as `tar` or `git log`. \
              Gives its usage and options, or with `query` the passages that hold all those words.",
             &[("name", Text), ("query", OptionalText)],
+        ),
+        OUTPUT_TOOL => (
+            "Read more of what one of the user's recent commands printed, without running it again. \
+             commands_back is 1 for the last command. pattern is a regular expression that picks lines.",
+            &[
+                ("commands_back", OptionalNumber),
+                ("start_line", OptionalNumber),
+                ("end_line", OptionalNumber),
+                ("pattern", OptionalText),
+            ],
         ),
         _ => return None,
     };

@@ -5,6 +5,7 @@ mod catalog;
 mod change;
 mod ignores;
 mod manual;
+mod output;
 mod read;
 mod root;
 mod template;
@@ -14,8 +15,9 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-pub use catalog::{BUILT_IN_NAMES, MANUAL_TOOL, WRITING_NAMES};
+pub use catalog::{BUILT_IN_NAMES, MANUAL_TOOL, OUTPUT_TOOL, WRITING_NAMES};
 pub use change::FileChange;
+use output::OutputQuery;
 use read::Lookup;
 use root::Root;
 pub use root::existing_root;
@@ -23,7 +25,7 @@ pub use root::existing_root;
 use crate::config::{DeclaredRisk, IniTool, Settings};
 use crate::error::{Error, Result};
 use crate::event::Observer;
-use crate::message::{ToolCall, ToolSpec};
+use crate::message::{CommandRecord, ToolCall, ToolSpec};
 use crate::process::sandbox::Sandbox;
 use crate::process::{self, unattended};
 use crate::text::secrets::Masker;
@@ -34,6 +36,7 @@ const RESULT_LIMIT: usize = 10_000;
 
 pub enum Action {
     Look(Lookup),
+    ReadOutput(OutputQuery),
     ReadManual { name: String, query: Option<String> },
     Change(FileChange),
     Run { line: String, risk: DeclaredRisk },
@@ -118,6 +121,7 @@ impl Toolbox {
                 name: arguments.text("name")?,
                 query: arguments.optional_text("query"),
             },
+            (None, OUTPUT_TOOL) => Action::ReadOutput(OutputQuery::new(&arguments)?),
             (None, _) => Action::Look(Lookup::new(name, &self.root, &arguments)?),
         };
         match &action {
@@ -135,10 +139,17 @@ impl Toolbox {
     }
 
     /// Does what the gate has let through. The result is masked and within the limit.
-    pub fn perform(&self, action: Action, observer: &dyn Observer) -> Result<String> {
+    /// `commands` are those on record, latest first.
+    pub fn perform(
+        &self,
+        action: Action,
+        commands: impl Iterator<Item = CommandRecord>,
+        observer: &dyn Observer,
+    ) -> Result<String> {
         match action {
             Action::Look(lookup) => lookup.perform(&self.secrets.masker, self.timeout, observer),
             Action::ReadManual { name, query } => manual::look_up(&name, query.as_deref()),
+            Action::ReadOutput(query) => query.answer(commands),
             Action::Change(change) => change.apply(&self.root),
             Action::Run { line, .. } => self.run(&line, observer),
         }

@@ -17,11 +17,19 @@ pub enum ContextKind {
     Outcome,
     /// Excerpts from this machine's manuals, for the message that follows.
     Manual,
+    /// Output to be analysed, or its digest, for the message that follows.
+    Output,
 }
 
 impl ContextKind {
-    const ALL: [Self; 5] =
-        [Self::Environment, Self::Instructions, Self::Attachment, Self::Outcome, Self::Manual];
+    const ALL: [Self; 6] = [
+        Self::Environment,
+        Self::Instructions,
+        Self::Attachment,
+        Self::Outcome,
+        Self::Manual,
+        Self::Output,
+    ];
 
     fn attribute(self) -> Option<&'static str> {
         match self {
@@ -30,6 +38,7 @@ impl ContextKind {
             Self::Attachment => Some("attachment"),
             Self::Outcome => Some("outcome"),
             Self::Manual => Some("manual"),
+            Self::Output => Some("output"),
         }
     }
 

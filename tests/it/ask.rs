@@ -22,7 +22,7 @@ fn the_answer_alone_goes_to_stdout() {
         outcome.stderr.ends_with("\nhm\n[tokens] steps=2 in=2.4K out=60 cache=100 total turns=2\n")
     );
     assert_eq!(texts(&world.only_session(), "think"), ["hm"]);
-    assert_eq!(world.server.last().tools().len(), 9);
+    assert_eq!(world.server.last().tools().len(), 10);
     assert_has(&world.server.last().head, &format!("authorization: bearer {KEY}"));
     assert_eq!(files_below(&world.work).len(), 0);
     let session = &world.sessions()[0];

@@ -28,7 +28,16 @@ fn words_become_a_command_that_runs_in_the_shell(setup: Setup) {
     assert_eq!(requests[1].last(), "inner dir/");
     assert_eq!(
         requests[0].tools(),
-        ["read_file", "list_dir", "grep", "glob", "shell", "get_time", "read_manual"]
+        [
+            "read_file",
+            "list_dir",
+            "grep",
+            "glob",
+            "shell",
+            "get_time",
+            "read_manual",
+            "read_output"
+        ]
     );
 }
 

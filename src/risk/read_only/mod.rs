@@ -39,7 +39,13 @@ fn is_inert_binding(Binding { name, values }: &Binding) -> bool {
     // The parser gives zsh's `repeat n`, which evaluates `n`, as a loop over `_`.
     let evaluates =
         name == "_" && values.iter().any(|value| value.text.contains(char::is_alphabetic));
-    turns_pager_off || (is_inert_variable(name) && !evaluates)
+    // bash opens a connection for `< $f` if that comes to /dev/tcp/….
+    let may_connect = values.iter().any(|value| {
+        value.text.trim_end_matches('/') == "/dev"
+            || value.text.contains("tcp/")
+            || value.text.contains("udp/")
+    });
+    turns_pager_off || (is_inert_variable(name) && !evaluates && !may_connect)
 }
 
 /// Programs take orders from upper-case variables such as `PATH` and `LD_PRELOAD`.
@@ -155,6 +161,9 @@ mod tests {
             "ls | xargs --process-slot-var ls touch",
             "echo $((a))",
             "ls 'unclosed",
+            "f=/dev/tcp/h/9; cat < $f",
+            "echo 1< a > /dev/stdout",
+            "echo \"`echo \\\"'\\\"; touch x; echo \\\"'\\\"`\"",
             "curl x",
             "fish: echo (touch x)",
             "fish: echo \"$(touch x)\"",

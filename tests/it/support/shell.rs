@@ -16,6 +16,13 @@ pub enum Family {
     Fish,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Capture {
+    None,
+    Tmux,
+    Proxy,
+}
+
 /// Makes one test for each shell out of a function that takes a [`Setup`].
 #[macro_export]
 macro_rules! in_each_shell {
@@ -54,6 +61,7 @@ pub struct Setup {
     pub before: String,
     pub after: String,
     pub columns: u16,
+    pub capture: Capture,
 }
 
 impl Setup {
@@ -73,6 +81,7 @@ impl Setup {
             before,
             after,
             columns: 80,
+            capture: Capture::None,
         })
     }
 
@@ -95,7 +104,27 @@ impl Setup {
         }
     }
 
+    pub fn with(self, capture: Capture) -> Self {
+        Self { capture, ..self }
+    }
+
     pub fn start(&self) -> Shell {
+        self.start_as(self.command())
+    }
+
+    pub fn start_as(&self, command: Command) -> Shell {
+        let shell = Shell(Terminal::start(command, self.columns));
+        shell.wait_for_line("");
+        shell
+    }
+
+    /// Writes the start-up files, and gives the command that starts the shell.
+    pub fn command(&self) -> Command {
+        let init = if self.capture == Capture::Proxy {
+            "xchat init SHELL --capture"
+        } else {
+            "xchat init SHELL"
+        };
         let (file, basics) = self.pick(
             (".bashrc", "PS1='top\\nready> '"),
             (".zshrc", "PS1=$'top\\nready> '; HISTSIZE=100; bindkey -e"),
@@ -104,16 +133,24 @@ impl Setup {
                 "set fish_greeting; function fish_mode_prompt; end; function fish_prompt; printf 'top\\nready> '; end",
             ),
         );
-        let rc = [basics, &self.before, &self.load("xchat init SHELL"), &self.after, ""].join("\n");
+        let rc = [basics, &self.before, &self.load(init), &self.after, ""].join("\n");
         self.world.write(&format!("../home/{file}"), rc);
         // Without this folder, fish starts to build completions from every manual page.
         self.world.write("../home/.local/share/fish/generated_completions/none", "");
         self.world.write("../home/.cache/fish/generated_completions/none", "");
-        let mut command = self.world.program(&self.program);
+        let mut command = match self.capture {
+            Capture::Tmux => {
+                // The server ends with its one client, however the test does.
+                self.world.write("../tmux.conf", "set -g status off\nset -g exit-unattached on\nset -g default-terminal screen-256color\n");
+                let mut tmux = self.world.program("tmux");
+                tmux.args(["-S", "../tmux.socket", "-f", "../tmux.conf", "new-session", "env"])
+                    .arg(&self.program);
+                tmux
+            }
+            _ => self.world.program(&self.program),
+        };
         command.args(self.pick(&[][..], &["--no-globalrcs"], &[]));
-        let shell = Shell(Terminal::start(command, self.columns));
-        shell.wait_for_line("");
-        shell
+        command
     }
 }
 

@@ -22,6 +22,7 @@ const ROWS: u16 = 200;
 
 pub const CTRL_C: &str = "\x03";
 pub const CTRL_G: &str = "\x07";
+pub const CTRL_BRACKET: &str = "\x1d";
 
 pub struct View {
     parser: vt100::Parser,
@@ -152,6 +153,10 @@ impl Terminal {
 
     pub fn resize(&self, columns: u16) {
         set_size(self.master(), columns);
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.child.id()
     }
 
     pub fn signal(&self, signal: Signal) {

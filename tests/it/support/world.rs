@@ -15,6 +15,9 @@ use super::{assert_has, find};
 pub const XCHAT: &str = env!("CARGO_BIN_EXE_xchat");
 pub const KEY: &str = "plain-test-key";
 
+pub const FROB_PAGE: &str = ".TH FROB 1\n.SH NAME\nfrob \\- polish files\n.SH SYNOPSIS\n.B frob\n[OPTION]... FILE...\n\
+    .SH OPTIONS\n.TP\n\\-d, \\-\\-deep\nGo into folders.\n.TP\n\\-q\nSay nothing.\n.TP\n\\-l, \\-\\-level=GRIT\nHow finely to polish.\n";
+
 pub struct World {
     pub server: Server,
     pub root: PathBuf,
@@ -138,6 +141,25 @@ impl World {
             .args(["-c", "cat >\"$0\" && chmod +x \"$0\""])
             .arg(self.root.join("bin").join(name));
         run_piped(&mut install, format!("#!/bin/sh\n{script}\n")).exits(0);
+    }
+
+    /// Installs `frob`, which notes any call in ../frob-ran, with a manual of its own.
+    pub fn install_frob(&self) {
+        self.write_program("frob", "echo called >>../frob-ran");
+        self.write("../share/man/man1/frob.1", FROB_PAGE);
+    }
+
+    /// Adds a command to the transcript ../past.xml.
+    pub fn ran(&self, line: &str, exit: i32, output: Option<&str>) {
+        let output =
+            output.map_or(String::new(), |text| format!("<output><![CDATA[\n{text}\n]]></output>"));
+        let earlier = fs::read_to_string(self.work.join("../past.xml"))
+            .unwrap_or("<chat>".into())
+            .replace("</chat>", "");
+        let command = format!(
+            "<command by=\"user\" cwd=\"/\" shell=\"bash\" exit=\"{exit}\"><line><![CDATA[\n{line}\n]]></line>{output}</command>"
+        );
+        self.write("../past.xml", format!("{earlier}{command}</chat>"));
     }
 
     pub fn configure(&self, ini: &str) {
