@@ -9,6 +9,7 @@ mod cli;
 mod commands;
 mod config;
 mod context;
+mod digest;
 mod error;
 mod event;
 mod fs;

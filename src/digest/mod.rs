@@ -1,0 +1,119 @@
+//! A digest of input of any size, made in one pass and in bounded memory.
+//!
+//! Each line is split off (`lines`), made plain (`plain`, `private_key`), reduced to a template
+//! (`template`) and counted (`table`). Only a template that is new is also judged (`severity`) and
+//! given a family (`family`). The result never depends on how the input was chunked, and a count
+//! is either exact or says that it is not.
+
+mod bits;
+mod family;
+mod lines;
+mod pattern;
+mod plain;
+mod private_key;
+mod render;
+mod severity;
+mod table;
+mod template;
+#[cfg(test)]
+mod tests;
+mod trace;
+
+use lines::{Ends, Line, Splitter};
+use pattern::Pattern;
+use private_key::KeyHider;
+use severity::Severity;
+use table::{Table, Totals};
+use template::Templater;
+use trace::{Role, Tracer};
+
+#[derive(Default)]
+pub struct Digester {
+    splitter: Splitter,
+    reader: Reader,
+    bytes: u64,
+}
+
+impl Digester {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Takes the next bytes, which may end anywhere.
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.bytes += bytes.len() as u64;
+        self.splitter.push(bytes, |line| self.reader.read(line));
+    }
+
+    pub fn finish(mut self) -> Digest {
+        self.splitter.finish(|line| self.reader.read(line));
+        let Reader { mut table, mut tracer, ends, lines, binary_lines, .. } = self.reader;
+        tracer.close(&mut table);
+        let (head, tail) = ends.finish();
+        let (patterns, totals) = table.finish();
+        let cut_lines = self.splitter.cut_lines;
+        Digest { lines, bytes: self.bytes, binary_lines, cut_lines, head, tail, patterns, totals }
+    }
+}
+
+/// What is known of the whole input. It holds unmasked text, so only `render` shows any.
+pub struct Digest {
+    lines: u64,
+    bytes: u64,
+    binary_lines: u64,
+    cut_lines: u64,
+    head: Vec<Line>,
+    tail: Vec<Line>,
+    patterns: Vec<Pattern>,
+    totals: Totals,
+}
+
+impl Digest {
+    pub fn lines(&self) -> u64 {
+        self.lines
+    }
+
+    /// At most `budget_bytes` of plain text. `clean` sees each line before it is shortened.
+    pub fn render(&self, budget_bytes: usize, clean: &dyn Fn(&str) -> String) -> String {
+        render::render(self, budget_bytes, clean)
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    lines: u64,
+    binary_lines: u64,
+    plain: Vec<u8>,
+    keys: KeyHider,
+    templater: Templater,
+    table: Table,
+    tracer: Tracer,
+    ends: Ends,
+}
+
+impl Reader {
+    fn read(&mut self, raw: &[u8]) {
+        self.lines += 1;
+        let number = self.lines;
+        let mut text = raw;
+        if plain::find_control(text).is_some() {
+            self.binary_lines += u64::from(plain::strip_controls(text, &mut self.plain));
+            text = &self.plain;
+        }
+        let text = self.keys.hide(text.trim_ascii_end());
+        if text.is_empty() {
+            return self.tracer.skip_blank();
+        }
+        self.ends.record(number, text);
+        let role = self.tracer.role(text);
+        match role {
+            Role::Head | Role::FirstFrame => self.tracer.close(&mut self.table),
+            _ => self.tracer.keep_head(&self.ends),
+        }
+        let counted = role.is_counted().then(|| {
+            let least = if role == Role::Exception { Severity::Error } else { Severity::Ordinary };
+            self.table.count(self.templater.template(text), least, number, text)
+        });
+        self.tracer.add(role, number, text, counted);
+    }
+}
