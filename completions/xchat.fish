@@ -54,6 +54,9 @@ complete -c xchat -n "__fish_xchat_needs_command" -s h -l help -d 'Print help'
 complete -c xchat -n "__fish_xchat_needs_command" -s V -l version -d 'Print version'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "cmd" -d 'Turn words into a command, ask, and run it'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "explain" -d 'Explain each part of a command from this machine\'s manuals'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "analyze" -d 'Say what the last command\'s output means, or that of a file or a pipe'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "fix" -d 'Propose a repair of the last command, if it failed'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "run" -d 'Run a command and record its output, asking only if it is dangerous'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "check" -d 'Rate a command\'s risk and find its mistakes, without running it'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "ask" -d 'Ask one question; piped input is attached'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "context" -d 'Print what the next request would send, and send nothing'
@@ -100,6 +103,60 @@ complete -c xchat -n "__fish_xchat_using_subcommand explain" -l continue -d 'Wor
 complete -c xchat -n "__fish_xchat_using_subcommand explain" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand explain" -s y -l yes -d 'Agree to every question, danger too'
 complete -c xchat -n "__fish_xchat_using_subcommand explain" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l last -d 'Analyse this many of the latest commands' -r
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l file -d 'Analyse this file, of any size' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l print -d 'Write only the command to stdout, and do not run it'
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand run" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand run" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand run" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand run" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand run" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand run" -s h -l help -d 'Print help'
 complete -c xchat -n "__fish_xchat_using_subcommand check" -l shell -d 'Read the command as this shell would, not as the one that is running' -r -f -a "bash\t''
 zsh\t''
 fish\t''"
@@ -167,6 +224,7 @@ complete -c xchat -n "__fish_xchat_using_subcommand init" -l session -d 'Work on
 complete -c xchat -n "__fish_xchat_using_subcommand init" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand init" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand init" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l capture -d 'Outside tmux too, record what commands print, by running the shell under a small proxy'
 complete -c xchat -n "__fish_xchat_using_subcommand init" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand init" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand init" -l no-tokens -d 'Leave out the token line'
@@ -208,12 +266,15 @@ complete -c xchat -n "__fish_xchat_using_subcommand completions" -l continue -d 
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -s y -l yes -d 'Agree to every question, danger too'
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "cmd" -d 'Turn words into a command, ask, and run it'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "explain" -d 'Explain each part of a command from this machine\'s manuals'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "check" -d 'Rate a command\'s risk and find its mistakes, without running it'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "ask" -d 'Ask one question; piped input is attached'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "context" -d 'Print what the next request would send, and send nothing'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "init" -d 'Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "trust" -d 'Trust this folder\'s xml_chat.ini and chat.xml, as they are now'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "completions" -d 'Print tab completions for a shell'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain check ask context init trust completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "cmd" -d 'Turn words into a command, ask, and run it'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "explain" -d 'Explain each part of a command from this machine\'s manuals'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "analyze" -d 'Say what the last command\'s output means, or that of a file or a pipe'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "fix" -d 'Propose a repair of the last command, if it failed'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "run" -d 'Run a command and record its output, asking only if it is dangerous'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "check" -d 'Rate a command\'s risk and find its mistakes, without running it'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "ask" -d 'Ask one question; piped input is attached'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "context" -d 'Print what the next request would send, and send nothing'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "init" -d 'Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "trust" -d 'Trust this folder\'s xml_chat.ini and chat.xml, as they are now'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "completions" -d 'Print tab completions for a shell'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

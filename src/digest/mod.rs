@@ -69,10 +69,6 @@ pub struct Digest {
 }
 
 impl Digest {
-    pub fn lines(&self) -> u64 {
-        self.lines
-    }
-
     /// At most `budget_bytes` of plain text. `clean` sees each line before it is shortened.
     pub fn render(&self, budget_bytes: usize, clean: &dyn Fn(&str) -> String) -> String {
         render::render(self, budget_bytes, clean)

@@ -100,7 +100,7 @@ pub fn is_misread(node: Node<'_>, source: &Source<'_>) -> bool {
             .next_back()
             .is_none_or(|c| " \t\n;&|(".contains(c)),
         "command_name" => lists("do done then elif fi esac }", written),
-// A shell finds their end, and takes away backslashes, before it looks at any quote.
+        // A shell finds their end, and takes away backslashes, before it looks at any quote.
         "command_substitution" if written.starts_with('`') => {
             written.matches('`').count() != 2
                 || written.contains("\\\"")

@@ -56,7 +56,9 @@ fn stand_in(bytes: &[u8]) -> Vec<u8> {
         is_escaped = *byte == b'\\' && !is_escaped;
     }
     for prefix in ["time ", "! "] {
-        for at in memchr::memmem::find_iter(bytes, prefix).filter(|at| precedes_compound(bytes, *at, prefix)) {
+        for at in memchr::memmem::find_iter(bytes, prefix)
+            .filter(|at| precedes_compound(bytes, *at, prefix))
+        {
             text[at..at + prefix.len()].fill(b' ');
         }
     }
@@ -65,9 +67,11 @@ fn stand_in(bytes: &[u8]) -> Vec<u8> {
 
 /// After `time` or `!`, the grammar takes a loop's keywords for programs.
 fn precedes_compound(bytes: &[u8], at: usize, prefix: &str) -> bool {
-    let starts_command = bytes[..at].iter().rfind(|byte| **byte != b' ').is_none_or(|byte| b";&|(\n".contains(byte));
+    let starts_command =
+        bytes[..at].iter().rfind(|byte| **byte != b' ').is_none_or(|byte| b";&|(\n".contains(byte));
     let openers = ["for ", "while ", "until ", "if ", "case ", "{ "];
-    starts_command && openers.iter().any(|opener| bytes[at + prefix.len()..].starts_with(opener.as_bytes()))
+    starts_command
+        && openers.iter().any(|opener| bytes[at + prefix.len()..].starts_with(opener.as_bytes()))
 }
 
 pub fn named_children(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {

@@ -95,7 +95,7 @@ fn output_reads_as_it_looked(setup: Setup) {
     assert_lacks(&shell.look(|view| view.raw.clone()), "7770");
     shell.exit();
     assert_eq!(outputs(world), ["red\n100%\nno newline", "two"]);
-assert_eq!(world.only_session().matches("<output").count(), 3);
+    assert_eq!(world.only_session().matches("<output").count(), 3);
 }
 
 fn a_nested_shell_keeps_its_private_commands(setup: Setup) {

@@ -238,7 +238,7 @@ fn full_screen_programs_look_the_same_and_leave_little_behind() {
         shell.wait_for_line("");
         shell.send("clear; xchat ask hello\r");
         shell.wait_for("re: hello");
-shell.wait_for_line("");
+        shell.wait_for_line("");
         if capture == Capture::Proxy {
             let xml = setup.world.only_session();
             assert_eq!(

@@ -4,7 +4,7 @@ use crate::digest::Digester;
 #[test]
 fn lines_are_counted_with_or_without_a_last_newline() {
     assert_eq!(rendered(""), "0 lines, 0 bytes.\n");
-    assert_eq!(["a", "a\n", "a\r\n\r\nb", "\n"].map(|input| digest(input).lines()), [1, 1, 3, 1]);
+    assert_eq!(["a", "a\n", "a\r\n\r\nb", "\n"].map(|input| digest(input).lines), [1, 1, 3, 1]);
 }
 
 #[test]

@@ -63,7 +63,9 @@ fn without_partial_line_mark(raw: &str) -> &str {
     let marked = raw[..padded].trim_end_matches(' ');
     // The mark is one character, with styles switched on before it and off after it.
     let is_mark = |at: &usize| matches!(escape::strip(&marked[*at..]).as_str(), "%" | "#");
-    let escapes = marked[line_start.min(marked.len())..].rmatch_indices('\x1b').map(|(at, _)| line_start + at);
+    let escapes = marked[line_start.min(marked.len())..]
+        .rmatch_indices('\x1b')
+        .map(|(at, _)| line_start + at);
     let mark = escapes.take(8).find(is_mark);
     &marked[..mark.unwrap_or(marked.len())]
 }

@@ -16,11 +16,11 @@ use std::path::{Path, PathBuf};
 use nix::fcntl::{FcntlArg, FdFlag, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::pty::{ForkptyResult, forkpty};
-use nix::sys::signal::{Signal, kill, raise};
+use nix::sys::signal::{SigSet, SigmaskHow, Signal, kill, raise};
 use nix::sys::termios::cfmakeraw;
 use nix::sys::utsname::uname;
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
-use nix::unistd::{Pid, dup2_stderr, dup2_stdin, dup2_stdout, getpgrp, tcgetpgrp};
+use nix::unistd::{Pid, dup2_stderr, dup2_stdin, dup2_stdout, getpgrp, tcgetpgrp, tcsetpgrp};
 
 use super::tty::{self, Tty};
 use crate::config::variable;
@@ -72,8 +72,8 @@ fn become_shell(restart: &Restart, proxied: &str) -> Error {
 }
 
 fn start(restart: &Restart, typed: &str) -> io::Result<Proxy> {
-    let terminal = Tty::open().filter(|terminal| tcgetpgrp(&terminal.file) == Ok(getpgrp()));
-    let terminal = terminal.ok_or(ErrorKind::NotConnected)?;
+    let terminal = Tty::open().ok_or(ErrorKind::NotConnected)?;
+    take_foreground(&terminal)?;
     let signals = Signals::watch()?;
     let size = tty::size(terminal.file.as_fd());
     // SAFETY: this process has one thread, so the child may do anything that the parent could.
@@ -100,6 +100,14 @@ fn start(restart: &Restart, typed: &str) -> io::Result<Proxy> {
         is_open: true,
         working_dir: None,
     })
+}
+
+/// At a prompt, fish has lent the terminal to the pipeline that loads the hooks.
+fn take_foreground(terminal: &Tty) -> nix::Result<()> {
+    let stop = SigSet::from(Signal::SIGTTOU);
+    let former = stop.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
+    let taken = tcsetpgrp(&terminal.file, getpgrp());
+    former.thread_set_mask().and(taken)
 }
 
 impl Proxy {

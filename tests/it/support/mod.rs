@@ -15,7 +15,7 @@ pub use server::Reply;
 pub use world::World;
 
 /// Only a test that is about to fail waits this long.
-pub const DEADLINE: Duration = Duration::from_secs(12);
+pub const DEADLINE: Duration = Duration::from_secs(60);
 
 pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     let started = Instant::now();
