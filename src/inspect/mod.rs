@@ -12,6 +12,7 @@ mod no_exec;
 mod operands;
 mod programs;
 mod shelf;
+mod suggest;
 mod values;
 
 use std::cell::{OnceCell, RefCell};
@@ -19,6 +20,7 @@ use std::path::PathBuf;
 
 pub use check::Findings;
 pub use explain::{Explanation, Part, PartKind};
+pub use suggest::Vocabulary;
 
 use crate::error::{Error, Result};
 use crate::manual::Manuals;
