@@ -14,6 +14,7 @@ mod program_file;
 mod programs;
 mod rating;
 mod shelf;
+mod suggest;
 mod values;
 
 use std::cell::{OnceCell, RefCell};
@@ -21,6 +22,7 @@ use std::path::PathBuf;
 
 pub use check::Findings;
 pub use explain::{Explanation, Part, PartKind};
+pub use suggest::Vocabulary;
 
 use crate::error::{Error, Result};
 use crate::manual::Manuals;
