@@ -1,11 +1,12 @@
 //! A digest of input of any size, made in one pass and in bounded memory.
 //!
 //! Each line is split off (`lines`), made plain (`plain`, `private_key`), reduced to a template
-//! (`template`) and counted (`table`). Only a template that is new is also judged (`severity`) and
+//! (`template`) and counted (`counter`, `table`). Only a template that is new is also judged (`severity`) and
 //! given a family (`family`). The result never depends on how the input was chunked, and a count
 //! is either exact or says that it is not.
 
 mod bits;
+mod counter;
 mod family;
 mod lines;
 mod pattern;
@@ -19,13 +20,11 @@ mod template;
 mod tests;
 mod trace;
 
-use lines::{Ends, Line, Splitter};
+use counter::{Counter, Counts};
+use lines::{Line, Splitter};
 use pattern::Pattern;
 use private_key::KeyHider;
-use severity::Severity;
-use table::{Table, Totals};
-use template::Templater;
-use trace::{Role, Tracer};
+use table::Totals;
 
 #[derive(Default)]
 pub struct Digester {
@@ -47,8 +46,8 @@ impl Digester {
 
     pub fn finish(mut self) -> Digest {
         self.splitter.finish(|line| self.reader.read(line));
-        let Reader { mut table, mut tracer, ends, lines, binary_lines, .. } = self.reader;
-        tracer.close(&mut table);
+        let Reader { counter, binary_lines, .. } = self.reader;
+        let Counts { lines, table, ends, .. } = counter.finish();
         let (head, tail) = ends.finish();
         let (patterns, totals) = table.finish();
         let cut_lines = self.splitter.cut_lines;
@@ -77,39 +76,19 @@ impl Digest {
 
 #[derive(Default)]
 struct Reader {
-    lines: u64,
     binary_lines: u64,
     plain: Vec<u8>,
     keys: KeyHider,
-    templater: Templater,
-    table: Table,
-    tracer: Tracer,
-    ends: Ends,
+    counter: Counter,
 }
 
 impl Reader {
     fn read(&mut self, raw: &[u8]) {
-        self.lines += 1;
-        let number = self.lines;
         let mut text = raw;
         if plain::find_control(text).is_some() {
             self.binary_lines += u64::from(plain::strip_controls(text, &mut self.plain));
             text = &self.plain;
         }
-        let text = self.keys.hide(text.trim_ascii_end());
-        if text.is_empty() {
-            return self.tracer.skip_blank();
-        }
-        self.ends.record(number, text);
-        let role = self.tracer.role(text);
-        match role {
-            Role::Head | Role::FirstFrame => self.tracer.close(&mut self.table),
-            _ => self.tracer.keep_head(&self.ends),
-        }
-        let counted = role.is_counted().then(|| {
-            let least = if role == Role::Exception { Severity::Error } else { Severity::Ordinary };
-            self.table.count(self.templater.template(text), least, number, text)
-        });
-        self.tracer.add(role, number, text, counted);
+        self.counter.push(self.keys.hide(text.trim_ascii_end()));
     }
 }

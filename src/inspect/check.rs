@@ -8,7 +8,7 @@ use super::no_exec::{self, Verdict};
 use super::programs::Program;
 use crate::error::Result;
 use crate::event::Observer;
-use crate::paths;
+
 use crate::syntax::{Invocation, Script};
 use crate::text::{self, clip, lists};
 
@@ -166,11 +166,7 @@ impl Inspector {
 
     /// The installed program that a name is one slip away from, or a version of.
     fn nearest_program(&self, name: &str) -> Option<String> {
-        let entries =
-            paths::program_dirs().filter_map(|dir| dir.read_dir().ok()).flatten().flatten();
-        let mut names: Vec<_> =
-            entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
-        names.extend(self.definitions().names().map(String::from));
+        let mut names = self.program_names();
         // Among short names, everything is near something.
         names.retain(|other| name.len() > 3 && other.len().abs_diff(name.len()) <= 1);
         let (distance, near) = text::closest(name, names.iter().map(String::as_str))?;

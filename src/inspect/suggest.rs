@@ -1,15 +1,14 @@
 //! The names that this machine knows, for a repair to choose among.
 
-use std::cell::RefCell;
 use std::ops::Range;
 
 use super::Inspector;
 use super::arguments::{Role, Standing};
 use super::programs::Program;
 use super::shelf::Shelf;
-use crate::manual::Page;
+
 use crate::paths;
-use crate::shell::Definition;
+
 use crate::syntax::{Invocation, Script};
 
 /// What the manuals say of one invocation's options.
@@ -29,10 +28,7 @@ impl Inspector {
     }
 
     pub fn alias(&self, name: &str) -> Option<&str> {
-        match self.definitions().get(name)? {
-            Definition::Alias(value) => Some(value),
-            Definition::Function => None,
-        }
+        self.definitions().alias(name)
     }
 
     /// The files on `PATH`, and the user's aliases and functions.
@@ -77,24 +73,16 @@ impl Inspector {
         let Some(manual) = self.manual(call, &self.program(call, script)) else {
             return Vec::new();
         };
-        // The commands of an editor or a pager are typed inside it.
-        if !manual.page.synopsis().any(|usage| usage.to_lowercase().contains("command")) {
-            return Vec::new();
-        }
-        let is_command = |name: &str| manual.page.part(name, |at| at.contains("COMMAND")).is_some();
-        let mut names = tag_names(&manual.page);
+        let usage = manual.page.synopsis().collect::<Vec<_>>().join(" ").to_lowercase();
+        // The commands of an editor or a pager are typed inside it, so its usage names none.
+        let is_command = |name: &str| match usage.contains("command") {
+            true => manual.page.part(name, |at| at.contains("COMMAND")).is_some(),
+            false => usage.contains(&format!("| {name} ")),
+        };
+        let mut names = manual.page.tag_names();
         names.retain(|name| {
             name.starts_with(|c: char| c.is_ascii_lowercase()) && wanted(name) && is_command(name)
         });
         names
     }
-}
-
-fn tag_names(page: &Page) -> Vec<String> {
-    let names = RefCell::new(Vec::new());
-    page.tag(None, |tag| {
-        names.borrow_mut().extend(tag.split(' ').next().map(String::from));
-        false
-    });
-    names.into_inner()
 }

@@ -203,6 +203,20 @@ impl Page {
             .map(|(at, ..)| at)
     }
 
+    /// The first word of each name in each tag.
+    pub fn tag_names(&self) -> Vec<String> {
+        let tags = self
+            .own_lines()
+            .filter(|(.., line)| line.kind == Kind::Tag)
+            .map(|(.., line)| line.shown());
+        let first_words = |tag: String| {
+            tag.split(", ")
+                .filter_map(|name| name.split(' ').next().map(String::from))
+                .collect::<Vec<_>>()
+        };
+        tags.flat_map(first_words).collect()
+    }
+
     /// What the program is for.
     pub fn summary(&self) -> Option<String> {
         let is_prose =

@@ -9,6 +9,7 @@ use super::scene::Scene;
 use super::{steps, tables};
 use crate::inspect::Vocabulary;
 use crate::syntax::{Invocation, Word};
+use crate::text::entries::first_word;
 use crate::text::lists;
 
 pub struct Call<'a> {
@@ -41,7 +42,7 @@ impl<'a> Call<'a> {
     fn new(scene: &'a Scene<'a>, invocation: &'a Invocation, earlier: &'a [Invocation]) -> Self {
         let mut name = unversioned(invocation.program());
         if let Some(alias) = scene.machine.alias(name).filter(|_| invocation.via.is_empty()) {
-            let (first, rest) = tables::first_word(alias);
+            let (first, rest) = first_word(alias);
             let adds_only_options = rest.split_whitespace().all(|word| word.starts_with('-'));
             name = if adds_only_options { unversioned(first) } else { "" };
         }
@@ -145,7 +146,7 @@ impl<'a> Call<'a> {
 
     /// Whether it has the shape on a rule's `when` line.
     pub fn fits(&self, shape: &str) -> bool {
-        let (programs, rest) = tables::first_word(shape);
+        let (programs, rest) = first_word(shape);
         let among = |choices: &str, text: &str| choices.split('|').any(|c| c == text || c == "*");
         let mut positional = self.subcommands.iter().chain(&self.operands);
         among(programs, self.name)

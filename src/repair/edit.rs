@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::call::Call;
-use super::{steps, tables};
+use super::steps;
 use crate::syntax::{Word, quote};
+use crate::text::entries::first_word;
 
 #[derive(Default)]
 pub struct Found {
@@ -111,7 +112,7 @@ pub fn apply(line: &str, edits: &[&str], call: Option<&Call<'_>>, found: &Found)
 }
 
 fn change(edit: &str, call: Option<&Call<'_>>, found: &Found) -> Option<(Range<usize>, String)> {
-    let (place, template) = tables::first_word(edit);
+    let (place, template) = first_word(edit);
     let text = found.as_code(template)?.trim().to_owned();
     if place == "marked" {
         return Some((found.mark.clone()?, text));

@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use super::call::Call;
 use super::edit::{self, Found};
+use super::finders;
 use super::scene::Scene;
-use super::{finders, tables};
+use crate::text::entries::entries;
 
 /// In the order in which they are tried.
 pub const FILES: [&str; 7] = [
@@ -21,7 +22,7 @@ const MOST_CALLS: usize = 24;
 
 static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     let mut rules = Vec::<Rule>::new();
-    for (key, text) in FILES.into_iter().flat_map(tables::entries) {
+    for (key, text) in FILES.into_iter().flat_map(entries) {
         match (key, rules.last_mut()) {
             ("rule", _) => rules.push(Rule { id: text, ..Rule::default() }),
             (_, Some(rule)) => rule.add(key, text),

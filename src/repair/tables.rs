@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use crate::text::entries::entries;
 use crate::text::lists;
 
 const FILES: [&str; 4] = [
@@ -10,17 +11,6 @@ const FILES: [&str; 4] = [
     include_str!("tables/commands.table"),
     include_str!("tables/packages.table"),
 ];
-
-/// Each line as its first word and the rest. Blank lines and `#` comments are left out.
-pub fn entries(file: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let lines = file.lines().map(str::trim_ascii);
-    lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(first_word)
-}
-
-pub fn first_word(text: &str) -> (&str, &str) {
-    let (first, rest) = text.split_once(' ').unwrap_or((text, ""));
-    (first, rest.trim_ascii_start())
-}
 
 struct Fact {
     subjects: &'static str,

@@ -9,11 +9,12 @@ use tempfile::TempDir;
 
 use super::machine::Machine;
 use super::rulebook::{FILES, Mend};
-use super::{Failure, search, tables};
+use super::{Failure, search};
 use crate::error::Result;
 use crate::inspect::Vocabulary;
 use crate::manual::is_builtin;
 use crate::syntax::{Dialect, Invocation, Script};
+use crate::text::entries::{entries, first_word};
 use crate::text::{awkward, lists};
 
 const PROGRAMS: &str = "apt cargo cat chmod chown cp docker find git grep ln ls make mkdir mv npm pip python3 rm \
@@ -148,7 +149,7 @@ fn example(text: &str) -> (i32, &str, &str) {
 fn every_rule_does_what_its_examples_say() {
     let (mut machine, mut rule, mut output) = (Fake::new(), "", None);
     let (mut faults, mut unproved) = (Vec::new(), Vec::new());
-    for (key, text) in FILES.into_iter().flat_map(tables::entries) {
+    for (key, text) in FILES.into_iter().flat_map(entries) {
         assert!(lists(KEYS, key), "{rule} has a line `{key}`");
         match key {
             "rule" => {
@@ -157,7 +158,7 @@ fn every_rule_does_what_its_examples_say() {
             }
             "why" => assert!(text.ends_with('.'), "{rule}"),
             "have" => text.split(' ').for_each(|thing| machine.have(thing)),
-            "file" => drop(machine.write(tables::first_word(text).0, tables::first_word(text).1)),
+            "file" => drop(machine.write(first_word(text).0, first_word(text).1)),
             "saw" => output = Some(unescaped(text)),
             "try" => {
                 let (exit, line, wanted) = example(text);
@@ -180,7 +181,7 @@ fn every_rule_does_what_its_examples_say() {
 #[test]
 fn no_line_or_output_panics() {
     let texts = |wanted| {
-        let entries = FILES.into_iter().flat_map(tables::entries);
+        let entries = FILES.into_iter().flat_map(entries);
         entries.filter(|(key, _)| *key == wanted).map(|(_, text)| text).collect::<Vec<_>>()
     };
     let (examples, outputs) = (texts("try"), texts("saw"));

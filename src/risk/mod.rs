@@ -3,7 +3,7 @@
 //! The worst part decides. `Read` must be proved; whatever is unknown or unparsed is `Write`.
 
 mod danger;
-mod entries;
+
 mod paths;
 mod read_only;
 mod variables;

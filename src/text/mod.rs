@@ -2,6 +2,7 @@
 
 pub mod clip;
 pub mod decode;
+pub mod entries;
 pub mod escape;
 pub mod screen;
 mod secret_rules;

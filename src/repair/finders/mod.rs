@@ -15,7 +15,7 @@ mod text;
 use super::call::Call;
 use super::edit::Found;
 use super::scene::{Scene, exists};
-use super::tables;
+use crate::text::entries::first_word;
 use crate::text::lists;
 
 /// Runs the finder that `condition` names, with the rest of that line as its argument.
@@ -25,7 +25,7 @@ pub fn run(
     call: Option<&Call<'_>>,
     found: &mut Found,
 ) -> Option<()> {
-    let (name, argument) = tables::first_word(condition);
+    let (name, argument) = first_word(condition);
     let argument = &found.as_prose(argument)?;
     match name {
         "has-run" => scene.has_run.then_some(()),
@@ -34,7 +34,7 @@ pub fn run(
         "can-sudo" => scene.machine.can_sudo().then_some(()),
         "is-root" => scene.machine.is_root().then_some(()),
         "ends-with" => {
-            let (name, endings) = tables::first_word(argument);
+            let (name, endings) = first_word(argument);
             endings.split(' ').any(|ending| name.ends_with(ending)).then_some(())
         }
         "pasted-prompt" => text::pasted_prompt(scene, found),

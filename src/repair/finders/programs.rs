@@ -10,6 +10,7 @@ use crate::repair::edit::Found;
 use crate::repair::scene::exists;
 use crate::repair::slips::{self, Cost};
 use crate::repair::tables;
+use crate::text::entries::first_word;
 use crate::{fs, manual};
 
 /// The lists of names in the tables, each with what a name on it adds to the cost of a slip.
@@ -143,7 +144,7 @@ pub fn split(call: &Call<'_>, found: &mut Found) -> Option<()> {
 fn stand_in(call: &Call<'_>, name: &str) -> Option<String> {
     let others = tables::value("program", "same", name)?.split(',');
     let mut commands = others.map(|other| other.replace('+', " "));
-    commands.find(|command| runs(call, tables::first_word(command).0))
+    commands.find(|command| runs(call, first_word(command).0))
 }
 
 /// The name under which this machine has the same program.

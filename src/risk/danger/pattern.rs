@@ -1,9 +1,9 @@
 //! Matching one `when` line against a command. Where a spelling is ambiguous, it matches.
 
 use super::{Step, predicates};
-use crate::risk::entries::first_word;
 use crate::risk::wildcard::{fits, fits_any};
 use crate::syntax::{Invocation, Word};
+use crate::text::entries::first_word;
 
 /// Bounds the search, which tries each word after an option both as a value and as a verb.
 const MAX_VERB_POSITION: usize = 128;

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use super::Step;
 use super::pattern::{self, Pattern};
-use crate::risk::entries::{entries, first_word};
 use crate::risk::wildcard::fits;
+use crate::text::entries::{entries, first_word};
 
 const FILES: &[&str] = &[
     include_str!("../rules/files.rules"),

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use super::form::Form;
-use crate::risk::entries::{entries, first_word};
 use crate::syntax::{Invocation, Script};
+use crate::text::entries::{entries, first_word};
 use crate::text::lists;
 
 const FILES: &[&str] = &[

@@ -35,7 +35,7 @@ use signals::Signals;
 /// How long the start of what may be a marker is held back.
 const HOLD_MILLIS: u8 = 20;
 /// More than a pty holds, yet finite if something that the shell left behind goes on printing.
-const LAST_READS: usize = 16;
+const LAST_READS: usize = 256;
 const HUNG_UP: u8 = 128 + Signal::SIGHUP as u8;
 
 struct Proxy {
@@ -154,32 +154,27 @@ impl Proxy {
         [0, 1, 2].map(|at| fds.get(at).is_some_and(|fd| fd.any() != Some(false)))
     }
 
-    /// Passes on all that is ready, less the markers, and says how much that was.
+    /// Passes on what is ready, less the markers, and says how much that was.
     fn forward_output(
         &mut self,
         is_ready: bool,
         buffer: &mut [u8],
         shown: &mut Vec<u8>,
     ) -> io::Result<usize> {
-        // A pty gives a few kilobytes at a time, and one large write costs less than many small ones.
-        let mut length = 0;
-        while is_ready && self.is_open && length < buffer.len() {
-            match self.master.read(&mut buffer[length..]) {
-                Ok(read @ 1..) => length += read,
-                Err(error)
-                    if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) =>
-                {
-                    break;
-                }
-                _ => self.is_open = false,
-            }
-        }
+        // One read at a time: gathering more before a write makes the terminal wait, and is slower.
+        let read = if is_ready && self.is_open {
+            read_ready(&mut self.master, buffer)
+        } else {
+            Some(&[][..])
+        };
+        self.is_open &= read.is_some();
+        let output = read.unwrap_or_default();
         let mut is_at_prompt = false;
         shown.clear();
-        if length == 0 {
+        if output.is_empty() {
             shown.extend(self.scanner.release());
         }
-        self.scanner.push(&buffer[..length], |piece| match piece {
+        self.scanner.push(output, |piece| match piece {
             Piece::Output(bytes) => shown.extend_from_slice(bytes),
             Piece::Marker(marker) if marker.kind == Kind::Start => {}
             // Where the marker stood, the report is sure not to land inside another sequence.
@@ -191,9 +186,9 @@ impl Proxy {
             }
         });
         self.terminal.file.write_all(shown)?;
-        self.feed.push(&buffer[..length], is_at_prompt);
+        self.feed.push(output, is_at_prompt);
 
-        Ok(length)
+        Ok(output.len())
     }
 
     /// False once the terminal has gone.
