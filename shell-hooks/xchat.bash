@@ -19,11 +19,22 @@ __xchat_record() {
         __xchat_record_new_entries || :
         __xchat_mark_end X
         # Commands ran that the journal does not hold, and their output is on the screen.
-        ((__xchat_runs <= 0)) || builtin printf -- '-\0' >>"$XCHAT_SHELL_DIR/journal"
+        ((__xchat_runs <= 0)) || builtin printf -- '-\0' >>"$XCHAT_SHELL_DIR/journal" || :
+        ((__xchat_version < 404)) || __xchat_watch_jobs
     } 2>/dev/null || :
     __xchat_started=0 __xchat_runs=0
     # In a list of hooks each one gets the real status. In a joined string it must be handed on.
     ((__xchat_version >= 501)) || return "$__xchat_status"
+}
+
+# Notes a job that a private command has left running, and forgets it once it has ended.
+__xchat_watch_jobs() {
+    # In bash 4, no form of $! is safe under `set -u`.
+    local -
+    builtin set +u
+    ((__xchat_runs <= 0)) || [[ $! == "$__xchat_last_job" ]] || __xchat_private_job=$!
+    __xchat_last_job=$!
+    [[ -z $__xchat_private_job ]] || builtin kill -0 "$__xchat_private_job" || __xchat_private_job=
 }
 
 # Tells the recorder to keep (E) or discard (X) what was printed since the prompt.
@@ -70,8 +81,10 @@ __xchat_record_new_entries() {
     *alias* | *function* | *'()'* | *source* | *' . '* | *eval* | *unset*) __xchat_list_names ;;
     esac
 
-    # A paste may have held a private line, whose output cannot be told from the rest.
-    if [[ -n $__xchat_marker ]] && ((__xchat_runs <= 0)); then
+    # The output of a private line in a paste, or of a private job, cannot be told from the rest.
+    if ((__xchat_runs > 0)) || [[ -n $__xchat_private_job ]]; then
+        id=:withheld
+    elif [[ -n $__xchat_marker ]]; then
         id=:$__xchat_token-$__xchat_count
         __xchat_mark_end E
     fi
@@ -216,6 +229,8 @@ __xchat_trap_exit() {
 __xchat_exit() {
     local status=$?
     if ((BASH_SUBSHELL == 0)) && [[ -d $XCHAT_SHELL_DIR ]]; then
+        # When a window closes, the end of input can come just before the signal.
+        builtin trap '' HUP
         if [[ -n $__xchat_proposed ]]; then
             # The proposal may be what ended the shell, and then no prompt has recorded it.
             __xchat_proposed='' __xchat_status=$status __xchat_is_exiting=1
@@ -274,18 +289,19 @@ __xchat_bind() {
 # Takes the name of the file that is being read, if one is.
 __xchat_start() {
     local started token reach=$__xchat_reach login='' by_hand=''
-    [[ $reach != proxy || (-t 0 && -t 1) ]] || reach=tmux
+    # A shell with jobs is not replaced, since they would be lost with it.
+    [[ $reach != proxy || (-t 0 && -t 1 && -z $(builtin jobs -p)) ]] || reach=tmux
     ! builtin shopt -q login_shell || login=--login
     # One line: the time, the token for our markers or a word in its place, and this shell's private folder.
     started=$(__xchat_run hook start "$$" bash "$reach" ${login:+"$login"} </dev/null) || started='0 none '
     token=${started#* }
     export XCHAT_SHELL_DIR=${token#* } XCHAT_SHELL="bash ${BASH_VERSION%%[!0-9.]*}"
     token=${token%% *}
-    if [[ $token == proxy && -x $__xchat_binary ]]; then
+    if [[ $token == proxy:* && -x $__xchat_binary ]]; then
         [[ -n $1 ]] || by_hand=--by-hand
-        exec "$__xchat_binary" hook proxy bash ${by_hand:+"$by_hand"}
+        XCHAT_RESTART=${token#*:} exec "$__xchat_binary" hook proxy bash ${by_hand:+"$by_hand"}
     fi
-    [[ $token != none && $token != proxy ]] || token=
+    [[ $token != none && $token != proxy:* ]] || token=
     __xchat_token=$token __xchat_marker=$token __xchat_count=1
     __xchat_epoch=$((${started%% *} - SECONDS))
 
@@ -293,7 +309,7 @@ __xchat_start() {
         __xchat_pid=$$ __xchat_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
         __xchat_status=0 __xchat_now=0 __xchat_started=0 __xchat_prompt_time=0 __xchat_next_entry=0 __xchat_runs=0
         __xchat_cwd='' __xchat_last_entry='' __xchat_was_private='' __xchat_proposed=''
-        __xchat_histcontrol='' __xchat_drops_repeats=''
+        __xchat_histcontrol='' __xchat_drops_repeats='' __xchat_private_job='' __xchat_last_job=''
         # shellcheck disable=SC2016  # In PS0 this notes the start time, and prints only the marker.
         __xchat_timer='${$:(__xchat_started=${EPOCHREALTIME//[!0-9]/}+0,__xchat_runs+=1)*0:0}${__xchat_marker-}'
         # shellcheck disable=SC2016

@@ -16,6 +16,7 @@ end
 
 function __xchat_preexec --on-event fish_preexec
     set -g __xchat_cwd $PWD
+    set -g __xchat_last_job "$last_pid"
     if string match -q -- '*xchat*' $argv[1]
         __xchat_list_names
     end
@@ -46,17 +47,25 @@ end
 function __xchat_postexec --on-event fish_postexec
     set -l exit_status $status
     set -l journal "$XCHAT_SHELL_DIR/journal"
+    set -l private_job $__xchat_private_job
+    test -z "$private_job"; or jobs -q $private_job; or set -e __xchat_private_job
     # fish reports a failed redirection whatever stderr is, so look before writing.
     if test -n "$fish_private_mode" -o -z "$__xchat_cwd" -o ! -w "$journal"
-        or string match -q -- ' *' $argv[1]
+        or string match -qr -- '^ |\n \S|^#[^\n]*$' $argv[1]
         or __xchat_is_ignored $argv[1]
         __xchat_mark X
+        test "$last_pid" = "$__xchat_last_job"; or set -g __xchat_private_job $last_pid
         # A command ran that the journal does not hold, and its output is on the screen.
         test -w "$journal"; and printf '%s\0' - >>$journal 2>/dev/null
         return 0
+    else if test -n "$private_job"
+        # What a private job prints cannot be told from this command's output.
+        set exit_status $exit_status:withheld
+        __xchat_mark X
+    else if test -n "$__xchat_token"
+        set exit_status $exit_status:$__xchat_token-$__xchat_count
+        __xchat_mark E
     end
-    test -z "$__xchat_token"; or set exit_status $exit_status:$__xchat_token-$__xchat_count
-    __xchat_mark E
     printf '\036fish\0%s\0%s\0%s\0%s\0' $exit_status "$CMD_DURATION" $__xchat_cwd $argv[1] >>$journal 2>/dev/null
     # fish has no clock, but the journal has just been stamped with the time.
     if set -q __xchat_has_mtime
@@ -107,13 +116,22 @@ function __xchat_call --argument-names hook
     commandline -f repaint
 end
 
+function __xchat_must_stay
+    test -t 1; or return 0
+    set -q last_pid[1]; and jobs -q $last_pid
+end
+
 function __xchat_start
     set -l reach $__xchat_reach
-    test $reach != proxy; or test -t 1; or set reach tmux
+    # A shell with jobs is not replaced, since they would be lost with it.
+    if test $reach = proxy; and __xchat_must_stay
+        set reach tmux
+    end
     set -l login (status is-login; and echo --login)
     # One line: the time, the token for our markers or a word in its place, and this shell's private folder.
     set -l started (__xchat_run hook start $fish_pid fish $reach $login </dev/null 2>/dev/null | string split -m 2 ' ')
-    if test "$started[2]" = proxy -a -x "$__xchat_binary"
+    if string match -q 'proxy:*' -- "$started[2]"; and test -x "$__xchat_binary"
+        set -gx XCHAT_RESTART (string replace proxy: '' -- $started[2])
         set -l by_hand (status stack-trace | string match -q '*during startup*'; or echo --by-hand)
         exec $__xchat_binary hook proxy fish $by_hand
     end

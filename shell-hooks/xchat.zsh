@@ -14,7 +14,7 @@ __xchat_run() {
 __xchat_preexec() {
     emulate -L zsh
     # $1 is the line as typed. It is empty when the history is switched off.
-    __xchat_line=$1 __xchat_cwd=$PWD __xchat_started=$EPOCHREALTIME
+    __xchat_line=$1 __xchat_cwd=$PWD __xchat_started=$EPOCHREALTIME __xchat_last_job=$!
     [[ $3 != *xchat* ]] || __xchat_list_names
     __xchat_mark S
 }
@@ -36,20 +36,34 @@ __xchat_list_names() {
 
 __xchat_precmd() {
     __xchat_record $?
+    emulate -L zsh
+    # Ours goes last, so that what the others print is not taken for the command's output.
+    [[ -z $__xchat_token || $preexec_functions[-1] == __xchat_preexec ]] ||
+        preexec_functions=(${preexec_functions:#__xchat_preexec} __xchat_preexec)
 }
 
 __xchat_record() {
     emulate -L zsh
-    local exit_status=$1${__xchat_token:+:$__xchat_token-$__xchat_count} line=$__xchat_line has_run=$__xchat_started
+    local exit_status=$1 line=$__xchat_line has_run=$__xchat_started private_job=$__xchat_private_job
     local -F started=${__xchat_started:-0}
     __xchat_line= __xchat_started=
-    if [[ -z $line || $line == ' '* || ! -w $XCHAT_SHELL_DIR/journal ]] || __xchat_is_ignored "$line"; then
+    [[ -z $private_job ]] || builtin kill -0 $private_job 2>/dev/null || __xchat_private_job=
+    # A paste arrives as one line, and any part of it may start with a space.
+    if [[ -z $line || $line == (' '|*$'\n '[^[:space:]])* || ! -w $XCHAT_SHELL_DIR/journal ]] || __xchat_is_ignored "$line"; then
         __xchat_mark X
+        [[ -n $has_run ]] || return 0
+        [[ $! == $__xchat_last_job ]] || __xchat_private_job=$!
         # A command ran that the journal does not hold, and its output is on the screen.
-        [[ -z $has_run ]] || { builtin printf -- '-\0' >>$XCHAT_SHELL_DIR/journal } 2>/dev/null
+        { builtin printf -- '-\0' >>$XCHAT_SHELL_DIR/journal } 2>/dev/null
         return 0
+    elif [[ -n $private_job ]]; then
+        # What a private job prints cannot be told from this command's output.
+        exit_status+=:withheld
+        __xchat_mark X
+    else
+        exit_status+=${__xchat_token:+:$__xchat_token-$__xchat_count}
+        __xchat_mark E
     fi
-    __xchat_mark E
     local -i millis=$(( (EPOCHREALTIME - started) * 1000 ))
     {
         builtin printf '\036zsh\0%s\0%s\0%s\0%s\0%s\0' $exit_status $millis "$__xchat_cwd" \
@@ -121,19 +135,20 @@ __xchat_start() {
     emulate -L zsh
     zmodload zsh/datetime || return 0
     local started token reach=$__xchat_reach login by_hand
-    [[ $reach != proxy || ( -t 0 && -t 1 ) ]] || reach=tmux
+    # A shell with jobs is not replaced, since they would be lost with it.
+    [[ $reach != proxy || ( -t 0 && -t 1 && $#jobstates == 0 ) ]] || reach=tmux
     [[ ! -o login ]] || login=--login
     # One line: the time, the token for our markers or a word in its place, and this shell's private folder.
     started=$(__xchat_run hook start $$ zsh $reach $login </dev/null) || started='0 none '
     token=${started#* }
     export XCHAT_SHELL_DIR=${token#* } XCHAT_SHELL="zsh $ZSH_VERSION"
     token=${token%% *}
-    if [[ $token == proxy && -x $__xchat_binary ]]; then
+    if [[ $token == proxy:* && -x $__xchat_binary ]]; then
         [[ $ZSH_EVAL_CONTEXT != toplevel* ]] || by_hand=--by-hand
-        exec "$__xchat_binary" hook proxy zsh $by_hand
+        XCHAT_RESTART=${token#*:} exec "$__xchat_binary" hook proxy zsh $by_hand
     fi
-    typeset -g __xchat_token=${token:#(none|proxy)} __xchat_count=1
-    typeset -g __xchat_line __xchat_cwd __xchat_started __xchat_proposed
+    typeset -g __xchat_token=${token:#(none|proxy:*)} __xchat_count=1
+    typeset -g __xchat_line __xchat_cwd __xchat_started __xchat_proposed __xchat_last_job __xchat_private_job
 
     autoload -Uz add-zsh-hook
     add-zsh-hook preexec __xchat_preexec

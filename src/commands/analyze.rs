@@ -10,7 +10,7 @@ use crate::digest::{Digest, Digester};
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::message::CommandRecord;
-use crate::text::clip::HeadAndTail;
+use crate::text::clip::{self, HeadAndTail};
 use crate::text::screen;
 use crate::transcript::entry::ContextKind;
 use crate::ui::{Ui, input};
@@ -48,8 +48,10 @@ impl Subject {
         let status = command.exit.map_or("?".to_owned(), |code| code.to_string());
         let heading = format!("$ {}  (exit {status})", command.line);
         let Some(output) = &command.output else { return Ok(Self { heading, read: None }) };
-        Self::read(heading, |take| {
-            take(output.merged().as_bytes());
+        let text = output.merged();
+        let caveat = "\nOnly its start and end were kept, so counts and line numbers are of those. A pipe into xchat analyze covers it all.";
+        Self::read(heading + if clip::has_cut_mark(&text) { caveat } else { "" }, |take| {
+            take(text.as_bytes());
             Ok(())
         })
     }
@@ -63,7 +65,9 @@ impl Subject {
         let clean = |raw: &str| app.secrets.masker.mask(&screen::render(raw)).into_owned();
         let body = match &self.read {
             None => "(Its output was not captured.)".to_owned(),
-            Some(_) if self.is_empty() => "(It printed nothing.)".to_owned(),
+            Some(_) if self.is_empty() => {
+                "(It left no output. What a full-screen program shows is not kept.)".to_owned()
+            }
             Some((start, _)) if may_be_whole && start.total() <= budget as u64 => {
                 start.clone().into_excerpt().map(clean).fit(budget)
             }

@@ -1,5 +1,7 @@
 //! `xchat fix`, and Ctrl-G on an empty line: rules first, and then a model.
 
+use std::path::Path;
+
 use super::app::App;
 use super::cmd;
 use super::offer::{Decision, Destination, Offers, Settled};
@@ -11,7 +13,7 @@ use crate::message::{CommandRecord, Output};
 use crate::paths;
 use crate::repair::{self, Failure, Repair};
 use crate::shell::RunningShell;
-use crate::syntax::Dialect;
+use crate::syntax::{Dialect, Script, quote};
 use crate::ui::Ui;
 
 pub fn run(options: &Options, only_print: bool, ui: &Ui) -> Result<u8> {
@@ -38,14 +40,9 @@ pub fn fix(
 ) -> Result<Settled> {
     let line = app.as_typed(failed);
     let output = failed.output.as_ref().map(Output::merged);
-    let failure = Failure {
-        line: &line,
-        exit: failed.exit,
-        output: output.as_deref(),
-        working_dir: &paths::working_dir()?,
-    };
     let offers = Offers::new(app, RunningShell::detect(dialect));
-    let decision = match repair::repair(&failure, &offers.inspector, app.ui)? {
+    app.ui.notice(&format!("fixing `{}`", failed.brief()));
+    let decision = match offline_repair(&line, failed, output.as_deref(), &offers, app.ui)? {
         Some(Repair { command, reason }) => app.with_conversation(|conversation| {
             offers.note(
                 &format!("xchat proposed `{command}` offline, to repair `{line}`."),
@@ -87,4 +84,29 @@ pub fn fix(
         }
     };
     cmd::settle(app, decision, to, dialect)
+}
+
+/// A repair means the folder in which the command failed, even if the user has left it since.
+fn offline_repair(
+    line: &str,
+    failed: &CommandRecord,
+    output: Option<&str>,
+    offers: &Offers<'_>,
+    ui: &Ui,
+) -> Result<Option<Repair>> {
+    let here = paths::working_dir()?;
+    let elsewhere = Path::new(&failed.cwd).canonicalize().ok().filter(|there| *there != here);
+    let script = Script::parse(line, offers.inspector.dialect);
+    let has_moved = elsewhere.is_some() && (script.calls("cd") || script.calls("pushd"));
+    let back = elsewhere.filter(|_| !has_moved);
+    let failure = Failure {
+        line,
+        exit: failed.exit,
+        output,
+        working_dir: back.as_ref().unwrap_or(&here),
+        has_moved,
+    };
+    let step = back.as_ref().map_or(String::new(), |_| format!("cd {} && ", quote(&failed.cwd)));
+    let found = repair::repair(&failure, &offers.inspector, ui)?;
+    Ok(found.map(|repair| Repair { command: step + &repair.command, ..repair }))
 }

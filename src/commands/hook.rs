@@ -7,12 +7,15 @@ use super::offer::{Decision, Destination, Settled, revision};
 use super::{analyze, cmd, explain, fix};
 
 use crate::cli::{Hook, Options};
-use crate::config::{Config, Overrides, ShellSettings, Untrusted};
+use crate::config::{Config, Overrides, ShellSettings, Untrusted, variable};
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::interrupt;
 use crate::shell::LiveShell;
-use crate::shell::capture::{self, Arrangement, Reach, recorder, restart::Restart};
+use crate::shell::capture::{
+    self, Arrangement, Reach, recorder,
+    restart::{RESTART, Restart},
+};
 use crate::shell::handover::{self, Privacy};
 use crate::shell::hooks::{self, WIDGET_VARIABLES};
 use crate::syntax::Dialect;
@@ -67,7 +70,7 @@ fn start(pid: i32, capture: Option<(Dialect, Reach)>, is_login: bool) -> Result<
     let arranged = capture.map(|(dialect, reach)| {
         match capture::arrange(&shell, reach, || Restart::of(pid, dialect, is_login)) {
             Arrangement::None => "none ".to_owned(),
-            Arrangement::Proxy => "proxy ".to_owned(),
+            Arrangement::Proxy(restart) => format!("proxy:{} ", restart.encode()),
             Arrangement::Token(token) => token + " ",
         }
     });
@@ -82,7 +85,12 @@ fn start(pid: i32, capture: Option<(Dialect, Reach)>, is_login: bool) -> Result<
 /// The shell has replaced itself with us, so its folder is ours to clear away.
 fn proxy(dialect: Dialect, was_by_hand: bool) -> Result<u8> {
     let former = LiveShell::of_process(std::process::id().cast_signed());
-    let restart = Restart::load(&former).unwrap_or_else(|| Restart::plain(dialect, false));
+    let restart = variable(RESTART).and_then(|encoded| Restart::decode(&encoded));
+    let mut restart = restart.unwrap_or_else(|| Restart::plain(dialect, false));
+    if was_by_hand {
+        // What the user has exported since is worth keeping, and no start-up file will redo it.
+        restart.environment.clear();
+    }
     match former.session() {
         Some(_) => _ = with_privacy(|privacy| handover::finish(former, privacy)),
         None => former.remove(),
@@ -90,7 +98,8 @@ fn proxy(dialect: Dialect, was_by_hand: bool) -> Result<u8> {
     let binary = env::current_exe().unwrap_or_default();
     let typed = was_by_hand
         .then(|| format!(" {}\n", hooks::loading_line(dialect, &binary.to_string_lossy(), "")));
-    proxy::run(&restart, &typed.unwrap_or_default())
+    let greeting = "xchat: this is a fresh shell, with capture. Put that line in your start-up file to keep it.\n";
+    proxy::run(&restart, typed.as_deref().map(|typed| (greeting, typed)))
 }
 
 /// Without the config, what is private is not known, so the journal must wait.

@@ -4,6 +4,7 @@ use super::app::App;
 use crate::context;
 use crate::error::{Error, Result};
 use crate::message::CommandRecord;
+use crate::shell::capture::{recorder, this_terminal};
 use crate::shell::{LiveShell, RunningShell};
 use crate::shell::{handover, hooks};
 
@@ -43,12 +44,14 @@ impl App<'_> {
     }
 
     pub fn how_to_capture(&self) -> String {
+        let is_recorded = LiveShell::hooked().is_some() && recorder::is_running(this_terminal());
         match self.config.settings.shell.capture {
+            true if is_recorded => "Capture is on, but keeps nothing that a nested shell or a private command may have had a part in.".to_owned(),
             false => {
                 "Capture is off: set `capture = true` under [shell] in the config file.".to_owned()
             }
             true => format!(
-                "To capture output, work inside tmux, or start your shell with: {}",
+                "To capture output, work inside tmux, or load the hooks in your start-up file with: {}",
                 capture_line()
             ),
         }

@@ -49,7 +49,16 @@ pub fn executable(pid: i32) -> Option<PathBuf> {
 }
 
 pub fn arguments(pid: i32) -> Option<Vec<OsString>> {
-    let bytes = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
+    list(pid, "cmdline")
+}
+
+/// The environment that it was started with.
+pub fn first_environment(pid: i32) -> Option<Vec<OsString>> {
+    list(pid, "environ")
+}
+
+fn list(pid: i32, name: &str) -> Option<Vec<OsString>> {
+    let bytes = fs::read(format!("/proc/{pid}/{name}")).ok()?;
     Some(
         bytes
             .strip_suffix(b"\0")?

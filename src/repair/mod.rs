@@ -40,6 +40,8 @@ pub struct Failure<'a> {
     pub output: Option<&'a str>,
     /// Where the repair would run.
     pub working_dir: &'a Path,
+    /// A `cd` in the line led there, and so is not what failed.
+    pub has_moved: bool,
 }
 
 pub struct Repair {
@@ -72,7 +74,7 @@ fn search(failure: &Failure<'_>, machine: &dyn Machine) -> Result<Option<(String
         let mends = with_further_mends(first, &scene);
         let Some(command) = steps::without_what_ran(&scene, &mends) else { continue };
         let hides_more = command.chars().any(|c| is_hidden(c) && !failure.line.contains(c));
-        if command.trim() != failure.line.trim()
+        if !["", failure.line.trim()].contains(&command.trim())
             && !hides_more
             && !loses_history(&command, machine.dialect())
             && machine.passes_check(&command)?

@@ -57,12 +57,15 @@ struct Rule {
 /// What each rule that applies would make of the line, the earliest fault first.
 pub fn mends<'a>(scene: &'a Scene<'a>) -> impl Iterator<Item = Mend> {
     let of_text = RULES.iter().filter(|rule| rule.shapes.is_empty());
-    let of_calls = Call::all(scene).take(MOST_CALLS).flat_map(move |call| {
-        RULES.iter().filter_map(move |rule| {
-            let fits = rule.shapes.iter().any(|shape| call.fits(shape));
-            fits.then(|| rule.mend(scene, Some(&call))).flatten()
-        })
-    });
+    let may_have_failed =
+        |call: &Call<'_>| !(scene.has_moved && matches!(call.name, "cd" | "pushd"));
+    let of_calls =
+        Call::all(scene).take(MOST_CALLS).filter(may_have_failed).flat_map(move |call| {
+            RULES.iter().filter_map(move |rule| {
+                let fits = rule.shapes.iter().any(|shape| call.fits(shape));
+                fits.then(|| rule.mend(scene, Some(&call))).flatten()
+            })
+        });
     of_text.filter_map(|rule| rule.mend(scene, None)).chain(of_calls)
 }
 

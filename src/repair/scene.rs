@@ -17,6 +17,7 @@ pub struct Scene<'a> {
     pub output: Option<Output>,
     /// False for a line that a rule has changed, of which nothing says that it would fail.
     pub has_run: bool,
+    pub has_moved: bool,
     pub working_dir: &'a Path,
     pub machine: &'a dyn Machine,
     /// That of the first git command which needs one.
@@ -29,6 +30,7 @@ impl<'a> Scene<'a> {
             exit: failure.exit,
             output: failure.output.and_then(Output::new),
             has_run: true,
+            has_moved: failure.has_moved,
             ..Self::untried(failure.line, failure.working_dir, machine)
         }
     }
@@ -44,6 +46,7 @@ impl<'a> Scene<'a> {
             exit: None,
             output: None,
             has_run: false,
+            has_moved: false,
             working_dir,
             machine,
             repository: OnceCell::new(),

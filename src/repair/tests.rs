@@ -65,7 +65,13 @@ impl Fake {
     }
 
     fn repair(&self, line: &str, exit: i32, output: Option<&str>) -> Option<(String, Vec<Mend>)> {
-        let failure = Failure { line, exit: Some(exit), output, working_dir: self.dir.path() };
+        let failure = Failure {
+            line,
+            exit: Some(exit),
+            output,
+            working_dir: self.dir.path(),
+            has_moved: false,
+        };
         search(&failure, self).unwrap()
     }
 }

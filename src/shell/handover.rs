@@ -2,8 +2,8 @@
 //! output, and masked.
 
 use super::LiveShell;
-use super::capture::{scrollback, slices};
-use super::journal::{self, Entry};
+use super::capture::{echoes, scrollback, slices};
+use super::journal::{self, Entry, Recording};
 use crate::config::ShellSettings;
 use crate::error::Result;
 use crate::event::Silent;
@@ -18,6 +18,9 @@ use crate::transcript::{Document, Transcript, entry};
 const LONGEST_LINE: usize = 64 << 10;
 /// For a command that succeeded and is not the latest, which is seldom asked about.
 const ROUTINE_OUTPUT: usize = 16 << 10;
+
+/// How many commands people type while one is still running.
+const TYPED_AHEAD: usize = 3;
 
 /// Decides what of a command may be kept.
 pub struct Privacy<'a> {
@@ -57,32 +60,50 @@ fn kept(
     let captures = privacy.settings.capture;
     let is_here = captures && LiveShell::hooked().is_some_and(|ours| ours.dir() == shell.dir());
     // The screen can be read only for a command that nothing private has followed.
-    let (mut is_on_screen, mut records) = (is_here, Vec::new());
-    for Entry { command, slice, precedes_gap } in entries.into_iter().rev() {
+    let (mut is_on_screen, mut since_gap, mut records) = (is_here, usize::MAX, Vec::new());
+    for Entry { command, recording, precedes_gap } in entries.into_iter().rev() {
         let (line, dialect) = (command.line.clone(), Dialect::of(&command.shell));
         is_on_screen &= !precedes_gap;
-        let Some(mut record) = privacy.screen(command) else {
+        since_gap = if precedes_gap { 0 } else { since_gap.saturating_add(1) };
+        let record = privacy.screen(command);
+        let is_latest = records.is_empty();
+        let is_withheld = record.is_none() || !captures || echoes::opens_a_shell(&line, dialect);
+        if let (Recording::Slice(id), true) = (&recording, is_withheld) {
+            slices::forget(shell, id);
+        }
+        let Some(mut record) = record else {
             is_on_screen &= only_calls_xchat(&line, dialect);
-            slice.inspect(|id| slices::forget(shell, id));
             continue;
         };
         if records.len() == most {
             break;
         }
-        let is_latest = records.is_empty();
-        let recorded = slice.filter(|_| captures).and_then(|id| {
-            if is_latest && is_here {
-                slices::wait_for(shell, &id);
+        let may_read_screen = is_latest && is_on_screen;
+        let shown = || {
+            may_read_screen
+                .then(|| scrollback::output_of(&line, shell))
+                .flatten()
+                .map(Excerpt::whole)
+        };
+        let raw = match recording {
+            _ if is_withheld => None,
+            Recording::Withheld => None,
+            Recording::None => shown(),
+            Recording::Slice(id) => {
+                if is_latest && is_here {
+                    slices::wait_for(shell, &id);
+                }
+                // One that the recorder gave up may hold a nested shell's private commands.
+                if slices::is_settled(shell, &id) { slices::load(shell, &id) } else { shown() }
             }
-            slices::load(shell, &id)
-        });
-        let shown = || scrollback::output_of(&line, shell).map(Excerpt::whole);
-        let raw = recorded.or_else(|| (is_latest && is_on_screen).then(shown).flatten());
+        };
+        let readable = |raw: &str| {
+            let text = echoes::without_echoes(&slices::render(raw), since_gap < TYPED_AHEAD);
+            privacy.masker.mask(&text).into_owned()
+        };
         let limit =
             if is_latest || record.exit != Some(0) { RECORDED_OUTPUT } else { ROUTINE_OUTPUT };
-        let text = raw.map(|raw| {
-            raw.map(|raw| privacy.masker.mask(&slices::render(raw)).into_owned()).fit(limit)
-        });
+        let text = raw.map(|raw| raw.map(readable).fit(limit));
         record.output = text.map(|text| Output { text, stderr: None });
         records.push(record);
     }

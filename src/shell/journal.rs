@@ -1,7 +1,8 @@
 //! Reading the journal that the hooks append to.
 //!
 //! A record is six fields, each ended by a NUL: RS and the shell's name, the exit status (with a
-//! colon and the id of the output, if that was recorded), the milliseconds, the folder, the line, and
+//! colon and the id of its output or the word `withheld`, if either applies), the milliseconds,
+//! the folder, the line, and
 //! the Unix time at its end. A lone `-` between records stands for commands that were private. The
 //! last record may be half written. A running shell keeps its old hooks, so this form must stay readable.
 
@@ -16,11 +17,18 @@ const RECORD_START: char = '\u{1e}';
 const FIELDS: usize = 6;
 const MOST_READ: u64 = 16 << 20;
 
+#[derive(Debug, PartialEq, Eq)]
+pub enum Recording {
+    None,
+    Slice(String),
+    /// What a private command printed may be mixed in with its output.
+    Withheld,
+}
+
 #[derive(Debug)]
 pub struct Entry {
     pub command: CommandRecord,
-    /// The id of its output.
-    pub slice: Option<String>,
+    pub recording: Recording,
     /// A private command came next.
     pub precedes_gap: bool,
 }
@@ -75,7 +83,12 @@ fn record([shell, exit, millis, cwd, line, ended]: [String; FIELDS]) -> Entry {
         millis,
         output: None,
     };
-    Entry { command, slice: marker::split_id(id).map(|_| id.to_owned()), precedes_gap: false }
+    let recording = match marker::split_id(id) {
+        Some(_) => Recording::Slice(id.to_owned()),
+        None if id.is_empty() => Recording::None,
+        None => Recording::Withheld,
+    };
+    Entry { command, recording, precedes_gap: false }
 }
 
 #[cfg(test)]
@@ -87,7 +100,8 @@ mod tests {
         let whole = "\x1ebash|1|2500|/tmp|a\nb|62|";
         let journal = format!("\x1ezsh|0|to{whole}\x1efish|0|1|/|ls|").replace('|', "\0");
         let (records, used) = parse(journal.as_bytes());
-        let [Entry { command: record, slice: None, precedes_gap: false }] = records.as_slice()
+        let [Entry { command: record, recording: Recording::None, precedes_gap: false }] =
+            records.as_slice()
         else {
             panic!("{records:?}")
         };

@@ -9,6 +9,15 @@ pub fn cut_mark(bytes: u64) -> String {
     format!("[… {bytes} bytes cut …]")
 }
 
+pub fn has_cut_mark(text: &str) -> bool {
+    text.lines().any(|line| {
+        line.split(' ')
+            .nth(1)
+            .and_then(|bytes| bytes.parse().ok())
+            .is_some_and(|bytes| line == cut_mark(bytes))
+    })
+}
+
 /// At most `limit` bytes of `text`.
 pub fn to_bytes(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit {

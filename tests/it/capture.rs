@@ -9,6 +9,8 @@ crate::in_each_shell!(
     a_long_failure_is_analysed_in_tmux,
     a_long_failure_is_analysed_under_the_proxy,
     output_reads_as_it_looked,
+    a_private_job_or_a_bare_shell_leaves_no_output,
+    a_private_line_typed_ahead_is_not_kept,
     a_nested_shell_keeps_its_private_commands,
     a_pane_that_is_piped_elsewhere_is_read_from_its_scrollback,
     with_no_capture_it_says_how_to_turn_it_on,
@@ -46,6 +48,7 @@ fn a_long_failure_is_analysed(setup: &Setup) {
     });
     assert_has(world.server.last().last(), "step 60000\n");
     assert_has(world.server.last().last(), "disk is on fire");
+    assert_has(world.server.last().last(), "Only its start and end were kept");
     assert_lacks(&world.everything_kept(), "my eyes");
     assert_lacks(&world.everything_kept(), "cat private");
     let raw = files_below(&world.root.join("run"));
@@ -114,6 +117,50 @@ fn a_nested_shell_keeps_its_private_commands(setup: Setup) {
     shell.exit();
     assert_has(&world.everything_kept(), "CDATA[\noutside");
     assert_lacks(&world.everything_kept(), "my eyes");
+}
+
+fn a_private_job_or_a_bare_shell_leaves_no_output(setup: Setup) {
+    let setup = setup.with(Capture::Proxy);
+    let world = &setup.world;
+    world.write("private", "for my eyes only\n");
+    world.write_program("late", "until [ -e go ]; do sleep 0.01; done; cat private; touch said");
+    world.write_program("release", "touch go; until [ -e said ]; do sleep 0.01; done");
+    let shell = setup.start();
+    shell.run("xchat ask hello");
+    for line in [
+        " late &",
+        "release",
+        " wait",
+        "env PS1='ready> ' sh",
+        " cat private",
+        "exit",
+        "echo after",
+    ] {
+        shell.run(line);
+    }
+    assert_eq!(shell.text().matches("my eyes").count(), 2);
+    shell.exit();
+    assert_eq!(outputs(world), ["after"]);
+}
+
+fn a_private_line_typed_ahead_is_not_kept(setup: Setup) {
+    let setup = setup.with(Capture::Proxy);
+    setup
+        .world
+        .write_program("slow", "echo begun; until [ -e go ]; do sleep 0.01; done; echo ended");
+    let shell = setup.start();
+    shell.type_line("slow");
+    shell.send("\r");
+    shell.wait_for("begun");
+    shell.send(" touch my-secret\r");
+    shell.wait_for("my-secret");
+    setup.world.write("go", "");
+    wait_until("the private line has run", || setup.world.exists("my-secret"));
+    shell.wait_for_line("");
+    shell.run("xchat ask hello");
+    assert_has(setup.world.server.last().last(), "ended");
+    shell.exit();
+    assert_lacks(&setup.world.everything_kept(), "my-secret");
 }
 
 fn a_pane_that_is_piped_elsewhere_is_read_from_its_scrollback(mut setup: Setup) {
@@ -222,4 +269,14 @@ fn a_paste_with_a_private_line_keeps_no_output() {
     assert_has(&shell.text(), "my eyes");
     assert_lacks(&setup.world.everything_kept(), "my eyes");
     assert_eq!(outputs(&setup.world), ["a\nb"]);
+}
+
+#[test]
+fn zsh_and_fish_record_nothing_of_such_a_paste() {
+    for setup in ["zsh", "fish3"].into_iter().filter_map(Setup::new) {
+        let shell = setup.start();
+        shell.press("\x1b[200~echo a\n echo my-secret\x1b[201~\r", "");
+        shell.run("xchat ask hello");
+        assert_lacks(&setup.world.everything_kept(), "my-secret");
+    }
 }

@@ -213,3 +213,27 @@ fn the_explain_key_in_use_is_left_alone(mut setup: Setup) {
     shell.send(CTRL_BRACKET);
     shell.wait_for_line("mine");
 }
+
+#[test]
+fn no_line_panics_the_explainer() {
+    let pieces: Vec<_> = "frob ¦sort -k¦find . -perm ¦chmod ¦tar ¦ps ¦kill ¦date +%¦git log ¦-¦--¦=¦+¦,¦.¦5¦a¦中¦é¦ ¦ ¦; ¦|¦&¦>¦<<<¦2>&¦\
+        $¦${¦}¦(¦)¦*¦[¦]¦:¦#¦'¦\"¦\\¦\n¦for f ¦end¦-size ¦-mtime ¦-exec "
+        .split('¦')
+        .collect();
+    let (world, mut rng) = (World::new(), fastrand::Rng::with_seed(5));
+    world.install_frob();
+    for shell in ["bash", "zsh", "fish"].repeat(25) {
+        let line: String =
+            (0..rng.usize(2..25)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+        let outcome = run(world.command("explain --offline --shell").args([
+            shell,
+            "--",
+            &format!("frob {line}"),
+        ]));
+        assert!(
+            outcome.code == 0 && outcome.stdout.contains("\n["),
+            "{line:?}: {}",
+            outcome.stderr
+        );
+    }
+}

@@ -1,6 +1,7 @@
 //! `xchat fix`.
 
 use crate::support::shell::Setup;
+use crate::support::world::run;
 use crate::support::*;
 
 #[test]
@@ -13,6 +14,7 @@ fn a_rule_that_is_sure_needs_no_model_and_no_output() {
         ("frob --deap x", 2, "frob --deep x"),
         ("cat ntoes.txt", 1, "cat notes.txt"),
         ("$ frob x", 127, "frob x"),
+        ("ls --colr", 2, "ls --color"),
     ] {
         world.ran(line, exit, None);
         assert_eq!(
@@ -62,4 +64,23 @@ fn a_secret_in_the_failed_line_survives_the_repair_and_is_kept_nowhere() {
     assert_eq!(setup.world.read("../repair"), "API_TOKEN=hunter2hunter2 frob x\n");
     shell.exit();
     assert_lacks(&setup.world.everything_kept(), "hunter2");
+}
+
+#[test]
+fn a_repair_keeps_to_the_folder_of_the_failure() {
+    let world = World::new();
+    world.write("out/file", "");
+    world.write("sub/out/file", "");
+    let from_sub = || {
+        run(world
+            .command("fix --print --offline -x ../../past.xml")
+            .current_dir(world.work.join("sub")))
+    };
+    world.ran("cp out copy", 1, None);
+    assert_eq!(
+        from_sub().exits(0).says("fixing `cp out copy`").stdout,
+        format!("cd {} && cp -r out copy\n", world.work.display())
+    );
+    world.ran("cd sub && false", 1, None);
+    from_sub().exits(1).says("no offline rule is sure");
 }

@@ -18,6 +18,7 @@ crate::in_each_shell!(
     the_shell_outlives_the_binary_and_the_journal,
     a_shell_that_never_asks_leaves_nothing,
     a_hang_up_saves_the_rest,
+    a_closed_window_loses_nothing,
     a_dead_shell_is_recovered,
     a_script_that_loads_the_hooks_is_unaffected,
 );
@@ -155,7 +156,19 @@ fn ends_by(end: fn(&mut Terminal), setup: &Setup) {
 }
 
 fn a_hang_up_saves_the_rest(setup: Setup) {
+    let hang_up = |shell: &mut Terminal| {
+        shell.signal(Signal::SIGHUP);
+        // Readline overlooks a signal that comes just before it waits for a key.
+        shell.send_if_open(" ");
+    };
+    ends_by(hang_up, &setup);
+    assert_eq!(texts(&setup.world.only_session(), "line"), ["true afterwards"]);
+}
+
+/// The signal can reach bash on its way out, before its exit trap. The next shell then does the work.
+fn a_closed_window_loses_nothing(setup: Setup) {
     ends_by(Terminal::hang_up, &setup);
+    setup.start().exit();
     assert_eq!(texts(&setup.world.only_session(), "line"), ["true afterwards"]);
 }
 

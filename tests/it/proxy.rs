@@ -17,6 +17,8 @@ crate::in_each_shell!(
     the_terminal_learns_the_size_and_the_folder,
     keys_typed_before_the_first_prompt_arrive,
     a_login_shell_stays_one,
+    the_start_up_file_finds_the_environment_as_it_was,
+    a_shell_with_a_job_is_not_replaced,
     a_shell_with_work_to_do_gets_no_proxy,
     it_can_be_turned_on_at_a_prompt,
     the_shell_outlives_its_recorder,
@@ -127,6 +129,22 @@ fn a_login_shell_stays_one(setup: Setup) {
         setup.pick("shopt -q login_shell", "[[ -o login ]]", "status is-login")
     ));
     assert_eq!(setup.world.read("../login"), "1\n");
+}
+
+fn the_start_up_file_finds_the_environment_as_it_was(mut setup: Setup) {
+    setup.before =
+        setup.pick("export RUNS=x$RUNS", "export RUNS=x$RUNS", "set -gx RUNS \"x$RUNS\"").into();
+    let (setup, shell) = proxied(setup);
+    shell.run("printenv RUNS OPENAI_MODEL XCHAT_RESTART >../seen");
+    assert_eq!(setup.world.read("../seen"), "x\nscripted\n");
+}
+
+fn a_shell_with_a_job_is_not_replaced(setup: Setup) {
+    setup.world.write_program("job", "while [ -d \"$PWD\" ]; do sleep 0.1; done");
+    let shell = setup.start();
+    shell.run("job &");
+    shell.run(&setup.load("xchat init SHELL --capture"));
+    assert!(!is_proxy(&shell));
 }
 
 fn a_shell_with_work_to_do_gets_no_proxy(setup: Setup) {

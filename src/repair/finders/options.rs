@@ -115,7 +115,10 @@ pub fn wrong_dashes(call: &Call<'_>, found: &mut Found) -> Option<()> {
             let is_cluster = || {
                 (1..=4).contains(&bare.len())
                     && bare.chars().all(|letter| names.contains(&format!("-{letter}").as_str()))
-                    && slips::meant(name, names.iter().copied(), slips::SWAP).is_none()
+                    && {
+                        let nearest = if bare.len() > 3 { slips::OTHER_KEY } else { slips::SWAP };
+                        slips::meant(name, names.iter().copied(), nearest).is_none()
+                    }
             };
             let is_doubted = !call.vocabulary().accepted.contains(&word.span);
             let meant = if names.contains(&name) || (!is_doubted && lacks_file()) {

@@ -3,6 +3,7 @@
 //! The hooks print a private marker before and after each command. One recorder for each terminal,
 //! fed by tmux or by the proxy, cuts the output there. It never sees keys.
 
+pub mod echoes;
 pub mod marker;
 pub mod recorder;
 pub mod restart;
@@ -34,7 +35,7 @@ pub enum Arrangement {
     /// A recorder listens for markers that carry this token.
     Token(String),
     /// The shell should make way for the proxy, which will start it again.
-    Proxy,
+    Proxy(Restart),
 }
 
 /// A terminal is known by the process that leads its session.
@@ -58,8 +59,7 @@ pub fn arrange(
             let may_proxy = reach == Reach::Proxy
                 && proxied != format!("!{terminal}")
                 && variable("TERM").is_some_and(|term| term != "dumb");
-            let is_ready = may_proxy && restart().is_some_and(|restart| restart.save(shell));
-            return if is_ready { Arrangement::Proxy } else { Arrangement::None };
+            return may_proxy.then(restart).flatten().map_or(Arrangement::None, Arrangement::Proxy);
         }
     };
     let token = format!("{:016x}", RandomState::new().hash_one(terminal));

@@ -1,16 +1,23 @@
 //! How to start a shell again just as it was started, for the proxy that takes its place.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::paths;
 use crate::process::procfs;
-use crate::shell::{LiveShell, RunningShell};
+use crate::shell::RunningShell;
 use crate::syntax::Dialect;
 use crate::text::lists;
-use crate::{fs, paths};
+
+/// The variable in which a shell hands this to the proxy.
+pub const RESTART: &str = "XCHAT_RESTART";
+/// Linux starts no program with a variable of 128 KB.
+const LARGEST_VARIABLE: usize = 100_000;
 
 const VALUED_OPTIONS: &str =
     "--rcfile --init-file -o +o -O +O -C --init-command --features --debug";
@@ -19,18 +26,28 @@ pub struct Restart {
     program: PathBuf,
     /// Never empty. A login shell's first starts with a dash.
     arguments: Vec<OsString>,
+    /// As it was before the start-up files changed it. Empty if that is not known.
+    pub environment: Vec<OsString>,
 }
 
 impl Restart {
     pub fn plain(dialect: Dialect, is_login: bool) -> Self {
         let name = format!("{}{}", if is_login { "-" } else { "" }, dialect.name());
-        Self { program: RunningShell::detect(Some(dialect)).path, arguments: vec![name.into()] }
+        Self {
+            program: RunningShell::detect(Some(dialect)).path,
+            arguments: vec![name.into()],
+            environment: Vec::new(),
+        }
     }
 
     /// `None` for a shell that was given work to do, as an editor's is, or that cannot be started again.
     pub fn of(pid: i32, dialect: Dialect, is_login: bool) -> Option<Self> {
         let restart = match procfs::executable(pid).zip(procfs::arguments(pid)) {
-            Some((program, arguments)) => Self { program, arguments },
+            Some((program, arguments)) => Self {
+                program,
+                arguments,
+                environment: procfs::first_environment(pid).unwrap_or_default(),
+            },
             None => Self::plain(dialect, is_login),
         };
         let texts: Vec<_> =
@@ -51,32 +68,48 @@ impl Restart {
             .then_some(restart)
     }
 
-    fn path(shell: &LiveShell) -> PathBuf {
-        shell.dir().join("restart")
+    /// One word, which travels in a variable and never in a file, since the environment holds keys.
+    pub fn encode(&self) -> String {
+        let joined =
+            |fields: &[OsString]| BASE64_STANDARD.encode(fields.join(OsStr::new("\0")).as_bytes());
+        let environment =
+            Some(joined(&self.environment)).filter(|text| text.len() < LARGEST_VARIABLE);
+        [
+            joined(&[self.program.clone().into()]),
+            joined(&self.arguments),
+            environment.unwrap_or_default(),
+        ]
+        .join(":")
     }
 
-    pub fn save(&self, shell: &LiveShell) -> bool {
-        let fields = [self.program.as_os_str()]
-            .into_iter()
-            .chain(self.arguments.iter().map(OsString::as_os_str));
-        fs::write_state(
-            &Self::path(shell),
-            &fields.map(OsStrExt::as_bytes).collect::<Vec<_>>().join(&0),
-        )
-        .is_ok()
-    }
-
-    pub fn load(shell: &LiveShell) -> Option<Self> {
-        let bytes = fs::read_if_present(&Self::path(shell), 1).ok()??;
-        let mut fields =
-            bytes.split(|byte| *byte == 0).map(|field| OsString::from_vec(field.to_vec()));
-        Some(Self { program: fields.next()?.into(), arguments: fields.collect() })
-            .filter(|it| !it.arguments.is_empty())
+    pub fn decode(encoded: &str) -> Option<Self> {
+        let mut lists = encoded.split(':').map(|list| {
+            let bytes = BASE64_STANDARD.decode(list).ok()?;
+            Some(
+                bytes
+                    .split(|byte| *byte == 0)
+                    .map(|field| OsString::from_vec(field.to_vec()))
+                    .collect::<Vec<_>>(),
+            )
+        });
+        let (program, arguments, mut environment) =
+            (lists.next()??.pop()?.into(), lists.next()??, lists.next()??);
+        environment.retain(|variable| !variable.is_empty());
+        Some(Self { program, arguments, environment })
     }
 
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
-        command.arg0(&self.arguments[0]).args(&self.arguments[1..]);
+        command.arg0(&self.arguments[0]).args(&self.arguments[1..]).env_remove(RESTART);
+        if !self.environment.is_empty() {
+            let variables = self.environment.iter().filter_map(|variable| {
+                let (name, value) = variable
+                    .as_bytes()
+                    .split_at(variable.as_bytes().iter().position(|byte| *byte == b'=')?);
+                Some((OsStr::from_bytes(name), OsStr::from_bytes(&value[1..])))
+            });
+            command.env_clear().envs(variables);
+        }
         command
     }
 }

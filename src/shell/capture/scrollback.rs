@@ -62,8 +62,8 @@ fn cut(screen: &str, command: &str) -> Option<String> {
     let prompt_of = |line: &'_ str| {
         let (prompt, after) = line.rsplit_once(&format!(" {first}"))?;
         // zsh says "command not found: gti", and a prompt on the right follows a gap.
-        let is_typed = !prompt.trim().is_empty()
-            && !prompt.ends_with(':')
+        let is_typed = (prompt.ends_with(|c: char| !c.is_alphanumeric() && !":,'`\" ".contains(c))
+            || prompt.starts_with(['➜', '→']))
             && (after.is_empty() || after.starts_with("   "));
         (is_typed && !prompt.contains("xchat ")).then(|| prompt.to_owned())
     };
@@ -75,6 +75,9 @@ fn cut(screen: &str, command: &str) -> Option<String> {
         line == prompt
             || line.starts_with(&format!("{prompt} "))
             || line.contains(&format!("{sigil} xchat "))
+            // A line that was typed and then cancelled.
+            || (line.ends_with("^C") && line.contains(&format!("{sigil} ")))
+            || line.split_once(&format!("{sigil}  ")).is_some_and(|(_, typed)| !typed.starts_with(' '))
             || (index + 1 == lines.len() && (line.ends_with(sigil) || line.contains("xchat ")))
     };
     let start = (at + command.lines().count()).min(lines.len());
@@ -102,6 +105,11 @@ mod tests {
                 "[0]> make      12:00\na\n[2]> xchat explain make\nb\n[0]> xchat analyze",
                 "make",
                 Some("a"),
+            ),
+            (
+                "a$ make\nE1\nplease rerun make\nb$  secret^C\nb$ xchat fix",
+                "make",
+                Some("E1\nplease rerun make"),
             ),
             ("$ true\n$ xchat analyze", "true", Some("")),
             ("scrolled away\n$ xchat analyze", "make", None),

@@ -29,17 +29,22 @@ pub fn load(shell: &LiveShell, id: &str) -> Option<Excerpt> {
     Excerpt::decode(&String::from_utf8(fs::read_if_present(&path(shell, id), 4).ok()??).ok()?)
 }
 
+/// Whether a recorder has dealt with it, if only by giving it up.
+pub fn is_settled(shell: &LiveShell, id: &str) -> bool {
+    path(shell, id).exists()
+}
+
 pub fn forget(shell: &LiveShell, id: &str) {
     let _ = std::fs::remove_file(path(shell, id));
 }
 
 /// The recorder runs a little behind the shell.
 pub fn wait_for(shell: &LiveShell, id: &str) {
-    let (path, started) = (path(shell, id), Instant::now());
+    let started = Instant::now();
     let may_come = || {
         recorder::is_running(this_terminal()) || shell.token_age().is_some_and(|age| age < STARTING)
     };
-    while !path.exists() && started.elapsed() < LONGEST_WAIT && may_come() {
+    while !is_settled(shell, id) && started.elapsed() < LONGEST_WAIT && may_come() {
         std::thread::sleep(Duration::from_millis(1));
     }
 }
@@ -48,18 +53,21 @@ pub fn render(raw: &str) -> String {
     screen::render(without_partial_line_mark(raw))
 }
 
-/// Before a prompt, zsh prints a mark and a row of spaces, so that output with no final newline
-/// wraps. It then returns to the start of that row, which is not the start of the output's line.
+/// After a command zsh prints a mark and a row of spaces, so that output with no final newline wraps,
+/// and returns to the start of that row. Whatever follows is from the hooks of its prompt.
 fn without_partial_line_mark(raw: &str) -> &str {
-    const PADDING: &str = "        ";
-    let line_start = raw.rfind('\n').map_or(0, |at| at + 1);
-    let Some(padded) = raw[line_start..].rfind(&format!("{PADDING}\r")).map(|at| line_start + at)
+    const PADDING_END: &str = "        \r";
+    const PROMPT_NOISE: usize = 2000;
+    let near_end = raw.floor_char_boundary(raw.len().saturating_sub(PROMPT_NOISE));
+    let returns = |at: &usize| {
+        [" \r", "\r"].iter().any(|back| raw[at + PADDING_END.len()..].starts_with(back))
+    };
+    let Some(padded) =
+        raw[near_end..].rmatch_indices(PADDING_END).map(|(at, _)| near_end + at).find(returns)
     else {
         return raw;
     };
-    if !escape::strip(&raw[padded..].replace('\r', "")).trim().is_empty() {
-        return raw;
-    }
+    let line_start = raw[..padded].rfind('\n').map_or(0, |at| at + 1);
     let marked = raw[..padded].trim_end_matches(' ');
     // The mark is one character, with styles switched on before it and off after it.
     let is_mark = |at: &usize| matches!(escape::strip(&marked[*at..]).as_str(), "%" | "#");
@@ -67,7 +75,12 @@ fn without_partial_line_mark(raw: &str) -> &str {
         .rmatch_indices('\x1b')
         .map(|(at, _)| line_start + at);
     let mark = escapes.take(8).find(is_mark);
-    &marked[..mark.unwrap_or(marked.len())]
+    match mark {
+        Some(at) => &marked[..at],
+        // With the mark set to nothing, only its place at the very end tells it from a progress bar.
+        None if escape::strip(&raw[padded..].replace('\r', "")).trim().is_empty() => marked,
+        None => raw,
+    }
 }
 
 #[cfg(test)]
@@ -78,6 +91,7 @@ mod tests {
     fn zshs_mark_for_a_partial_line_is_no_output() {
         let mark = format!("\x1b[1m\x1b[7m%\x1b[27m\x1b[1m\x1b[0m{}\r \r", " ".repeat(79));
         assert_eq!(render(&format!("one\r\n100%{mark}")), "one\n100%");
-        assert_eq!(render(&format!("one\r\n{mark}")), "one\n");
+        assert_eq!(render(&format!("one\r\n{mark}a precmd hook\r\n")), "one\n");
+        assert_eq!(render("50%         \r\rdone\r\n"), "done\n");
     }
 }

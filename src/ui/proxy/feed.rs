@@ -25,7 +25,11 @@ impl Feed {
     pub fn start(terminal: i32) -> Self {
         let spawn = || {
             let mut command = Command::new(env::current_exe().ok()?);
-            command.args(recorder::arguments(terminal)).current_dir("/").process_group(0);
+            command
+                .args(recorder::arguments(terminal))
+                .env_clear()
+                .current_dir("/")
+                .process_group(0);
             let child = command
                 .stdin(Stdio::piped())
                 .stdout(Stdio::null())

@@ -52,10 +52,10 @@ struct Proxy {
     working_dir: Option<PathBuf>,
 }
 
-/// Runs the shell to its end, with `typed` as its first input, and returns its exit status. If the
-/// proxy cannot start, this process becomes the plain shell.
-pub fn run(restart: &Restart, typed: &str) -> Result<u8> {
-    match start(restart, typed) {
+/// Runs the shell to its end, and returns its exit status. `opening` is a text to show first, and
+/// keys to type. If the proxy cannot start, this process becomes the plain shell.
+pub fn run(restart: &Restart, opening: Option<(&str, &str)>) -> Result<u8> {
+    match start(restart, opening.unwrap_or_default()) {
         Ok(proxy) => Ok(proxy.relay()),
         Err(_) => Err(become_shell(restart, &format!("!{}", this_terminal()))),
     }
@@ -71,9 +71,10 @@ fn become_shell(restart: &Restart, proxied: &str) -> Error {
     cannot_start(&command, &error)
 }
 
-fn start(restart: &Restart, typed: &str) -> io::Result<Proxy> {
+fn start(restart: &Restart, (greeting, typed): (&str, &str)) -> io::Result<Proxy> {
     let terminal = Tty::open().ok_or(ErrorKind::NotConnected)?;
     take_foreground(&terminal)?;
+    terminal.write(greeting);
     let signals = Signals::watch()?;
     let size = tty::size(terminal.file.as_fd());
     // SAFETY: this process has one thread, so the child may do anything that the parent could.

@@ -111,6 +111,10 @@ impl Terminal {
         self.master().write_all(keys.as_bytes()).unwrap();
     }
 
+    pub fn send_if_open(&self, keys: &str) {
+        let _ = self.master().write_all(keys.as_bytes());
+    }
+
     /// Closes the window.
     pub fn hang_up(&mut self) {
         self.master = None;

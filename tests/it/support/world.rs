@@ -156,8 +156,9 @@ impl World {
         let earlier = fs::read_to_string(self.work.join("../past.xml"))
             .unwrap_or("<chat>".into())
             .replace("</chat>", "");
+        let cwd = self.work.display();
         let command = format!(
-            "<command by=\"user\" cwd=\"/\" shell=\"bash\" exit=\"{exit}\"><line><![CDATA[\n{line}\n]]></line>{output}</command>"
+            "<command by=\"user\" cwd=\"{cwd}\" shell=\"bash\" exit=\"{exit}\"><line><![CDATA[\n{line}\n]]></line>{output}</command>"
         );
         self.write("../past.xml", format!("{earlier}{command}</chat>"));
     }

@@ -1,0 +1,103 @@
+//! What a terminal shows during a command that the command did not print, and that may be private.
+
+use crate::syntax::{Dialect, Invocation, Script};
+use crate::text::lists;
+
+const SHELLS: &str = "sh bash zsh fish dash ksh ash csh tcsh nu";
+/// With no command of their own, these start a shell.
+const STARTS_A_SHELL: &str =
+    "ssh mosh telnet su sudo doas chroot nsenter newgrp script screen tmux nix-shell";
+const LEFT_OUT: &str = "[left out, since it may have been typed]";
+
+/// Whether a line opens a shell, whose echo would hold every command typed in it, private or not.
+pub fn opens_a_shell(line: &str, dialect: Dialect) -> bool {
+    let opens = |call: &Invocation| {
+        let program = call.program();
+        let is_fed = !call.upstream.is_empty() || call.input.is_some();
+        let only_informs = call.has_argument("--version") || call.has_argument("--help");
+        match call.operands().next() {
+            _ if call.is_wrapper || is_fed || only_informs => false,
+            None if lists(SHELLS, program) => true,
+            Some(verb) if lists("tmux screen", program) => {
+                lists("new attach a new-session attach-session", verb)
+            }
+            Some(verb) if lists("poetry pipenv hatch pixi nix vagrant", program) => {
+                lists("shell develop ssh", verb)
+            }
+            _ => {
+                lists(STARTS_A_SHELL, program)
+                    || (lists(SHELLS, program) && call.has_argument("--rcfile"))
+            }
+        }
+    };
+    Script::parse(line, dialect).invocations.iter().any(opens)
+}
+
+/// Takes out the shell's reports on background jobs, which repeat their lines. Where a private
+/// command came soon after, it may have been typed ahead and echoed, with its leading space.
+pub fn without_echoes(output: &str, may_hold_typed: bool) -> String {
+    let is_typed = |line: &str| {
+        may_hold_typed
+            && line.starts_with(' ')
+            && line[1..].starts_with(|c: char| !c.is_whitespace())
+    };
+    let mut lines: Vec<_> = output
+        .split('\n')
+        .filter(|line| !is_job_report(line))
+        .map(|line| if is_typed(line) { LEFT_OUT } else { line })
+        .collect();
+    lines.dedup_by(|a, b| a == b && *a == LEFT_OUT);
+    lines.join("\n")
+}
+
+fn is_job_report(line: &str) -> bool {
+    let after_number =
+        line.strip_prefix('[').map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
+    let report = after_number
+        .and_then(|rest| rest.strip_prefix(']'))
+        .filter(|rest| rest.starts_with(['+', '-']) || rest.starts_with("  "));
+    let state = report.and_then(|rest| rest.trim_start_matches([' ', '+', '-']).split(' ').next());
+    state.is_some_and(|state| lists("done exit terminated killed hangup", &state.to_lowercase()))
+        || (line.starts_with("fish: Job ") && line.ends_with("has ended"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shell_with_nothing_to_run_is_interactive() {
+        for line in [
+            "bash --norc",
+            "cd x; sudo -i",
+            "ssh -p 22 host",
+            "docker exec -it box sh",
+            "poetry shell",
+            "su -",
+        ] {
+            assert!(opens_a_shell(line, Dialect::Bash), "{line}");
+        }
+        for line in [
+            "bash x.sh",
+            "sh -c ls",
+            "ssh host ls",
+            "sudo make",
+            "cat x | sh",
+            "bash --version",
+            "tmux ls",
+        ] {
+            assert!(!opens_a_shell(line, Dialect::Bash), "{line}");
+        }
+    }
+
+    #[test]
+    fn only_echoes_are_taken_out() {
+        let output =
+            "[1] done with it\n echo a\n echo b\n  indented\n[1]+  Done    x\n[2]  + exit 1  y\n";
+        assert_eq!(
+            without_echoes(output, true),
+            format!("[1] done with it\n{LEFT_OUT}\n  indented\n")
+        );
+        assert_eq!(without_echoes(" M file", false), " M file");
+    }
+}
