@@ -20,7 +20,7 @@ __xchat_record() {
         __xchat_mark_end X
         # Commands ran that the journal does not hold, and their output is on the screen.
         ((__xchat_runs <= 0)) || builtin printf -- '-\0' >>"$XCHAT_SHELL_DIR/journal" || :
-        ((__xchat_version < 404)) || __xchat_watch_jobs
+        __xchat_watch_jobs
     } 2>/dev/null || :
     __xchat_started=0 __xchat_runs=0
     # In a list of hooks each one gets the real status. In a joined string it must be handed on.
@@ -30,10 +30,12 @@ __xchat_record() {
 # Notes a job that a private command has left running, and forgets it once it has ended.
 __xchat_watch_jobs() {
     # In bash 4, no form of $! is safe under `set -u`.
-    local -
+    local options=$- job
     builtin set +u
-    ((__xchat_runs <= 0)) || [[ $! == "$__xchat_last_job" ]] || __xchat_private_job=$!
-    __xchat_last_job=$!
+    job=$!
+    [[ $options != *u* ]] || builtin set -u
+    ((__xchat_runs <= 0)) || [[ $job == "$__xchat_last_job" ]] || __xchat_private_job=$job
+    __xchat_last_job=$job
     [[ -z $__xchat_private_job ]] || builtin kill -0 "$__xchat_private_job" || __xchat_private_job=
 }
 

@@ -158,8 +158,8 @@ fn ends_by(end: fn(&mut Terminal), setup: &Setup) {
 fn a_hang_up_saves_the_rest(setup: Setup) {
     let hang_up = |shell: &mut Terminal| {
         shell.signal(Signal::SIGHUP);
-        // Readline overlooks a signal that comes just before it waits for a key.
-        shell.send_if_open(" ");
+        // bash puts off a signal that comes just before it waits for a key, until the line ends.
+        shell.send_if_open("\r");
     };
     ends_by(hang_up, &setup);
     assert_eq!(texts(&setup.world.only_session(), "line"), ["true afterwards"]);
