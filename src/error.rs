@@ -9,6 +9,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
     Failed,
+    /// No model answered, so what can be done without one is worth trying.
+    Unreachable,
     Usage,
     /// The user said no, a rule did, or there was nobody to ask.
     Declined,
@@ -80,7 +82,7 @@ impl Error {
     pub fn exit_status(&self) -> u8 {
         match self.kind {
             ErrorKind::ClosedPipe => 0,
-            ErrorKind::Failed => 1,
+            ErrorKind::Failed | ErrorKind::Unreachable => 1,
             ErrorKind::Usage => 2,
             ErrorKind::Declined => 3,
             ErrorKind::Interrupted { signal } => 128 + signal as u8,

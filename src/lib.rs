@@ -18,6 +18,7 @@ mod interrupt;
 mod llm;
 mod manual;
 mod message;
+mod notebook;
 mod paths;
 mod process;
 mod repair;

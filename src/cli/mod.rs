@@ -103,6 +103,14 @@ pub enum Command {
         /// The words that the request would carry
         words: Vec<String>,
     },
+    /// List, show, add and remove the recipes that answer with no model
+    #[command(
+        after_help = "Examples:\n  xchat notebook list git\n  xchat notebook add deploy the site\n  xchat notebook list memory"
+    )]
+    Notebook {
+        #[command(subcommand)]
+        action: NotebookAction,
+    },
     /// Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell
     #[command(after_help = "Examples:\n  eval \"$(xchat init zsh)\"\n  xchat init fish | source")]
     Init {
@@ -119,6 +127,30 @@ pub enum Command {
         after_help = "Example:\n  xchat completions fish > ~/.config/fish/completions/xchat.fish"
     )]
     Completions { shell: Dialect },
+}
+
+#[derive(Subcommand)]
+pub enum NotebookAction {
+    /// List the notebooks, or the recipes in one; `memory` holds what has worked for you
+    List { notebook: Option<String> },
+    /// Print a recipe or a whole notebook
+    Show {
+        /// ID, NOTEBOOK:ID or NOTEBOOK
+        recipe: String,
+    },
+    /// Save the last command as a recipe
+    Add {
+        /// The notebook to put it in
+        #[arg(long, value_name = "NOTEBOOK", default_value = "mine")]
+        to: String,
+        /// How you would ask for it
+        words: Vec<String>,
+    },
+    /// Remove a recipe of your own, or forget a memory
+    Remove {
+        /// ID, NOTEBOOK:ID, or NOTEBOOK for all of its recipes
+        recipe: String,
+    },
 }
 
 #[derive(Args)]

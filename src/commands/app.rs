@@ -24,6 +24,8 @@ use crate::ui::{self, Ui};
 use crate::{interrupt, paths};
 
 pub const FOLDER_CHAT: &str = "chat.xml";
+pub const HOW_TO_CONFIGURE: &str = "Set OPENAI_API_KEY, or OPENAI_BASE_URL and OPENAI_MODEL for another service.\n\
+    `xchat --init-config` prints a config file to start from.";
 
 /// Whether a variable such as `NO_STREAM=1` is switched on.
 pub fn is_switched_on(name: &str) -> bool {
@@ -179,10 +181,9 @@ impl<'a> App<'a> {
     pub fn connect(&mut self, may_ask: bool) -> Result<Client> {
         let endpoint = self.endpoint()?.ok_or_else(|| match self.options.offline {
             true => Error::failed("this needs a model, and --offline allows none"),
-            false => Error::failed("no model is configured, so xchat is offline").hint(
-                "Set OPENAI_API_KEY, or OPENAI_BASE_URL and OPENAI_MODEL for another service.\n\
-                 `xchat --init-config` prints a config file to start from.",
-            ),
+            false => {
+                Error::failed("no model is configured, so xchat is offline").hint(HOW_TO_CONFIGURE)
+            }
         })?;
         let key = match &endpoint.key {
             KeySource::NotNeeded => None,

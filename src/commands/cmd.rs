@@ -1,14 +1,18 @@
-//! `xchat cmd`, and the part of Ctrl-G that is the same: from words to a command, by way of a model.
+//! `xchat cmd`, and the part of Ctrl-G that is the same: from words to a command.
 
 use super::app::App;
 use super::offer::{Decision, Destination, Offers, Settled};
+use super::offline;
 use crate::advice::{self, Proposal};
 use crate::agent::{Agent, Input};
 use crate::cli::Options;
 use crate::context::Mode;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::event::Observer;
 use crate::llm::Ending;
+use crate::notebook::memory;
+use crate::shell::RunningShell;
+use crate::shell::handover::Privacy;
 use crate::syntax::Dialect;
 use crate::text::clip;
 use crate::transcript::entry::ContextKind;
@@ -23,27 +27,72 @@ pub fn run(options: &Options, request: &str, only_print: bool, ui: &Ui) -> Resul
         );
     }
     let to = if only_print { Destination::Print } else { Destination::Run };
-    let asked = Decision::Revise(request.to_owned());
-    settle(&mut App::for_copilot(options, ui)?, asked, to, None)
-        .map(|settled| settled.exit_status())
+    let mut app = App::for_copilot(options, ui)?;
+    let settled = answer(&mut app, request, to, None)?;
+    if let Settled::Ran { command, status: 0 } = &settled {
+        let privacy = Privacy { settings: &app.config.settings.shell, masker: &app.secrets.masker };
+        remember(request, command, RunningShell::detect(None).dialect, &privacy)
+            .unwrap_or_else(|error| ui.warn(&error.to_string()));
+    }
+    Ok(settled.exit_status())
 }
 
-/// Has a model propose and revise for as long as the user wants something else.
+/// Keeps a command that has worked with its request, unless either is private or holds a secret.
+pub fn remember(
+    request: &str,
+    command: &str,
+    dialect: Dialect,
+    privacy: &Privacy<'_>,
+) -> Result<()> {
+    let is_open = [request, command].iter().all(|text| privacy.masker.mask(text) == *text)
+        && !privacy.is_private(command, dialect);
+    if is_open { memory::remember(request, command, dialect) } else { Ok(()) }
+}
+
+/// From the user's words to a command: by a model if there is one that answers, or else by the notebooks.
+pub fn answer(
+    app: &mut App<'_>,
+    request: &str,
+    to: Destination,
+    dialect: Option<Dialect>,
+) -> Result<Settled> {
+    let mut unreachable = None;
+    if !app.is_offline() {
+        let examples = offline::examples(app, request, RunningShell::detect(dialect).dialect);
+        match by_model(app, request.to_owned(), examples, to, dialect) {
+            Err(error) if error.kind == ErrorKind::Unreachable => unreachable = Some(error),
+            outcome => return outcome,
+        }
+    }
+    let decision = offline::answer(app, request, to, dialect, unreachable)?;
+    settle(app, decision, to, dialect)
+}
+
 pub fn settle(
     app: &mut App<'_>,
     decision: Decision,
     to: Destination,
     dialect: Option<Dialect>,
 ) -> Result<Settled> {
-    let mut request = match decision {
-        Decision::Settled(settled) => return Ok(settled),
-        Decision::Revise(request) => request,
-    };
+    match decision {
+        Decision::Settled(settled) => Ok(settled),
+        Decision::Revise(request) => by_model(app, request, None, to, dialect),
+    }
+}
+
+/// Has a model propose and revise for as long as the user wants something else.
+fn by_model(
+    app: &mut App<'_>,
+    mut request: String,
+    mut examples: Option<String>,
+    to: Destination,
+    dialect: Option<Dialect>,
+) -> Result<Settled> {
     let client = app.connect(false)?;
     app.with_agent(app.conversation()?, client, dialect, |agent| {
         let mut proposer = Proposer { app, offers: Offers::new(app, agent.shell.clone()), agent };
         loop {
-            let proposal = proposer.propose(&request)?;
+            let proposal = proposer.propose(&request, examples.take())?;
             match proposer.offers.offer(proposal, to, &mut proposer.agent.conversation)? {
                 Decision::Settled(settled) => return Ok(settled),
                 Decision::Revise(revised) => request = revised,
@@ -60,9 +109,9 @@ struct Proposer<'a, 'b> {
 
 impl Proposer<'_, '_> {
     /// A proposal with a problem goes back to the model, once.
-    fn propose(&mut self, request: &str) -> Result<Proposal> {
+    fn propose(&mut self, request: &str, examples: Option<String>) -> Result<Proposal> {
         let words = self.offers.typed.hide(&self.app.secrets.masker, request);
-        let first = self.ask_model(&Input::new(&words))?;
+        let first = self.ask_model(&Input::new(&words).with(ContextKind::Examples, examples))?;
         let problems = self.offers.inspector.check(&first.command, self.app.ui)?.problems;
         let Some(problem) = problems.first() else { return Ok(first) };
         self.app.ui.notice(&format!("asking again: {}", problem.text));

@@ -28,7 +28,10 @@ pub fn run(
     let mode = if for_command { Mode::Command } else { Mode::Ask };
     let input = match words {
         "" => Input::new("(your words go here)"),
-        _ if for_command => Input::new(&TypedSecrets::default().hide(masker, words)),
+        _ if for_command => Input::new(&TypedSecrets::default().hide(masker, words)).with(
+            ContextKind::Examples,
+            super::offline::examples(&app, words, RunningShell::detect(None).dialect),
+        ),
         _ => Input::new(&masker.mask(words)).with(ContextKind::Attachment, ask::attachment(&app)?),
     };
     let mut conversation = app.unsaved_conversation()?;

@@ -45,10 +45,13 @@ pub fn run(hook: Hook, ui: &Ui) -> Result<u8> {
         Hook::Record { runtime_dir, terminal } => {
             recorder::run(io::stdin(), &runtime_dir, terminal)
         }
-        Hook::Sync => {
-            with_privacy(|privacy| LiveShell::hooked().map(|shell| handover::sync(&shell, privacy)))
-                .map(drop)?
-        }
+        Hook::Sync => with_privacy(|privacy| {
+            LiveShell::hooked().map(|shell| {
+                remember_proposal(&shell, privacy);
+                handover::sync(&shell, privacy)
+            })
+        })
+        .map(drop)?,
         Hook::End => with_privacy(|privacy| {
             LiveShell::hooked().map(|shell| handover::finish(shell, privacy))
         })
@@ -102,6 +105,22 @@ fn proxy(dialect: Dialect, was_by_hand: bool) -> Result<u8> {
     proxy::run(&restart, typed.as_deref().map(|typed| (greeting, typed)))
 }
 
+/// After Ctrl-G the user may run the proposal, edit it first, or clear the line and do something else.
+fn remember_proposal(shell: &LiveShell, privacy: &Privacy<'_>) {
+    const LEAST_LIKENESS: f64 = 0.5;
+    let (Some(request), Some(proposal), Some(ran)) =
+        (shell.take_request(), shell.proposal(), handover::just_ran(shell))
+    else {
+        return;
+    };
+    let is_an_edit = ran.line.split(' ').next() == proposal.split(' ').next()
+        && (ran.line.starts_with(&proposal)
+            || strsim::sorensen_dice(&ran.line, &proposal) >= LEAST_LIKENESS);
+    if ran.exit == Some(0) && is_an_edit {
+        let _ = cmd::remember(&request, &ran.line, Dialect::of(&ran.shell), privacy);
+    }
+}
+
 /// Without the config, what is private is not known, so the journal must wait.
 fn with_privacy<T>(work: impl FnOnce(&Privacy<'_>) -> T) -> Result<T> {
     let config = Config::load(None, Untrusted::Ignore)?;
@@ -139,23 +158,32 @@ fn replace_line(line: &str, dialect: Dialect, ui: &Ui) -> Result<String> {
     let (words, shell) = (line.trim(), LiveShell::current());
     let options = Options { no_tokens: true, ..Options::default() };
     let mut app = App::for_copilot(&options, ui)?;
-    let settled = if words.is_empty() {
+    let earlier = shell.as_ref().and_then(LiveShell::take_request);
+    let (settled, request) = if words.is_empty() {
         let failed = app.last_commands(1)?.pop().filter(|last| last.exit != Some(0));
         let failed =
             failed.ok_or_else(|| Error::usage("first type what you want, then press the key"))?;
-        fix::fix(&mut app, &failed, Destination::Line, Some(dialect))?
+        (fix::fix(&mut app, &failed, Destination::Line, Some(dialect))?, None)
+    } else if shell.as_ref().and_then(LiveShell::proposal).is_some_and(|proposal| proposal == words)
+    {
+        let revised = revision(words, &ui.ask_revision()?.ok_or_else(interrupt::ctrl_c)?);
+        (
+            cmd::settle(&mut app, Decision::Revise(revised), Destination::Line, Some(dialect))?,
+            earlier,
+        )
     } else {
-        let request = match shell.as_ref().and_then(LiveShell::proposal) {
-            Some(proposal) if proposal == words => {
-                revision(words, &ui.ask_revision()?.ok_or_else(interrupt::ctrl_c)?)
-            }
-            // A leading `#` keeps a stray Enter from running the words.
-            _ => words.strip_prefix("# ").unwrap_or(words).to_owned(),
-        };
-        cmd::settle(&mut app, Decision::Revise(request), Destination::Line, Some(dialect))?
+        // A leading `#` keeps a stray Enter from running the words.
+        let request = words.strip_prefix("# ").unwrap_or(words);
+        (
+            cmd::answer(&mut app, request, Destination::Line, Some(dialect))?,
+            Some(request.to_owned()),
+        )
     };
     let Settled::ForLine(command) = settled else { return Ok(String::new()) };
-    shell.inspect(|shell| shell.set_proposal(command.trim()));
+    if let Some(shell) = shell {
+        shell.set_proposal(command.trim());
+        request.filter(|_| !line.starts_with(' ')).inspect(|request| shell.set_request(request));
+    }
     // A line that was private stays so.
     Ok(if line.starts_with(' ') { format!(" {command}") } else { command })
 }

@@ -12,7 +12,9 @@ mod explain;
 mod fix;
 mod hook;
 mod last;
+mod notebook;
 mod offer;
+mod offline;
 mod providers;
 mod repl;
 mod run;
@@ -72,6 +74,7 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
             context::run(&options, &words.join(" "), cmd, json, ui)
         }
         Some(Command::Init { shell, capture }) => hook::init(&options, shell, capture, ui),
+        Some(Command::Notebook { action }) => notebook::run(&options, action, ui),
         Some(Command::Trust) => trust::run(&options, ui),
         Some(Command::Completions { shell }) => completions::run(shell, ui),
         None if chat.tools => ui.print_lines(&BUILT_IN_NAMES.join(",")),

@@ -28,14 +28,14 @@ pub enum Destination {
 }
 
 pub enum Settled {
-    Ran(u8),
+    Ran { command: String, status: u8 },
     Printed,
     ForLine(String),
 }
 
 impl Settled {
     pub fn exit_status(&self) -> u8 {
-        if let Self::Ran(status) = self { *status } else { 0 }
+        if let Self::Ran { status, .. } = self { *status } else { 0 }
     }
 }
 
@@ -166,6 +166,6 @@ impl<'a> Offers<'a> {
             app.ui.notice("That ran in a shell of its own. To change this one, type your words and press Ctrl-G.");
         }
         conversation.record_command(record, app.ui)?;
-        Ok(Settled::Ran(u8::try_from(ran.exit).unwrap_or(1)))
+        Ok(Settled::Ran { command: line.to_owned(), status: u8::try_from(ran.exit).unwrap_or(1) })
     }
 }

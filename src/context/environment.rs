@@ -38,7 +38,7 @@ fn operating_system() -> String {
 }
 
 /// Judged from where `ls` really lives, which needs no process.
-fn core_utilities() -> &'static str {
+pub fn core_utilities() -> &'static str {
     let ls =
         paths::find_program("ls").and_then(|path| path.canonicalize().ok()).unwrap_or_default();
     match ls.to_string_lossy() {

@@ -3,7 +3,7 @@
 mod environment;
 mod git;
 
-pub use environment::describe;
+pub use environment::{core_utilities, describe};
 
 use crate::config::ShellSettings;
 use crate::message::{CommandRecord, Message};
@@ -83,6 +83,10 @@ fn preface_of(element: &Element) -> Option<String> {
         ContextKind::Attachment => Some(as_data("piped input", &element.text)),
         ContextKind::Manual => Some(as_data("this machine's manuals", &element.text)),
         ContextKind::Output => Some(as_data("output to analyse", &element.text)),
+        ContextKind::Examples => Some(as_data(
+            "commands that work here and may be of use; braces mark what to fill in",
+            &element.text,
+        )),
         ContextKind::Outcome => Some(format!("({})", element.text)),
         ContextKind::Environment | ContextKind::Instructions => None,
     }

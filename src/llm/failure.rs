@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::reply::Ending;
 use super::request::Quirks;
 use crate::config::Endpoint;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::text::{clip, escape};
 
 /// Fields that a request can do without. `thinking` comes last, since errors about others name it.
@@ -152,7 +152,10 @@ impl Failure {
             (_, Some(400..429)) => "Check the model and the request parameters.".into(),
             _ => String::from("Try again in a moment."),
         };
-        Error::failed(format!("{} {self}", endpoint.address())).hint(hint)
+        let is_down = matches!(self, Self::Unreachable(_) | Self::TimedOut)
+            || matches!(self.status(), Some(500..));
+        let kind = if is_down { ErrorKind::Unreachable } else { ErrorKind::Failed };
+        Error::new(kind, format!("{} {self}", endpoint.address())).hint(hint)
     }
 }
 

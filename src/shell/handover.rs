@@ -29,11 +29,14 @@ pub struct Privacy<'a> {
 }
 
 impl Privacy<'_> {
+    pub fn is_private(&self, line: &str, dialect: Dialect) -> bool {
+        line.starts_with(' ')
+            || pattern::first_match(&self.settings.ignore, line, dialect).is_some()
+    }
+
     pub fn screen(&self, mut record: CommandRecord) -> Option<CommandRecord> {
         let dialect = Dialect::of(&record.shell);
-        let is_private = record.line.starts_with(' ')
-            || pattern::first_match(&self.settings.ignore, &record.line, dialect).is_some();
-        if is_private || only_calls_xchat(&record.line, dialect) {
+        if self.is_private(&record.line, dialect) || only_calls_xchat(&record.line, dialect) {
             return None;
         }
         record.line = clip::to_bytes(&self.masker.mask(&record.line), LONGEST_LINE).into_owned();
@@ -137,6 +140,15 @@ pub fn append_recent(shell: &LiveShell, transcript: &mut Transcript, privacy: &P
     for command in recent {
         transcript.append(entry::command(&command));
     }
+}
+
+/// The command that has just run, as it was typed, unless it was private.
+pub fn just_ran(shell: &LiveShell) -> Option<CommandRecord> {
+    journal::read_from(&shell.journal(), shell.cursor())
+        .0
+        .pop()
+        .filter(|entry| !entry.precedes_gap)
+        .map(|entry| entry.command)
 }
 
 /// The line that was typed for a command whose record is masked.

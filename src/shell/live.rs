@@ -151,6 +151,17 @@ impl LiveShell {
         self.write("proposal", command);
     }
 
+    /// The words that led to that command. They are taken when the next command has run.
+    pub fn take_request(&self) -> Option<String> {
+        let request = self.read("request");
+        let _ = fs::remove_file(self.dir.join("request"));
+        request
+    }
+
+    pub fn set_request(&self, words: &str) {
+        self.write("request", words);
+    }
+
     /// What this shell's markers carry, if its output is recorded.
     pub fn token(&self) -> Option<String> {
         self.read("token")

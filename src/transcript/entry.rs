@@ -19,16 +19,19 @@ pub enum ContextKind {
     Manual,
     /// Output to be analysed, or its digest, for the message that follows.
     Output,
+    /// Recipes that are like the request that follows.
+    Examples,
 }
 
 impl ContextKind {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::Environment,
         Self::Instructions,
         Self::Attachment,
         Self::Outcome,
         Self::Manual,
         Self::Output,
+        Self::Examples,
     ];
 
     fn attribute(self) -> Option<&'static str> {
@@ -39,6 +42,7 @@ impl ContextKind {
             Self::Outcome => Some("outcome"),
             Self::Manual => Some("manual"),
             Self::Output => Some("output"),
+            Self::Examples => Some("examples"),
         }
     }
 

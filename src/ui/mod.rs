@@ -154,7 +154,7 @@ impl Ui {
             ErrorKind::ClosedPipe => return,
             ErrorKind::Interrupted { .. } => return self.line(Tone::Dim, "interrupted"),
             ErrorKind::Declined => self.write(&self.palette.paint(Tone::Dim, "xchat: ")),
-            ErrorKind::Failed | ErrorKind::Usage => {
+            ErrorKind::Failed | ErrorKind::Unreachable | ErrorKind::Usage => {
                 self.write(&self.palette.paint(Tone::Danger, "xchat: "))
             }
         }

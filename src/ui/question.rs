@@ -96,6 +96,11 @@ impl Ui {
         Ok(answer.is_some_and(|typed| ["y", "yes"].contains(&typed.to_lowercase().as_str())))
     }
 
+    /// `None` if there is no terminal, or the user ends the input.
+    pub fn ask_text(&self, prompt: &str) -> Result<Option<String>> {
+        self.ask_line(prompt, true)
+    }
+
     pub fn ask_secret(&self, prompt: &str) -> Result<Option<String>> {
         Ok(self.ask_line(prompt, false)?.filter(|secret| !secret.is_empty()))
     }

@@ -1,0 +1,175 @@
+//! A notebook's text, and the recipes in it. `docs/notebooks.md` describes the format.
+
+use std::ops::Range;
+
+use super::template;
+use super::value::{TYPES, Type, Value};
+use crate::text;
+use crate::text::entries::first_word;
+
+const KEYS: [&str; 10] =
+    ["recipe", "ask", "also", "slot", "run", "gnu", "bsd", "fish", "more", "does"];
+pub const MOST_SLOTS: usize = 6;
+
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub name: String,
+    pub kind: Type,
+    pub default: Option<Value>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Form {
+    /// `run`, `gnu`, `bsd` or `fish`.
+    pub key: &'static str,
+    pub template: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Recipe {
+    pub id: String,
+    pub asks: Vec<String>,
+    pub also: String,
+    pub slots: Vec<Slot>,
+    pub forms: Vec<Form>,
+    pub does: String,
+    /// Its bytes in the notebook.
+    pub span: Range<usize>,
+}
+
+/// A line that could not be read, by its number. The recipe that it stands in is left out.
+pub struct Fault {
+    pub line: usize,
+    pub cause: String,
+}
+
+pub fn parse(text: &str) -> (Vec<Recipe>, Vec<Fault>) {
+    let (mut recipes, mut faults, mut offset) =
+        (Vec::<(usize, Recipe, bool)>::new(), Vec::new(), 0);
+    for (line, raw) in (1..).zip(text.split_inclusive('\n')) {
+        let start = offset;
+        offset += raw.len();
+        let content = raw.trim_start_matches('\u{feff}').trim();
+        let (key, rest) = match content.split_once(char::is_whitespace) {
+            Some((key, rest)) => (key, rest.trim_start()),
+            None => (content, ""),
+        };
+        if key.is_empty() || key.starts_with('#') {
+            continue;
+        } else if key == "recipe" {
+            recipes.push((
+                line,
+                Recipe { id: rest.to_owned(), span: start..offset, ..Recipe::default() },
+                true,
+            ));
+            continue;
+        }
+        let Some((_, recipe, is_sound)) = recipes.last_mut() else {
+            faults.push(Fault { line, cause: "this comes before any `recipe` line".into() });
+            continue;
+        };
+        recipe.span.end = offset;
+        // The indentation of a command's further line can matter, as in a here-document.
+        let rest = if key == "more" {
+            raw.trim_start()[key.len()..]
+                .trim_end_matches(['\r', '\n'])
+                .get(2..)
+                .unwrap_or_default()
+        } else {
+            rest
+        };
+        if let Err(cause) = recipe.add(key, rest) {
+            faults.push(Fault { line, cause });
+            *is_sound = false;
+        }
+    }
+    let mut sound = Vec::new();
+    for (line, mut recipe, _) in recipes.into_iter().filter(|(.., is_sound)| *is_sound) {
+        match recipe.complete() {
+            Ok(()) => sound.push(recipe),
+            Err(cause) => {
+                faults.push(Fault { line, cause: format!("the recipe `{}` {cause}", recipe.id) })
+            }
+        }
+    }
+    (sound, faults)
+}
+
+impl Recipe {
+    fn add(&mut self, key: &str, text: &str) -> Result<(), String> {
+        match (KEYS.iter().find(|known| **known == key).copied(), self.forms.last_mut()) {
+            (Some("more"), Some(form)) => form.template = format!("{}\n{text}", form.template),
+            (Some("more"), None) => return Err("`more` has no command to go on from".into()),
+            (Some(_), _) if text.is_empty() => return Err(format!("`{key}` has no text")),
+            (Some("ask"), _) => self.asks.push(text.to_owned()),
+            (Some("also"), _) => self.also = format!("{} {text}", self.also),
+            (Some("does"), _) => self.does = text.to_owned(),
+            (Some("slot"), _) => self.slots.push(slot(text)?),
+            (Some(key), _) => self.forms.push(Form { key, template: text.to_owned() }),
+            (None, _) => {
+                let hint = text::nearest(key, KEYS)
+                    .map_or(format!("the keys are {}", KEYS.join(", ")), |near| {
+                        format!("did you mean `{near}`?")
+                    });
+                return Err(format!("there is no key `{key}`; {hint}"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the slots that are named after their types, and checks what no one line shows.
+    fn complete(&mut self) -> Result<(), String> {
+        if !is_id(&self.id) {
+            return Err("needs an id of letters, digits and hyphens".into());
+        } else if self.asks.is_empty() || self.forms.is_empty() {
+            return Err("needs an `ask` line and a `run` line".into());
+        }
+        for name in self.asks.iter().flat_map(|ask| template::names(ask)) {
+            if self.slots.iter().all(|slot| slot.name != name) {
+                let kind = Type::named(name)
+                    .ok_or_else(|| format!("has no `slot` line for `{{{name}}}`"))?;
+                self.slots.push(Slot { name: name.to_owned(), kind, default: None });
+            }
+        }
+        let is_in = |ask: &str, slot: &Slot| template::names(ask).any(|name| name == slot.name);
+        let lacks =
+            |slot: &&Slot| slot.default.is_none() && !self.asks.iter().all(|ask| is_in(ask, slot));
+        match self.slots.iter().find(lacks) {
+            Some(slot) => Err(format!(
+                "needs a default for `{{{}}}`, or that slot in each `ask` line",
+                slot.name
+            )),
+            None if self.slots.len() > MOST_SLOTS => {
+                Err(format!("has more than {MOST_SLOTS} slots"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+pub fn is_id(text: &str) -> bool {
+    !text.is_empty()
+        && !text.starts_with(['-', '.'])
+        && text.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+}
+
+fn slot(text: &str) -> Result<Slot, String> {
+    let (name, rest) = first_word(text);
+    let (kind, default) = first_word(rest);
+    let types = || TYPES.map(|(name, _)| name).join(", ");
+    let kind = Type::named(kind)
+        .ok_or_else(|| format!("`{kind}` is no type; the types are {}", types()))?;
+    let value = (!default.is_empty()).then(|| {
+        kind.accept(default, true).ok_or_else(|| format!("`{default}` is no {}", kind.name()))
+    });
+    Ok(Slot { name: name.to_owned(), kind, default: value.transpose()? })
+}
+
+/// The text of a recipe.
+pub fn write(id: &str, ask: &str, command: &str, key: &str) -> String {
+    let ask = ask.split_whitespace().collect::<Vec<_>>().join(" ");
+    format!(
+        "recipe {id}\n  ask   {ask}\n  {key:<5} {}\n",
+        command.trim().replace('\n', "\n  more  ")
+    )
+}

@@ -1,0 +1,174 @@
+//! Words as concepts: stems, synonyms and slips all lead to one number.
+
+use std::collections::HashMap;
+
+use crate::text::entries::entries;
+
+const TABLE: &str = include_str!("words.table");
+/// A shorter word is one slip away from too many others.
+const SHORTEST_WITH_SLIP: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Concept(u32);
+
+/// `words.table` says what each of these allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Filler,
+    Link,
+    Soft,
+    Names,
+    Reserved,
+    /// Only notebooks know it.
+    Plain,
+}
+
+#[derive(Default)]
+pub struct Lexicon {
+    forms: HashMap<String, Concept>,
+    stems: HashMap<String, Concept>,
+    /// By the stem of their first word, each with the stems of the rest. Longer ones come first.
+    phrases: HashMap<String, Vec<(Vec<String>, Concept)>>,
+    classes: Vec<Class>,
+}
+
+impl Lexicon {
+    pub fn new() -> Self {
+        let mut lexicon = Self::default();
+        for (key, words) in entries(TABLE) {
+            let class = match key {
+                "filler" => Class::Filler,
+                "link" => Class::Link,
+                "soft" => Class::Soft,
+                "names" => Class::Names,
+                _ => Class::Reserved,
+            };
+            let mut shared = None;
+            for word in words.split_whitespace() {
+                let known = shared.or_else(|| lexicon.forms.get(word).copied());
+                let concept = known.unwrap_or_else(|| lexicon.new_concept(class));
+                shared = (key == "same").then_some(concept);
+                lexicon.define(word, concept, key == "exact");
+            }
+        }
+        lexicon
+    }
+
+    fn new_concept(&mut self, class: Class) -> Concept {
+        self.classes.push(class);
+        Concept(self.classes.len() as u32 - 1)
+    }
+
+    fn define(&mut self, word: &str, concept: Concept, is_exact: bool) {
+        if let Some((first, rest)) = word.split_once('+') {
+            let phrases = self.phrases.entry(stem(first)).or_default();
+            phrases.push((rest.split('+').map(stem).collect(), concept));
+            phrases.sort_by_key(|(rest, _)| usize::MAX - rest.len());
+            return;
+        }
+        self.forms.insert(word.to_owned(), concept);
+        // "named" and "stored" must not claim "name" and "store", nor "does" "doe".
+        if !is_exact
+            && !word.ends_with("ed")
+            && !(self.class(concept) == Class::Filler && word.ends_with('s'))
+        {
+            self.stems.entry(stem(word)).or_insert(concept);
+        }
+    }
+
+    pub fn class(&self, concept: Concept) -> Class {
+        self.classes[concept.0 as usize]
+    }
+
+    pub fn get(&self, word: &str) -> Option<Concept> {
+        self.forms.get(word).or_else(|| self.stems.get(&stem(word))).copied()
+    }
+
+    /// The concept of a word in a notebook, which is made if it is new.
+    pub fn learn(&mut self, word: &str) -> Concept {
+        if let Some(known) = self.forms.get(word) {
+            return *known;
+        }
+        let concept = self.get(word).unwrap_or_else(|| self.new_concept(Class::Plain));
+        self.stems.entry(stem(word)).or_insert(concept);
+        self.forms.insert(word.to_owned(), concept);
+        concept
+    }
+
+    /// The phrase that `words` start with, and how many of them it takes.
+    pub fn phrase(&self, words: &[&str]) -> Option<(Concept, usize)> {
+        let (first, rest) = words.split_first().filter(|(_, rest)| !rest.is_empty())?;
+        let follows = |stems: &[String]| {
+            stems.len() <= rest.len()
+                && stems.iter().zip(rest).all(|(wanted, word)| *wanted == stem(word))
+        };
+        let (stems, concept) =
+            self.phrases.get(&stem(first))?.iter().find(|(stems, _)| follows(stems))?;
+        Some((*concept, stems.len() + 1))
+    }
+
+    /// What an unknown word is a slip for, if that is clear.
+    pub fn near(&self, word: &str) -> Option<Concept> {
+        let spellings = [word.to_owned(), stem(word)];
+        let is_near = |known: &str| {
+            spellings.iter().any(|word| {
+                known.len() > 3
+                    && known.len().abs_diff(word.len()) <= 1
+                    && strsim::osa_distance(known, word) == 1
+            })
+        };
+        let known =
+            self.forms.iter().chain(&self.stems).filter(|_| word.len() >= SHORTEST_WITH_SLIP);
+        let mut near = known.filter(|(known, _)| is_near(known)).map(|(_, concept)| *concept);
+        // A slip that would make a word vanish could hide a condition.
+        near.next().filter(|first| {
+            near.all(|other| other == *first)
+                && !matches!(self.class(*first), Class::Filler | Class::Link)
+        })
+    }
+}
+
+/// Takes off only inflections. A full stemmer would make one word of "general" and "generate".
+fn stem(word: &str) -> String {
+    let without = |ending| {
+        word.strip_suffix(ending)
+            .filter(|rest| rest.len() > 2 && rest.contains(['a', 'e', 'i', 'o', 'u', 'y']))
+    };
+    if let Some(rest) = without("ies").or(without("ied")) {
+        return format!("{rest}y");
+    }
+    let plural =
+        word.strip_suffix('s').filter(|rest| rest.len() > 2 && !rest.ends_with(['s', 'u']));
+    let bare = without("ally").or(without("ing")).or(without("ed")).or(plural).unwrap_or(word);
+    let bare = bare.strip_suffix("al").filter(|rest| rest.ends_with("ic")).unwrap_or(bare);
+    let bare = bare.strip_suffix('e').filter(|rest| rest.len() > 2).unwrap_or(bare);
+    match bare.as_bytes() {
+        [_, _, .., a, b] if a == b && b.is_ascii_lowercase() && !b"lsf".contains(b) => {
+            bare[..bare.len() - 1].to_owned()
+        }
+        _ => bare.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn inflections_share_a_stem() {
+        for forms in [
+            "copy copies copied copying",
+            "process processes",
+            "run running runs",
+            "delete deletes deleted",
+            "zip zipped",
+            "string strings",
+        ] {
+            assert!(
+                forms.split(' ').all(|form| Some(stem(form)) == forms.split(' ').next().map(stem)),
+                "{forms}"
+            );
+        }
+        assert_ne!(stem("status"), stem("state"));
+    }
+}

@@ -1,0 +1,293 @@
+//! Whether a recipe accounts for all of a request, and with which values.
+
+use super::format::{Recipe, Slot};
+use super::lexicon::{Class, Concept, Lexicon};
+use super::phrasing::{self, Term};
+use super::request::Token;
+use super::value::{Found, Type, Value};
+use crate::paths;
+use crate::text::lists;
+
+/// A request that is longer has more in it than any recipe.
+pub const MOST_TOKENS: usize = 64;
+
+const FOR_WORD: i32 = 10;
+const FOR_SOFT_WORD: i32 = 6;
+const FOR_VALUE: i32 = 5;
+const FOR_BARE_VALUE: i32 = 1;
+const FOR_OTHER_WORD: i32 = 4;
+const FOR_LINK: i32 = 2;
+const FOR_GUESS: i32 = -4;
+
+/// A recipe's `ask` and `also` lines, as concepts.
+pub struct Phrasings {
+    asks: Vec<Vec<Term>>,
+    pub vocabulary: Vec<Concept>,
+}
+
+impl Phrasings {
+    pub fn new(recipe: &Recipe, lexicon: &mut Lexicon) -> Self {
+        let asks: Vec<_> = recipe.asks.iter().map(|ask| phrasing::terms(ask, lexicon)).collect();
+        // Read as a phrase and word by word, since a list can spell a phrase by chance.
+        let mut vocabulary: Vec<_> =
+            recipe.also.to_lowercase().split([' ', '|']).map(|word| lexicon.learn(word)).collect();
+        let also = phrasing::terms(&recipe.also, lexicon);
+        vocabulary.extend(asks.iter().flatten().chain(&also).flat_map(Term::choices));
+        Self { asks, vocabulary }
+    }
+
+    /// The largest share of one `ask` line's words that a request has.
+    pub fn coverage(&self, tokens: &[Token]) -> f64 {
+        let share = |terms: &Vec<Term>| {
+            let words: Vec<_> = terms
+                .iter()
+                .filter(|term| {
+                    !term.choices().is_empty() && !term.is(Class::Link) && !term.is(Class::Soft)
+                })
+                .collect();
+            let found = words
+                .iter()
+                .filter(|term| tokens.iter().any(|token| token.is_one_of(term.choices())));
+            found.count() as f64 / words.len().max(1) as f64
+        };
+        self.asks.iter().map(share).fold(0.0, f64::max)
+    }
+}
+
+#[derive(Clone)]
+pub struct Match {
+    pub score: i32,
+    pub values: Vec<(String, Value)>,
+    /// A word such as "stopped" stood for "stop", so the request may only ask about a state.
+    pub is_passive: bool,
+}
+
+/// One bit for each token.
+type Used = u64;
+
+struct Attempt<'a> {
+    recipe: &'a Recipe,
+    phrasings: &'a Phrasings,
+    terms: &'a [Term],
+    tokens: &'a [Token],
+    lexicon: &'a Lexicon,
+}
+
+pub fn best(
+    recipe: &Recipe,
+    phrasings: &Phrasings,
+    tokens: &[Token],
+    lexicon: &Lexicon,
+) -> Option<Match> {
+    let attempts =
+        phrasings.asks.iter().map(|terms| Attempt { recipe, phrasings, terms, tokens, lexicon });
+    attempts.filter_map(|attempt| attempt.run()).max_by_key(|found| found.score)
+}
+
+impl Attempt<'_> {
+    fn run(&self) -> Option<Match> {
+        let (mut used, mut score, mut is_passive) = (0, 0, false);
+        for term in self.terms {
+            let Term::Word { choices, class, is_optional } = term else { continue };
+            let free = (0..self.tokens.len())
+                .find(|at| used & 1 << at == 0 && self.tokens[*at].is_one_of(choices));
+            match (free, class) {
+                (None, Class::Link) if !is_optional && self.leans_on(choices) => return None,
+                (_, Class::Link) => {}
+                (None, _) if *is_optional => {}
+                (None, _) => return None,
+                (Some(at), _) => {
+                    used |= 1 << at;
+                    let word = self.tokens[at].text.to_lowercase();
+                    is_passive |= word.ends_with("ed")
+                        && !self.recipe.asks.iter().any(|ask| ask.contains(&word));
+                    score += if *class == Class::Soft { FOR_SOFT_WORD } else { FOR_WORD };
+                    score += if self.tokens[at].is_guess { FOR_GUESS } else { 0 };
+                }
+            }
+        }
+        self.fill(0, used, used != 0, Match { score, values: Vec::new(), is_passive })
+    }
+
+    /// In a phrasing as short as "lines with {text}", the link carries the meaning.
+    fn leans_on(&self, link: &[Concept]) -> bool {
+        let words =
+            self.terms.iter().filter(|term| !term.choices().is_empty() && !term.is(Class::Link));
+        let is = |word| self.lexicon.get(word).is_some_and(|concept| link.contains(&concept));
+        let has = |word| (0..self.tokens.len()).any(|at| self.is(at, word));
+        words.count() <= 1
+            && (is("with")
+                || is("between")
+                || (is("to") && !has("into") && !has("as") && !has("in")))
+    }
+
+    /// Tries each way to give values to the slots from term `from` on.
+    fn fill(&self, from: usize, used: Used, has_words: bool, so_far: Match) -> Option<Match> {
+        let mut slots = self.terms.iter().enumerate().skip(from);
+        let next = slots.find_map(|(at, term)| match term {
+            Term::Slot(name) => {
+                Some((at, self.recipe.slots.iter().find(|slot| slot.name == *name)?))
+            }
+            Term::Word { .. } => None,
+        });
+        let Some((place, slot)) = next else { return self.finish(used, has_words, so_far) };
+        let tries = (0..self.tokens.len()).rev().filter_map(|at| {
+            let (found, taken, score) = self.value_at(at, place, slot, used, has_words)?;
+            let mut with = so_far.clone();
+            with.score += score;
+            with.values.push((slot.name.clone(), found));
+            self.fill(place + 1, used | taken, has_words, with)
+        });
+        let defaulted = slot
+            .default
+            .is_some()
+            .then(|| self.fill(place + 1, used, has_words, so_far.clone()))
+            .flatten();
+        // Of equals the last wins, which is the one that takes the values in their order.
+        defaulted.into_iter().chain(tries).max_by_key(|found| found.score)
+    }
+
+    /// The value that starts at token `at`, the tokens that it accounts for, and its score.
+    fn value_at(
+        &self,
+        at: usize,
+        place: usize,
+        slot: &Slot,
+        used: Used,
+        has_words: bool,
+    ) -> Option<(Value, Used, i32)> {
+        let is_place = matches!(slot.kind, Type::Path | Type::Folder);
+        if is_place && has_words && used & 1 << at == 0 && self.is(at, "here") {
+            return Some((slot.kind.accept(".", true)?, 1 << at, 0));
+        }
+        let Found { value, length, is_bare } = slot.kind.read(&self.tokens[at..])?;
+        let mut taken = (at..at + length).fold(0, |bits, at| bits | 1 << at);
+        if used & taken != 0 {
+            return None;
+        }
+        let describes = |at: &usize| self.describes(*at, slot.kind);
+        let before: Vec<_> = (0..at).rev().take_while(describes).collect();
+        let labels: Vec<_> = before
+            .iter()
+            .copied()
+            .chain((at + length..self.tokens.len()).take(1).filter(describes))
+            .collect();
+        taken |= labels.iter().fold(0, |bits, at| bits | 1 << at);
+
+        let previous = (at - before.len()).checked_sub(1).map(|at| &self.tokens[at]);
+        let wanted = place.checked_sub(1).map(|at| &self.terms[at]);
+        let agrees =
+            previous.zip(wanted).is_some_and(|(token, term)| token.is_one_of(term.choices()));
+        let has = |term: Option<&Term>, word| {
+            self.lexicon
+                .get(word)
+                .is_some_and(|concept| term.is_some_and(|term| term.choices().contains(&concept)))
+        };
+        let says = |word| previous.is_some_and(|token| token.concept == self.lexicon.get(word));
+        let is_backwards = !agrees
+            && ((has(wanted, "to") && says("from"))
+                || (has(wanted, "from") && (says("to") || says("into"))));
+        let exists = is_place && paths::expand_home(&value.text).exists();
+        let is_believable = !is_bare || {
+            let token = &self.tokens[at];
+            let is_unknown = token.concept.is_none() || token.is_guess;
+            let next_agrees = self
+                .tokens
+                .get(at + length)
+                .zip(self.terms.get(place + 1))
+                .is_some_and(|(token, term)| token.is_one_of(term.choices()));
+            let follows_link = previous.is_some_and(|token| token.is(Class::Link))
+                && wanted.is_some_and(|term| term.is(Class::Link));
+            let is_anchored = agrees || next_agrees || follows_link || !labels.is_empty();
+            let is_called = before.iter().any(|at| self.is(*at, "named"));
+            match slot.kind {
+                _ if is_called => true,
+                Type::Path | Type::Folder => {
+                    (is_unknown && !labels.is_empty()) || (exists && (is_unknown || agrees))
+                }
+                Type::Text => has_words && (is_unknown && is_anchored || !before.is_empty()),
+                _ => {
+                    has_words
+                        && is_anchored
+                        && !self
+                            .phrasings
+                            .vocabulary
+                            .iter()
+                            .any(|known| token.concept == Some(*known) && !token.is_guess)
+                }
+            }
+        };
+
+        let looks_like_path = value.text.contains('/')
+            || (value.text.contains('.') && !value.text.contains(' '))
+            || exists;
+        let is_unlikely = labels.is_empty()
+            && !is_bare
+            && match slot.kind {
+                Type::Path | Type::Folder => !looks_like_path && self.tokens[at].is_quoted,
+                Type::Text => looks_like_path,
+                _ => false,
+            };
+        // With no word to go by, only a file is there to be shown.
+        let is_folder = || {
+            paths::expand_home(&value.text).is_dir()
+                || labels.iter().any(|at| self.is(*at, "directory"))
+        };
+        let is_vague = !has_words && is_place && (is_unlikely || is_folder());
+        let score = if is_bare || is_unlikely { FOR_BARE_VALUE } else { FOR_VALUE }
+            + if agrees { FOR_LINK } else { 0 }
+            + i32::from(!labels.is_empty());
+        (is_believable && !is_backwards && !is_vague).then_some((value, taken, score))
+    }
+
+    fn is(&self, at: usize, word: &str) -> bool {
+        self.tokens[at].concept.is_some() && self.tokens[at].concept == self.lexicon.get(word)
+    }
+
+    /// Whether a token says what a value of this type is, as "file" does of a path.
+    fn describes(&self, at: usize, kind: Type) -> bool {
+        let labels = match kind {
+            Type::Path | Type::Folder | Type::Filename => "file directory archive",
+            Type::Text | Type::Glob => "string word text pattern",
+            Type::Name => "program command",
+            Type::Port => "port",
+            Type::Host => "host",
+            Type::Url => "url",
+            Type::User => "user",
+            _ => return false,
+        };
+        let token = &self.tokens[at];
+        // "delete the image x" must not remove a package, so other labels need the recipe's word for it.
+        let is_its_subject = || {
+            kind == Type::Name
+                && lists(
+                    &self.recipe.does.to_lowercase().replace(['.', ',', '\''], " "),
+                    &token.text.to_lowercase(),
+                )
+        };
+        token.is(Class::Names)
+            && (labels.split(' ').chain(["named"]).any(|label| self.is(at, label))
+                || is_its_subject())
+    }
+
+    /// Succeeds if all that is left over is harmless.
+    fn finish(&self, used: Used, has_words: bool, mut found: Match) -> Option<Match> {
+        for token in self
+            .tokens
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| used & 1 << at == 0)
+            .map(|(_, token)| token)
+        {
+            found.score += match token.class? {
+                Class::Link => 0,
+                _ if token.is_one_of(&self.phrasings.vocabulary) => {
+                    FOR_OTHER_WORD + if token.is_guess { FOR_GUESS } else { 0 }
+                }
+                Class::Soft if has_words && !token.is_guess => -1,
+                _ => return None,
+            };
+        }
+        (used != 0).then_some(found)
+    }
+}

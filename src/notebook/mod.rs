@@ -1,0 +1,222 @@
+//! Commands with no model: from what the user has run before, from recipes, and from a grammar for
+//! selecting files. A request that is not accounted for to its last word gets no answer.
+
+mod format;
+mod lexicon;
+mod matcher;
+pub mod memory;
+mod phrasing;
+mod request;
+mod search;
+mod selection;
+pub mod store;
+mod template;
+#[cfg(test)]
+mod tests;
+mod value;
+
+pub use format::{Recipe, Slot};
+use lexicon::{Class, Lexicon};
+use matcher::{MOST_TOKENS, Phrasings};
+use request::Token;
+use selection::Grammar;
+pub use store::Notebook;
+pub use value::Value;
+
+use crate::risk::{self, Level, Surroundings};
+use crate::syntax::{Dialect, Script};
+use crate::text::lists;
+
+/// A request that starts with one of these wants to know, and not to have something done.
+const QUESTIONS: &str =
+    "is are was were has have did does which what who when where why show display list print";
+
+/// What decides between a recipe's forms.
+pub struct System<'a> {
+    pub dialect: Dialect,
+    pub is_bsd: bool,
+    pub has_program: &'a dyn Fn(&str) -> bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub command: String,
+    pub explanation: String,
+    /// Such as `git:git-status`.
+    pub source: String,
+}
+
+impl Answer {
+    fn level(&self, system: &System<'_>) -> Level {
+        risk::rate(
+            &self.command,
+            system.dialect,
+            &[],
+            &Surroundings { working_dir: "/nowhere".into(), home: None },
+        )
+        .level
+    }
+}
+
+/// A recipe, with the notebook that it is in.
+#[derive(Clone, Copy)]
+pub struct Listed<'a> {
+    pub notebook: &'a Notebook,
+    pub recipe: &'a Recipe,
+}
+
+pub struct Library<'a> {
+    lexicon: Lexicon,
+    recipes: Vec<(Listed<'a>, Phrasings)>,
+    grammar: Grammar,
+}
+
+impl<'a> Library<'a> {
+    /// Earlier notebooks win a tie.
+    pub fn new(notebooks: &'a [Notebook]) -> Self {
+        let mut lexicon = Lexicon::new();
+        let grammar = Grammar::new(&mut lexicon);
+        let listed = notebooks.iter().flat_map(|notebook| {
+            notebook.recipes.iter().map(move |recipe| Listed { notebook, recipe })
+        });
+        let recipes =
+            listed.map(|listed| (listed, Phrasings::new(listed.recipe, &mut lexicon))).collect();
+        Self { lexicon, recipes, grammar }
+    }
+
+    pub fn answer(&self, request: &str, system: &System<'_>) -> Option<Answer> {
+        let said_before = self.recipes.iter().find(|(listed, _)| listed.is_said_as(request));
+        if let Some((answer, _)) = said_before.and_then(|(listed, _)| listed.answer(&[], system)) {
+            return Some(answer);
+        }
+        let tokens = Some(request::tokens(request, &self.lexicon))
+            .filter(|tokens| tokens.len() <= MOST_TOKENS)?;
+        let recipes = self.recipes.iter().filter(|(listed, _)| !listed.notebook.is_memory());
+        let mut matches: Vec<_> = recipes
+            .filter_map(|(listed, phrasings)| {
+                Some((listed, matcher::best(listed.recipe, phrasings, &tokens, &self.lexicon)?))
+            })
+            .collect();
+        matches.sort_by_key(|(listed, found)| (listed.notebook.path.is_none(), -found.score));
+        let (first, top) = matches.first().map_or((None, 0), |(listed, found)| {
+            (Some(listed.notebook.path.is_none()), found.score)
+        });
+        let equals = matches.iter().take_while(|(listed, found)| {
+            found.score == top && Some(listed.notebook.path.is_none()) == first
+        });
+        let opening = request.split_whitespace().next().unwrap_or_default().to_lowercase();
+        let only_asks = lists(QUESTIONS, &opening);
+        let answers = equals.filter_map(|(listed, found)| {
+            let (answer, is_installed) = listed.answer(&found.values, system)?;
+            let level = answer.level(system);
+            let would_act = (found.is_passive && level > Level::Read)
+                || (only_asks && level == Level::Danger && !answer.command.starts_with("sudo "));
+            (!would_act).then_some((answer, is_installed, level, listed.notebook.path.is_none()))
+        });
+        match answers.min_by_key(|(_, is_installed, ..)| !is_installed) {
+            // "delete the files in x" must not delete x, and the grammar tells the two apart.
+            Some((answer, _, Level::Danger, true)) => {
+                Some(self.grammar.compose(&tokens, system).unwrap_or(answer))
+            }
+            Some((answer, ..)) => Some(answer),
+            None => self
+                .grammar
+                .compose(&tokens, system)
+                .filter(|answer| !only_asks || answer.level(system) < Level::Danger),
+        }
+    }
+
+    /// The recipes that share most with a request, rare words counting for more.
+    pub fn nearest(&self, request: &str, most: usize) -> Vec<Listed<'a>> {
+        let mut tokens = request::tokens(request, &self.lexicon);
+        tokens.retain(|token| {
+            token.class.is_some_and(|class| !matches!(class, Class::Link | Class::Soft))
+        });
+        tokens.truncate(MOST_TOKENS);
+        let all = self.recipes.len() as f64;
+        let rarity = |token: &Token| {
+            let holders = self
+                .recipes
+                .iter()
+                .filter(|(_, phrasings)| token.is_one_of(&phrasings.vocabulary))
+                .count();
+            (all / holders.max(1) as f64).ln()
+        };
+        let weights: Vec<_> = tokens.iter().map(rarity).collect();
+        let likeness = |phrasings: &Phrasings| {
+            let shared = tokens
+                .iter()
+                .zip(&weights)
+                .filter(|(token, _)| token.is_one_of(&phrasings.vocabulary));
+            shared.map(|(_, weight)| weight).sum::<f64>()
+                * (0.5 + phrasings.coverage(&tokens) / 2.0)
+        };
+        let mut ranked: Vec<_> =
+            self.recipes.iter().map(|(listed, phrasings)| (likeness(phrasings), *listed)).collect();
+        let enough = (weights.iter().sum::<f64>() / 3.0).max(2.0);
+        ranked.retain(|(likeness, _)| *likeness >= enough);
+        ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        ranked.into_iter().take(most).map(|(_, listed)| listed).collect()
+    }
+}
+
+impl Listed<'_> {
+    pub fn name(&self) -> String {
+        format!("{}:{}", self.notebook.name, self.recipe.id)
+    }
+
+    /// Whether the user's own recipe, with no slots, was saved under these very words.
+    fn is_said_as(&self, request: &str) -> bool {
+        self.notebook.path.is_some()
+            && self.recipe.slots.is_empty()
+            && self.recipe.asks.iter().any(|ask| memory::is_same_request(ask, request))
+    }
+
+    /// The command for this system with its slots unfilled, and whether its programs are installed.
+    pub fn form(&self, system: &System<'_>) -> Option<(&str, bool)> {
+        let own = [
+            (system.dialect == Dialect::Fish).then_some("fish"),
+            Some(if system.is_bsd { "bsd" } else { "gnu" }),
+            Some("run"),
+        ];
+        let forms = own
+            .into_iter()
+            .flatten()
+            .flat_map(|key| self.recipe.forms.iter().filter(move |form| form.key == key));
+        let is_installed = |template: &str| {
+            let script = Script::parse(template, system.dialect);
+            let mut calls = script
+                .invocations
+                .iter()
+                .filter(|call| !call.is_elsewhere && call.words[0].is_literal());
+            calls.all(|call| (system.has_program)(call.program()))
+        };
+        let mut first = None;
+        for form in forms.map(|form| form.template.as_str()) {
+            if is_installed(form) {
+                return Some((form, true));
+            }
+            first = first.or(Some((form, false)));
+        }
+        first
+    }
+
+    pub fn answer(
+        &self,
+        values: &[(String, Value)],
+        system: &System<'_>,
+    ) -> Option<(Answer, bool)> {
+        let (form, is_installed) = self.form(system)?;
+        let value_of = |name: &str| {
+            let given = values.iter().find(|(slot, _)| slot == name).map(|(_, value)| value);
+            given.or_else(|| {
+                self.recipe.slots.iter().find(|slot| slot.name == name)?.default.as_ref()
+            })
+        };
+        let command = template::fill(form, value_of)?;
+        Some((
+            Answer { command, explanation: self.recipe.does.clone(), source: self.name() },
+            is_installed,
+        ))
+    }
+}

@@ -1,0 +1,112 @@
+//! A request as tokens: words that mean something, and text that may be a value.
+
+use super::lexicon::{Class, Concept, Lexicon};
+
+const QUOTES: [(char, char); 5] = [('\'', '\''), ('"', '"'), ('`', '`'), ('“', '”'), ('‘', '’')];
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    /// As typed, less quotes and the punctuation around it.
+    pub text: String,
+    pub is_quoted: bool,
+    pub concept: Option<Concept>,
+    /// `None` for what no notebook knows.
+    pub class: Option<Class>,
+    /// The concept is a guess at a slip.
+    pub is_guess: bool,
+}
+
+impl Token {
+    pub fn is(&self, class: Class) -> bool {
+        self.class == Some(class)
+    }
+
+    pub fn is_one_of(&self, concepts: &[Concept]) -> bool {
+        self.concept.is_some_and(|concept| concepts.contains(&concept))
+    }
+}
+
+/// Each piece of the text, and whether it was quoted.
+fn pieces(request: &str) -> Vec<(&str, bool)> {
+    let (mut pieces, mut rest) = (Vec::new(), request);
+    loop {
+        rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '(');
+        let Some(first) = rest.chars().next() else { return pieces };
+        let quoted = QUOTES.iter().find(|(opener, _)| *opener == first).and_then(|(_, closer)| {
+            let inside = &rest[first.len_utf8()..];
+            let ends_word = |(at, mark): &(usize, &str)| {
+                !inside[at + mark.len()..].starts_with(char::is_alphanumeric)
+            };
+            inside
+                .match_indices(*closer)
+                .find(ends_word)
+                .map(|(at, mark)| (&inside[..at], &inside[at + mark.len()..]))
+        });
+        let (piece, after) = quoted
+            .unwrap_or_else(|| rest.split_at(rest.find(char::is_whitespace).unwrap_or(rest.len())));
+        let is_dots = piece.rsplit('/').next().is_some_and(|last| last == "." || last == "..");
+        let follows_quote = pieces.last().is_some_and(|(_, was_quoted)| *was_quoted)
+            && !request[..request.len() - rest.len()].ends_with(' ');
+        let bare = match quoted.is_some() || (is_dots && !follows_quote) {
+            true => piece,
+            false => piece
+                .trim_end_matches(['.', ',', ';', ':', '?', '!', ')'])
+                .trim_end_matches("'s")
+                .trim_end_matches("’s"),
+        };
+        pieces.extend((quoted.is_some() || !bare.is_empty()).then_some((bare, quoted.is_some())));
+        rest = after;
+    }
+}
+
+pub fn is_word(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic)
+        && text.chars().all(|c| c.is_alphanumeric() || "-'’_".contains(c))
+}
+
+/// The tokens that are not filler.
+pub fn tokens(request: &str, lexicon: &Lexicon) -> Vec<Token> {
+    let mut parts = Vec::new();
+    for (piece, is_quoted) in pieces(request) {
+        let lower = piece.to_lowercase();
+        // "sub-directories" is two words, while "my-app" is one name.
+        let is_known = |part: &str| {
+            lexicon.get(part).is_some_and(|concept| lexicon.class(concept) != Class::Filler)
+        };
+        let halves: Vec<_> = lower.split('-').collect();
+        let is_compound = !is_quoted
+            && is_word(piece)
+            && lexicon.get(&lower).is_none()
+            && (halves.iter().all(|half| is_known(half))
+                || lexicon.phrase(&halves).is_some_and(|(_, length)| length == halves.len()));
+        match is_compound {
+            true => parts.extend(piece.split('-').map(|half| (half, half.to_lowercase(), false))),
+            false => parts.push((
+                piece,
+                if is_quoted { String::new() } else { lower.replace('’', "'") },
+                is_quoted,
+            )),
+        }
+    }
+    let words: Vec<_> = parts.iter().map(|(_, lower, _)| lower.as_str()).collect();
+    let (mut tokens, mut at) = (Vec::new(), 0);
+    while let Some((text, lower, is_quoted)) = parts.get(at) {
+        let (known, length) = lexicon
+            .phrase(&words[at..])
+            .map_or((lexicon.get(lower), 1), |(concept, length)| (Some(concept), length));
+        let concept = known.or_else(|| is_word(lower).then(|| lexicon.near(lower)).flatten());
+        let class = concept.map(|concept| lexicon.class(concept));
+        let text = if length > 1 { words[at..at + length].join(" ") } else { (*text).to_owned() };
+        if class != Some(Class::Filler) {
+            tokens.push(Token {
+                text,
+                is_quoted: *is_quoted,
+                concept,
+                class,
+                is_guess: known.is_none() && concept.is_some(),
+            });
+        }
+        at += length;
+    }
+    tokens
+}

@@ -1,0 +1,198 @@
+//! From the effects of a request's clauses to one `find` command. Whatever is unclear gives none.
+
+use super::selection::{Action, Effect};
+use super::template;
+use super::value::{Type, Value};
+use super::{Answer, System};
+use crate::text::lists;
+
+/// Actions that read a file's content, and so mean files even where the request does not say.
+const ON_CONTENT: &str =
+    "lines words bytes contents grep old gzip gunzip md5 sha1 sha256 duplicate extension";
+const CHANGES_FILES: &str = "delete move chmod chown old gzip gunzip touch";
+
+#[derive(Default)]
+pub struct Search {
+    places: Vec<String>,
+    depth: Option<String>,
+    skips_top: bool,
+    types: Vec<String>,
+    /// Of each group, one must hold; or if it is negated, none.
+    names: Vec<(bool, Vec<String>)>,
+    tests: Vec<String>,
+    contents: Vec<String>,
+    tags: Vec<(String, Option<Value>)>,
+    ignores_case: bool,
+}
+
+impl Search {
+    pub fn new(effects: Vec<Effect>) -> Option<Self> {
+        let mut search = Self::default();
+        // A pending "not" or "or", and whether the last test was of a name.
+        let (mut negates, mut offers_choice, mut follows_name) = (false, false, false);
+        for Effect { key, text, value } in effects {
+            let is_name = lists("name named", key);
+            if (negates && !lists("name named test content", key)) || (offers_choice && !is_name) {
+                return None;
+            }
+            let signed = |text: &str| if negates { negated(text) } else { text.to_owned() };
+            match key {
+                "not" => negates = true,
+                "or" => offers_choice = Some(true).filter(|_| follows_name)?,
+                "name" | "named" => match search.names.last_mut() {
+                    Some((_, group))
+                        if follows_name && !negates && (key == "name" || offers_choice) =>
+                    {
+                        group.push(text)
+                    }
+                    _ => search.names.push((negates, vec![text])),
+                },
+                "test" if text == "-mindepth 1" => search.skips_top = true,
+                "test" => search.tests.push(signed(&text)),
+                "content" => search.contents.push(signed(&text)),
+                "type" => search.types.push(text),
+                // "and its subdirectories" says where to look, unless nothing else is looked for.
+                "below" if search.types.is_empty() && search.names.is_empty() => {
+                    (search.types, search.skips_top) = (vec!["d".into()], true)
+                }
+                "place" => search.places.push(text),
+                "depth" => search.depth = Some(text),
+                "ignorecase" => search.ignores_case = true,
+                "tag" => search.tags.push((text, value)),
+                _ => {}
+            }
+            if !lists("not or", key) {
+                (negates, offers_choice) = (false, false);
+                follows_name = is_name || (follows_name && key == "type");
+            }
+        }
+        search.types.dedup();
+        search.places.dedup();
+        (!negates && !offers_choice && search.types.len() <= 1 && search.places.len() <= 1)
+            .then_some(search)
+    }
+
+    fn has(&self, tags: &str) -> bool {
+        self.tags.iter().any(|(tag, _)| lists(tags, tag))
+    }
+
+    pub fn answer(mut self, actions: &[Action], system: &System) -> Option<Answer> {
+        let says_all = self.has("all");
+        self.tags.retain(|(tag, _)| tag != "all");
+        let has_tests =
+            !(self.names.is_empty() && self.tests.is_empty() && self.contents.is_empty());
+        let reads = self.has(ON_CONTENT) || !self.contents.is_empty();
+        let kind = match self.types.first().map(String::as_str) {
+            Some("d" | "l" | "any") if reads => return None,
+            None if reads || self.has("largest smallest") => "f",
+            None if !has_tests => return None,
+            kind => kind.unwrap_or("any"),
+        };
+        // "delete files" leaves too much unsaid.
+        if self.has(CHANGES_FILES)
+            && !has_tests
+            && !(says_all && self.places.len() == 1)
+            && !self.has("old")
+        {
+            return None;
+        } else if self.ignores_case && (self.names.is_empty() == self.contents.is_empty()) {
+            return None;
+        }
+        let fits = |action: &&Action| {
+            let mut needed = action.tags.split_whitespace().filter(|tag| !tag.starts_with('?'));
+            let allowed = action.tags.replace('?', "");
+            needed.all(|tag| self.has(tag)) && self.tags.iter().all(|(tag, _)| lists(&allowed, tag))
+        };
+        let action = actions.iter().find(fits)?;
+        let mut valued: Vec<_> = self
+            .tags
+            .iter()
+            .filter_map(|(tag, value)| Some((tag.as_str(), value.as_ref()?)))
+            .collect();
+        let count = valued.len();
+        valued.sort_by_key(|(tag, _)| *tag);
+        valued.dedup_by_key(|(tag, _)| *tag);
+        let one = Type::Number.accept("1", false)?;
+        let value_of = |name: &str| {
+            valued
+                .iter()
+                .find(|(tag, _)| *tag == name)
+                .map(|(_, value)| *value)
+                .or((name == "number").then_some(&one))
+        };
+
+        let written = action.bsd.filter(|_| system.is_bsd).unwrap_or(action.template);
+        let (opening, rest) = written.split_once('}')?;
+        let rest = template::fill(rest, value_of).filter(|_| valued.len() == count)?;
+        let command =
+            format!("{}{}{rest}", self.find(kind), self.first_action(&opening[1..], kind, system));
+        let subject = match kind {
+            "f" => "files",
+            "d" => "folders",
+            "l" => "symlinks",
+            _ => "files and folders",
+        };
+        let which = if has_tests { " that match" } else { "" };
+        let depth = if self.depth.is_some() { "" } else { ", at any depth" };
+        Some(Answer {
+            command,
+            explanation: format!("{} the {subject}{which}{depth}.", action.does),
+            source: "file selection".into(),
+        })
+    }
+
+    fn find(&self, kind: &str) -> String {
+        let skips_top = self.skips_top || (kind != "f" && self.has("delete move copy"));
+        let mut words = vec!["find".to_owned(), self.places.first().cloned().unwrap_or(".".into())];
+        words.extend(skips_top.then(|| "-mindepth 1".to_owned()));
+        words.extend(self.depth.as_ref().map(|depth| format!("-maxdepth {depth}")));
+        words.extend((kind != "any").then(|| format!("-type {kind}")));
+        for (is_negated, group) in &self.names {
+            let tests = if self.ignores_case {
+                group.iter().map(|test| test.replacen("-name", "-iname", 1)).collect()
+            } else {
+                group.clone()
+            };
+            let either = if tests.len() > 1 {
+                format!("\\( {} \\)", tests.join(" -o "))
+            } else {
+                tests.concat()
+            };
+            words.push(if *is_negated { format!("! {either}") } else { either });
+        }
+        words.extend(self.tests.iter().cloned());
+        words.extend(self.contents.iter().map(|test| {
+            if self.ignores_case { test.replacen("grep -q", "grep -qi", 1) } else { test.clone() }
+        }));
+        // What is moved or copied whole must not be entered as well.
+        words.extend((kind != "f" && self.has("move copy")).then(|| "-prune".to_owned()));
+        words.join(" ")
+    }
+
+    /// What follows the tests, for the word that an action's template opens with.
+    fn first_action(&self, opening: &str, kind: &str, system: &System) -> &'static str {
+        let runs_a_test =
+            self.tests.iter().chain(&self.contents).any(|test| test.contains("-exec "));
+        match opening {
+            "list" if runs_a_test => " -print",
+            "sizes" if kind != "f" => " -exec du -sk {} \\;",
+            "sizes" if system.is_bsd => " -exec stat -f '%z %N' {} +",
+            "sizes" => " -exec du -b {} +",
+            "times" if system.is_bsd => " -exec stat -f '%m %N' {} +",
+            "times" => " -printf '%T@ %p\\n'",
+            "delete" if kind == "d" && !self.tests.iter().any(|test| test == "-empty") => {
+                " -prune -exec rm -r {} +"
+            }
+            "delete" => " -delete",
+            _ => "",
+        }
+    }
+}
+
+/// A test that has two parts needs brackets before it can be turned round.
+fn negated(test: &str) -> String {
+    match test.starts_with('!') {
+        true => format!("! \\( {test} \\)"),
+        false => format!("! {test}"),
+    }
+}

@@ -1,0 +1,205 @@
+//! A `find` command composed from clauses, for requests that select files. The clauses and the
+//! actions are in `selection.grammar`.
+
+use super::lexicon::{Class, Lexicon};
+use super::phrasing::{self, Term};
+use super::request::Token;
+use super::search::Search;
+use super::template;
+use super::value::{Type, Value};
+use super::{Answer, System};
+use crate::text::entries::{entries, first_word};
+use crate::text::lists;
+
+const GRAMMAR: &str = include_str!("selection.grammar");
+
+struct Clause {
+    terms: Vec<Term>,
+    effects: &'static str,
+}
+
+pub struct Action {
+    /// Those with a `?` may be absent.
+    pub tags: &'static str,
+    pub template: &'static str,
+    pub bsd: Option<&'static str>,
+    pub does: &'static str,
+}
+
+pub struct Grammar {
+    clauses: Vec<Clause>,
+    actions: Vec<Action>,
+}
+
+/// One effect of a clause, with its slots filled.
+#[derive(Clone)]
+pub struct Effect {
+    pub key: &'static str,
+    pub text: String,
+    pub value: Option<Value>,
+}
+
+/// The best way found to read the tokens up to some point.
+#[derive(Clone, Default)]
+struct Reading {
+    score: usize,
+    effects: Vec<Effect>,
+}
+
+type Values = Vec<(String, Value)>;
+
+impl Grammar {
+    pub fn new(lexicon: &mut Lexicon) -> Self {
+        let (mut clauses, mut actions) = (Vec::new(), Vec::<Action>::new());
+        for (key, text) in entries(GRAMMAR) {
+            let (left, right) = text
+                .split_once("=>")
+                .map_or((text, ""), |(left, right)| (left.trim(), right.trim()));
+            match (key, actions.last_mut()) {
+                ("clause", _) => {
+                    clauses.push(Clause { terms: phrasing::terms(left, lexicon), effects: right })
+                }
+                ("bsd", Some(action)) => action.bsd = Some(text),
+                ("does", Some(action)) => action.does = text,
+                _ => actions.push(Action { tags: left, template: right, bsd: None, does: "" }),
+            }
+        }
+        Self { clauses, actions }
+    }
+
+    pub fn compose(&self, tokens: &[Token], system: &System) -> Option<Answer> {
+        let mut best: Vec<Option<Reading>> = vec![None; tokens.len() + 1];
+        best[0] = Some(Reading::default());
+        for at in 0..tokens.len() {
+            let Some(before) = best[at].clone() else { continue };
+            let mut offer = |end: usize, score, effects: Vec<Effect>| {
+                let score = before.score + score;
+                if best[end].as_ref().is_none_or(|known| score > known.score) {
+                    best[end] = Some(Reading {
+                        score,
+                        effects: [before.effects.clone(), effects].concat(),
+                    });
+                }
+            };
+            for clause in &self.clauses {
+                for (end, matched, values) in ways(&clause.terms, tokens, at, 0, &Vec::new()) {
+                    // One long clause beats the short ones that it could be cut into.
+                    if let Some(effects) = effects(clause.effects, &values).filter(|_| end > at) {
+                        offer(end, matched * matched, effects);
+                    }
+                }
+            }
+            if may_skip(&tokens[at]) {
+                offer(at + 1, 0, Vec::new());
+            }
+        }
+        Search::new(best.pop()??.effects)?.answer(&self.actions, system)
+    }
+}
+
+/// "deleted files" asks about files, and is no call to delete any.
+fn only_describes(token: &Token) -> bool {
+    lists(
+        "deleted removed erased moved copied compressed zipped gzipped extracted touched archived replaced",
+        &token.text.to_lowercase(),
+    )
+}
+
+fn may_skip(token: &Token) -> bool {
+    (token.is(Class::Link) || token.is(Class::Soft)) && !token.is_guess
+}
+
+/// Each way in which `terms` fit from token `at`: where it ends, how much it has matched, and its values.
+fn ways(
+    terms: &[Term],
+    tokens: &[Token],
+    at: usize,
+    matched: usize,
+    values: &Values,
+) -> Vec<(usize, usize, Values)> {
+    let Some((term, rest)) = terms.split_first() else {
+        return vec![(at, matched, values.clone())];
+    };
+    let mut found = match term {
+        Term::Word { is_optional: true, .. } => ways(rest, tokens, at, matched, values),
+        _ => Vec::new(),
+    };
+    // "to" starts a clause of its own, and must not be passed over on the way to a place.
+    let is_passed = |token: &&Token| {
+        matched > 0 && may_skip(token) && (values.is_empty() || !token.is(Class::Link))
+    };
+    for start in at..=at + tokens[at..].iter().take_while(is_passed).count() {
+        match term {
+            Term::Word { choices, .. }
+                if tokens
+                    .get(start)
+                    .is_some_and(|token| token.is_one_of(choices) && !only_describes(token)) =>
+            {
+                found.extend(ways(rest, tokens, start + 1, matched + 1, values));
+            }
+            Term::Word { .. } => {}
+            Term::Slot(name) => {
+                let Some((value, length)) = value_at(name, tokens, start, matched > 0, rest) else {
+                    continue;
+                };
+                let values = [values.clone(), vec![(name.clone(), value)]].concat();
+                found.extend(ways(rest, tokens, start + length, matched + length, &values));
+            }
+        }
+    }
+    found
+}
+
+fn value_at(
+    name: &str,
+    tokens: &[Token],
+    at: usize,
+    is_introduced: bool,
+    rest: &[Term],
+) -> Option<(Value, usize)> {
+    let kind = Type::named(name.trim_end_matches('2'))?;
+    let found = kind.read(&tokens[at..])?;
+    let (token, text) = (&tokens[at], &found.value.text);
+    let is_labelled = || {
+        let next = tokens.get(at + 1).filter(|next| next.is(Class::Names));
+        next.is_some_and(|next| rest.iter().any(|term| next.is_one_of(term.choices())))
+            || (at > 0
+                && tokens[at - 1].is(Class::Names)
+                && is_introduced
+                && !tokens[at - 1].text.starts_with("file"))
+    };
+    let is_believable = match kind {
+        Type::Folder | Type::Path if found.is_bare => {
+            is_introduced
+                && (crate::paths::expand_home(text).exists()
+                    || (token.concept.is_none() && is_labelled()))
+        }
+        // With nothing to introduce it, "logs" could as well be a name to look for.
+        Type::Folder => {
+            is_introduced || text.contains('/') || found.length > 1 || text == "." || text == "~"
+        }
+        Type::Filename if !is_introduced => {
+            token.is_quoted || (text.contains('.') && !text.starts_with('.'))
+        }
+        Type::Text if found.is_bare => token.concept.is_none() || token.is_guess || is_labelled(),
+        _ => true,
+    };
+    is_believable.then_some((found.value, found.length))
+}
+
+fn effects(written: &'static str, values: &Values) -> Option<Vec<Effect>> {
+    let value_of =
+        |name: &str| values.iter().find(|(slot, _)| slot == name).map(|(_, value)| value);
+    let effect = |written: &'static str| {
+        let (key, text) = first_word(written.trim());
+        Some(match (key, first_word(text)) {
+            ("tag", (tag, slot)) => Effect {
+                key,
+                text: tag.to_owned(),
+                value: value_of(slot.trim_matches(['{', '}'])).cloned(),
+            },
+            _ => Effect { key, text: template::fill(text, value_of)?, value: None },
+        })
+    };
+    written.split(" && ").filter(|written| !written.is_empty()).map(effect).collect()
+}
