@@ -99,7 +99,8 @@ impl Attempt<'_> {
                 (Some(at), _) => {
                     used |= 1 << at;
                     let word = self.tokens[at].text.to_lowercase();
-                    is_passive |= word.ends_with("ed")
+                    is_passive |= *class != Class::Names
+                        && word.ends_with("ed")
                         && !self.recipe.asks.iter().any(|ask| ask.contains(&word));
                     score += if *class == Class::Soft { FOR_SOFT_WORD } else { FOR_WORD };
                     score += if self.tokens[at].is_guess { FOR_GUESS } else { 0 };
@@ -141,7 +142,14 @@ impl Attempt<'_> {
         let defaulted = slot
             .default
             .is_some()
-            .then(|| self.fill(place + 1, used, has_words, so_far.clone()))
+            .then(|| {
+                self.fill(
+                    place + 1,
+                    used,
+                    has_words,
+                    Match { score: so_far.score - 1, ..so_far.clone() },
+                )
+            })
             .flatten();
         // Of equals the last wins, which is the one that takes the values in their order.
         defaulted.into_iter().chain(tries).max_by_key(|found| found.score)
@@ -198,13 +206,17 @@ impl Attempt<'_> {
                 .is_some_and(|(token, term)| token.is_one_of(term.choices()));
             let follows_link = previous.is_some_and(|token| token.is(Class::Link))
                 && wanted.is_some_and(|term| term.is(Class::Link));
-            let is_anchored = agrees || next_agrees || follows_link || !labels.is_empty();
+            let follows_value =
+                matches!(wanted, Some(Term::Slot(_))) && at > 0 && used & 1 << (at - 1) != 0;
+            let is_anchored =
+                follows_value || agrees || next_agrees || follows_link || !labels.is_empty();
             let is_called = before.iter().any(|at| self.is(*at, "named"));
             match slot.kind {
                 _ if is_called => true,
                 Type::Path | Type::Folder => {
                     (is_unknown && !labels.is_empty()) || (exists && (is_unknown || agrees))
                 }
+                Type::Host if !is_unknown => false,
                 Type::Text => has_words && (is_unknown && is_anchored || !before.is_empty()),
                 _ => {
                     has_words
@@ -247,7 +259,8 @@ impl Attempt<'_> {
     /// Whether a token says what a value of this type is, as "file" does of a path.
     fn describes(&self, at: usize, kind: Type) -> bool {
         let labels = match kind {
-            Type::Path | Type::Folder | Type::Filename => "file directory archive",
+            Type::Path | Type::Filename => "file directory archive",
+            Type::Folder => "directory",
             Type::Text | Type::Glob => "string word text pattern",
             Type::Name => "program command",
             Type::Port => "port",

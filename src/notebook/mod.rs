@@ -115,7 +115,7 @@ impl<'a> Library<'a> {
         });
         match answers.min_by_key(|(_, is_installed, ..)| !is_installed) {
             // "delete the files in x" must not delete x, and the grammar tells the two apart.
-            Some((answer, _, Level::Danger, true)) => {
+            Some((answer, _, Level::Danger, true)) if request.to_lowercase().contains("files") => {
                 Some(self.grammar.compose(&tokens, system).unwrap_or(answer))
             }
             Some((answer, ..)) => Some(answer),

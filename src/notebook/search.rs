@@ -79,11 +79,22 @@ impl Search {
     pub fn answer(mut self, actions: &[Action], system: &System) -> Option<Answer> {
         let says_all = self.has("all");
         self.tags.retain(|(tag, _)| tag != "all");
+        // What an action prints can be saved, whichever action it is.
+        let saved = self
+            .tags
+            .iter()
+            .position(|(tag, _)| tag == "save")
+            .and_then(|at| self.tags.remove(at).1);
         let has_tests =
             !(self.names.is_empty() && self.tests.is_empty() && self.contents.is_empty());
         let reads = self.has(ON_CONTENT) || !self.contents.is_empty();
         let kind = match self.types.first().map(String::as_str) {
             Some("d" | "l" | "any") if reads => return None,
+            Some("d" | "any") | None
+                if self.has("size") && !has_tests && !self.has("largest smallest sort") =>
+            {
+                return None;
+            }
             None if reads || self.has("largest smallest") => "f",
             None if !has_tests => return None,
             kind => kind.unwrap_or("any"),
@@ -124,8 +135,15 @@ impl Search {
         let written = action.bsd.filter(|_| system.is_bsd).unwrap_or(action.template);
         let (opening, rest) = written.split_once('}')?;
         let rest = template::fill(rest, value_of).filter(|_| valued.len() == count)?;
-        let command =
-            format!("{}{}{rest}", self.find(kind), self.first_action(&opening[1..], kind, system));
+        let saving = saved.as_ref().map_or(Some(String::new()), |file| {
+            template::fill(" > {file}", |_| Some(file))
+                .filter(|_| !self.has(CHANGES_FILES) && !self.has("to"))
+        })?;
+        let command = format!(
+            "{}{}{rest}{saving}",
+            self.find(kind),
+            self.first_action(&opening[1..], kind, system)
+        );
         let subject = match kind {
             "f" => "files",
             "d" => "folders",

@@ -125,9 +125,8 @@ fn ways(
         _ => Vec::new(),
     };
     // "to" starts a clause of its own, and must not be passed over on the way to a place.
-    let is_passed = |token: &&Token| {
-        matched > 0 && may_skip(token) && (values.is_empty() || !token.is(Class::Link))
-    };
+    let is_passed =
+        |token: &&Token| matched > 0 && may_skip(token) && !lists("to into", &token.text);
     for start in at..=at + tokens[at..].iter().take_while(is_passed).count() {
         match term {
             Term::Word { choices, .. }
@@ -164,24 +163,30 @@ fn value_at(
         let next = tokens.get(at + 1).filter(|next| next.is(Class::Names));
         next.is_some_and(|next| rest.iter().any(|term| next.is_one_of(term.choices())))
             || (at > 0
-                && tokens[at - 1].is(Class::Names)
-                && is_introduced
-                && !tokens[at - 1].text.starts_with("file"))
+                && lists("directory folder dir string text word", &tokens[at - 1].text)
+                && is_introduced)
     };
+    let is_unknown = token.concept.is_none() || token.is_guess;
+    let follows = |words| at > 0 && lists(words, &tokens[at - 1].text.to_lowercase());
     let is_believable = match kind {
         Type::Folder | Type::Path if found.is_bare => {
             is_introduced
-                && (crate::paths::expand_home(text).exists()
-                    || (token.concept.is_none() && is_labelled()))
+                && (crate::paths::expand_home(text).exists() || (is_unknown && is_labelled()))
         }
         // With nothing to introduce it, "logs" could as well be a name to look for.
         Type::Folder => {
             is_introduced || text.contains('/') || found.length > 1 || text == "." || text == "~"
         }
-        Type::Filename if !is_introduced => {
-            token.is_quoted || (text.contains('.') && !text.starts_with('.'))
-        }
-        Type::Text if found.is_bare => token.concept.is_none() || token.is_guess || is_labelled(),
+        Type::Filename if !is_introduced => match token.is_quoted {
+            true => {
+                text.contains(['.', '*'])
+                    || (at > 0 && tokens[at - 1].is(Class::Names))
+                    || follows("except excluding")
+            }
+            false => text.contains('.') && !text.starts_with('.'),
+        },
+        Type::Filename if found.is_bare => is_unknown || follows("named called"),
+        Type::Text if found.is_bare => is_unknown || is_labelled(),
         _ => true,
     };
     is_believable.then_some((found.value, found.length))

@@ -100,7 +100,7 @@ impl Type {
     pub fn read(self, tokens: &[Token]) -> Option<Found> {
         let token = tokens.first()?;
         let (text, is_quoted) = (token.text.as_str(), token.is_quoted);
-        let is_bare = !is_quoted && is_word(text);
+        let is_bare = !is_quoted && (is_word(text) || token.concept.is_some());
         let is_free =
             !is_bare || token.is_guess || token.class.is_none_or(|class| class == Class::Plain);
         let value = match self {
