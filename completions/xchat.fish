@@ -60,6 +60,7 @@ complete -c xchat -n "__fish_xchat_needs_command" -f -a "run" -d 'Run a command 
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "check" -d 'Rate a command\'s risk and find its mistakes, without running it'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "ask" -d 'Ask one question; piped input is attached'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "context" -d 'Print what the next request would send, and send nothing'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "notebook" -d 'List, show, add and remove the recipes that answer with no model'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "init" -d 'Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "trust" -d 'Trust this folder\'s xml_chat.ini and chat.xml, as they are now'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "completions" -d 'Print tab completions for a shell'
@@ -214,6 +215,102 @@ complete -c xchat -n "__fish_xchat_using_subcommand context" -l continue -d 'Wor
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand context" -s y -l yes -d 'Agree to every question, danger too'
 complete -c xchat -n "__fish_xchat_using_subcommand context" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -f -a "list" -d 'List the notebooks, or the recipes in one; `memory` holds what has worked for you'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -f -a "show" -d 'Print a recipe or a whole notebook'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -f -a "add" -d 'Save the last command as a recipe'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -f -a "remove" -d 'Remove a recipe of your own, or forget a memory'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l to -d 'The notebook to put it in' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the notebooks, or the recipes in one; `memory` holds what has worked for you'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from help" -f -a "show" -d 'Print a recipe or a whole notebook'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from help" -f -a "add" -d 'Save the last command as a recipe'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from help" -f -a "remove" -d 'Remove a recipe of your own, or forget a memory'
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c xchat -n "__fish_xchat_using_subcommand init" -s p -l provider -d 'Use this provider from the config file' -r
 complete -c xchat -n "__fish_xchat_using_subcommand init" -l model -d 'Use this model' -r
 complete -c xchat -n "__fish_xchat_using_subcommand init" -l base-url -d 'Call this OpenAI-compatible address' -r
@@ -266,15 +363,20 @@ complete -c xchat -n "__fish_xchat_using_subcommand completions" -l continue -d 
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -s y -l yes -d 'Agree to every question, danger too'
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "cmd" -d 'Turn words into a command, ask, and run it'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "explain" -d 'Explain each part of a command from this machine\'s manuals'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "analyze" -d 'Say what the last command\'s output means, or that of a file or a pipe'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "fix" -d 'Propose a repair of the last command, if it failed'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "run" -d 'Run a command and record its output, asking only if it is dangerous'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "check" -d 'Rate a command\'s risk and find its mistakes, without running it'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "ask" -d 'Ask one question; piped input is attached'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "context" -d 'Print what the next request would send, and send nothing'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "init" -d 'Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "trust" -d 'Trust this folder\'s xml_chat.ini and chat.xml, as they are now'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "completions" -d 'Print tab completions for a shell'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context init trust completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "cmd" -d 'Turn words into a command, ask, and run it'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "explain" -d 'Explain each part of a command from this machine\'s manuals'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "analyze" -d 'Say what the last command\'s output means, or that of a file or a pipe'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "fix" -d 'Propose a repair of the last command, if it failed'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "run" -d 'Run a command and record its output, asking only if it is dangerous'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "check" -d 'Rate a command\'s risk and find its mistakes, without running it'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "ask" -d 'Ask one question; piped input is attached'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "context" -d 'Print what the next request would send, and send nothing'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "notebook" -d 'List, show, add and remove the recipes that answer with no model'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "init" -d 'Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "trust" -d 'Trust this folder\'s xml_chat.ini and chat.xml, as they are now'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "completions" -d 'Print tab completions for a shell'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from notebook" -f -a "list" -d 'List the notebooks, or the recipes in one; `memory` holds what has worked for you'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from notebook" -f -a "show" -d 'Print a recipe or a whole notebook'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from notebook" -f -a "add" -d 'Save the last command as a recipe'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from notebook" -f -a "remove" -d 'Remove a recipe of your own, or forget a memory'

@@ -34,9 +34,12 @@ fn the_users_words_are_literal() {
 fn with_no_model_no_connection_is_opened() {
     let world = World::new();
     world.xchat("--offline ask hi").exits(1).says("--offline");
-    run(world.command("cmd list").env_remove("OPENAI_BASE_URL").env_remove("OPENAI_API_KEY"))
-        .exits(1)
-        .says("no model is configured");
+    run(world
+        .command("cmd feed the wombat")
+        .env_remove("OPENAI_BASE_URL")
+        .env_remove("OPENAI_API_KEY"))
+    .exits(1)
+    .says("no model is configured");
     assert!(world.server.requests().is_empty() && world.sessions().is_empty());
 }
 
