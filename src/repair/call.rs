@@ -101,7 +101,9 @@ impl<'a> Call<'a> {
         let known = self.scopes[own..].iter().flat_map(|scope| {
             tables::words(scope, "valued").chain(tables::words(scope, "reads-from"))
         });
-        let is_cluster = text.len() < 7 && text[1..].chars().all(|c| c.is_ascii_alphabetic());
+        let is_cluster = text.len() < 7
+            && text[1..].chars().all(|c| c.is_ascii_alphabetic())
+            && !tables::has("program", "unclustered", self.name);
         let fits = |option: &&str| {
             *option == text || (is_cluster && option.len() == 2 && text.ends_with(&option[1..]))
         };

@@ -9,7 +9,7 @@ use super::programs::opening_bytes;
 use crate::repair::call::Call;
 use crate::repair::edit::Found;
 use crate::repair::scene::exists;
-use crate::repair::slips;
+use crate::repair::{slips, tables};
 use crate::syntax::Word;
 
 /// How an archive starts, with tar's letter for that.
@@ -59,14 +59,70 @@ pub fn missing_parent(call: &Call<'_>, which: &str, found: &mut Found) -> Option
         let text = if call.name == "mkdir" { word.text.trim_end_matches('/') } else { &word.text };
         let (parent, _) =
             text.rsplit_once('/').filter(|_| word.is_literal() && !text.contains(':'))?;
-        let path = call.locate(parent).filter(|path| !parent.is_empty() && !exists(path))?;
-        path.ancestors().find(|above| exists(above)).filter(|above| above.is_dir())?;
-        // Beside a folder of nearly that name, a new one is as likely to be wrong as right.
-        let near = super::paths::mended(call, parent, &Path::is_dir);
-        let is_slip = near.is_some_and(|near| slips::cost(parent, &near, slips::EXTRA).is_some());
         found.set("parent", parent);
-        (!is_slip || call.name == "mkdir").then(|| found.blame(word))
+        is_to_be_made(call, parent).map(|()| found.blame(word))
     })
+}
+
+fn is_to_be_made(call: &Call<'_>, folder: &str) -> Option<()> {
+    let path = call.locate(folder).filter(|path| !folder.is_empty() && !exists(path))?;
+    path.ancestors().find(|above| exists(above)).filter(|above| above.is_dir())?;
+    // Beside a folder of nearly that name, a new one is as likely to be wrong as right.
+    let near = super::paths::mended(call, folder, &Path::is_dir);
+    let is_slip = near.is_some_and(|near| slips::cost(folder, &near, slips::EXTRA).is_some());
+    (!is_slip || call.name == "mkdir").then_some(())
+}
+
+/// The literal values of an option, as in `-o x`, `-so x` and `--output=x`.
+fn values_of<'a>(call: &Call<'a>, option: &str) -> Vec<&'a str> {
+    let words = call.invocation.arguments();
+    let clusters = option.len() == 2 && !tables::has("program", "unclustered", call.name);
+    let values = words.iter().enumerate().filter_map(|(index, word)| {
+        let letters = word.text.strip_prefix('-');
+        // tar's first word needs no dash.
+        let letters = letters.or((call.name == "tar" && index == 0).then_some(&word.text));
+        let ends_cluster = letters.is_some_and(|letters| {
+            letters.chars().all(|c| c.is_ascii_alphabetic()) && letters.ends_with(&option[1..])
+        });
+        if word.text == option || (clusters && ends_cluster) {
+            return words.get(index + 1).filter(|next| next.is_literal()).map(|next| &*next.text);
+        }
+        let value = word.text.strip_prefix(option)?.strip_prefix('=');
+        // The shell leaves a `~` after `=` as it is.
+        value.filter(|value| word.is_literal() && !value.starts_with('~'))
+    });
+    values.collect()
+}
+
+/// Whether tar was given this letter, or its long option.
+fn tar_does(call: &Call<'_>, letter: char, long: &str) -> bool {
+    let first = call.invocation.arguments().first().map_or("", |word| &word.text);
+    call.has_option(long)
+        || call.has_option(&format!("-{letter}"))
+        || (first.contains(letter) && first.chars().all(|c| c.is_ascii_alphabetic()))
+}
+
+/// A folder that the command is told to write in, and does not make itself.
+pub fn missing_output_folder(call: &Call<'_>, found: &mut Found) -> Option<()> {
+    let listed = |kind| tables::words(call.scope(), kind).collect::<Vec<_>>();
+    let (to_files, to_folders) = match call.name {
+        "tar" if tar_does(call, 'c', "--create") => (vec!["-f", "--file"], vec![]),
+        "tar" if tar_does(call, 'x', "--extract") => (vec![], vec!["-C", "--directory"]),
+        _ => (listed("writes-to"), listed("writes-in")),
+    };
+    let values = |options: Vec<&'static str>| options.into_iter().flat_map(|o| values_of(call, o));
+    let zipped = call.operands.first().filter(|word| call.name == "zip" && word.is_literal());
+    let files = values(to_files).chain(zipped.map(|word| word.text.as_str()));
+    let parents = files.filter_map(|file| Some(file.trim_end_matches('/').rsplit_once('/')?.0));
+    let folder = parents.chain(values(to_folders)).find(|folder| {
+        !folder.contains([':', '#'])
+            && !folder.starts_with('-')
+            && is_to_be_made(call, folder).is_some()
+    })?;
+    found.set("parent", folder);
+    // With its input missing too, the command would still fail.
+    let mut inputs = read_operands(call).iter().copied().chain(read_archive(call));
+    inputs.all(|word| call.path(word).is_none_or(|path| exists(&path))).then_some(())
 }
 
 pub fn parent_of(path: &str, found: &mut Found) -> Option<()> {
@@ -116,8 +172,15 @@ fn reading_letters<'a>(call: &Call<'a>) -> Option<&'a Word> {
 }
 
 pub fn read_archive<'a>(call: &Call<'a>) -> Option<&'a Word> {
-    reading_letters(call).filter(|word| word.text.contains('f'))?;
-    call.invocation.arguments().get(1)
+    let words = call.invocation.arguments();
+    if reading_letters(call).is_some_and(|word| word.text.contains('f')) {
+        return words.get(1);
+    }
+    let reads =
+        call.name == "tar" && (tar_does(call, 'x', "--extract") || tar_does(call, 't', "--list"));
+    (reads && !tar_does(call, 'c', "--create")).then_some(())?;
+    let name = *[values_of(call, "-f"), values_of(call, "--file")].concat().first()?;
+    words.iter().find(|word| word.text == name)
 }
 
 pub fn wrong_compression(call: &Call<'_>, found: &mut Found) -> Option<()> {

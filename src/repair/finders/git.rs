@@ -123,3 +123,29 @@ pub fn bare_message(call: &Call<'_>, found: &mut Found) -> Option<()> {
     found.set_code("new", &if start.is_some() { message } else { format!("-m {message}") });
     Some(())
 }
+
+/// A name such as `origin/x`.
+pub fn remote_branch(call: &Call<'_>, found: &mut Found) -> Option<()> {
+    let (repository, word) = (call.repository()?, call.operands.first()?);
+    let (remote, branch) = word.text.split_once('/')?;
+    found.set("branch", branch);
+    (repository.remotes().contains(&remote) && branch != "HEAD" && is_plain(branch))
+        .then(|| found.blame(word))
+}
+
+/// `origin main`, where `origin/main` is wanted.
+pub fn split_ref(call: &Call<'_>, found: &mut Found) -> Option<()> {
+    let [remote, branch] = call.operands[..] else { return None };
+    let name = format!("{}/{}", remote.text, branch.text);
+    let between = call.scene.line.get(remote.span.end..branch.span.start)?;
+    found.mark = Some(remote.span.start..branch.span.end);
+    found.set("new", &name);
+    (between.trim().is_empty() && call.repository()?.refs("remotes").contains(&name)).then_some(())
+}
+
+/// The only option after the paths, if it is the last word and so has no separate value.
+pub fn late_option(call: &Call<'_>, found: &mut Found) -> Option<()> {
+    let (first, last) = (call.operands.first()?, call.invocation.arguments().last()?);
+    let word = call.option_words().find(|word| word.span.start > first.span.start)?;
+    (word.span == last.span).then(|| found.blame(word))
+}

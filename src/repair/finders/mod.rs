@@ -81,6 +81,20 @@ fn run_on_call(name: &str, argument: &str, call: &Call<'_>, found: &mut Found) -
         "wrong-dashes" => options::wrong_dashes(call, found),
         "suggested-word" => suggestions::word(call, found),
         "near-path" => paths::near(call, found),
+        "said-missing" => paths::said_missing(call, found),
+        "missing-output-folder" => files::missing_output_folder(call, found),
+        "ends-step" => {
+            let rest = call.scene.line.get(call.span().end..)?.trim_start();
+            (rest.is_empty() || rest.starts_with("&&") || rest.starts_with(';')).then_some(())
+        }
+        "on-branch" => lists(argument, call.repository()?.branch.as_ref()?).then_some(()),
+        "among" => {
+            let (word, choices) = first_word(argument);
+            lists(choices, word).then_some(())
+        }
+        "remote-branch" => git::remote_branch(call, found),
+        "late-option" => git::late_option(call, found),
+        "split-ref" => git::split_ref(call, found),
         "unquoted-path" => paths::unquoted(call, found),
         "folder-operand" => files::folder_operand(call, argument, found),
         "missing-parent" => files::missing_parent(call, argument, found),

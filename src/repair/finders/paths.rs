@@ -84,7 +84,9 @@ pub fn near(call: &Call<'_>, found: &mut Found) -> Option<()> {
             () if is_program => path.is_file(),
             () => true,
         };
-        let meant = mended(call, &word.text, &fits).or_else(|| misplaced(call, word, &fits));
+        let meant = with_ending(call, word)
+            .or_else(|| mended(call, &word.text, &fits))
+            .or_else(|| misplaced(call, word, &fits));
         let Some(meant) = meant else { continue };
         let replaces = |target: &Path| {
             let inside = Path::new(&meant).file_name().map(|name| target.join(name));
@@ -108,6 +110,99 @@ pub fn near(call: &Call<'_>, found: &mut Found) -> Option<()> {
     let is_free = names.into_iter().all(|file| file.is_some_and(|file| !exists(&file)));
     found.set("leaf", word.text.trim_end_matches('/'));
     is_free.then(|| found.replace(word, &meant))
+}
+
+/// The one file of this name with an ending that the program takes, as `a.tar.gz` for `a.tar`.
+fn with_ending(call: &Call<'_>, word: &Word) -> Option<String> {
+    let typed = word.text.as_str();
+    // An object file or a header is not its source mistyped.
+    let is_replaceable =
+        |kind| tables::has("extension", "known", kind) && !lists("o a so h hpp", kind);
+    let bare = typed.rsplit_once('.').filter(|(_, kind)| is_replaceable(kind));
+    let bare = bare.map(|(stem, _)| stem.strip_suffix(".tar").unwrap_or(stem));
+    let names = [Some(typed), bare].into_iter().flatten().flat_map(|stem| {
+        tables::words(call.scope(), "takes").map(move |ending| format!("{stem}.{ending}"))
+    });
+    let present = names.filter(|name| call.locate(name).is_some_and(|path| path.is_file()));
+    slips::clear_winner(present.map(|name| (0, name)))
+        .filter(|name| word.span != call.program().span && !call.invocation.has_argument(name))
+}
+
+/// Whether anything in the command suggests that it changes the files that it is given.
+fn may_alter(call: &Call<'_>) -> bool {
+    let is_listed =
+        |name: &str| ["destroys", "alters"].iter().any(|kind| tables::has("program", kind, name));
+    let warns = |word: &Word| {
+        let text = word.text.to_lowercase();
+        let last = text.rsplit('/').next().unwrap_or_default();
+        is_listed(last)
+            || lists("del -w", last)
+            || tables::words("program", "warns").any(|sign| last.contains(sign))
+    };
+    call.name.is_empty()
+        || is_listed(call.name)
+        || call.invocation.words.iter().any(warns)
+        || call.has_option("-i")
+        || tables::words(call.scope(), "rewrites").any(|option| call.has_option(option))
+}
+
+/// Whether the output says of exactly this word that there is no such file.
+fn is_said_missing(call: &Call<'_>, word: &Word) -> bool {
+    const AFTER: [&str; 7] = [
+        "no such file",
+        "does not exist",
+        "doesn't exist",
+        "not found",
+        "file not found",
+        "cannot open: no such file",
+        "(no such file",
+    ];
+    const BEFORE: [&str; 8] = [
+        "no such file or directory",
+        "no such file or directory, open",
+        "no such file",
+        "file not found",
+        "file does not exist",
+        "could not find file",
+        "cannot find file",
+        "could not open input file",
+    ];
+    let Some(said) = &call.scene.output else { return false };
+    let full = call.path(word).map(|path| path.to_string_lossy().into_owned());
+    let marks = [' ', '\'', ':'];
+    [Some(word.text.clone()), full].into_iter().flatten().any(|name| {
+        said.text.match_indices(&name).any(|(at, _)| {
+            let (before, after) = (&said.lower[..at], &said.lower[at + name.len()..]);
+            let is_whole = (before.is_empty() || before.ends_with(marks))
+                && (after.is_empty() || after.starts_with(marks));
+            let (before, after) = (before.trim_end_matches(marks), after.trim_start_matches(marks));
+            // In `x: No such file or directory tool: ...`, the complaint is about x.
+            let is_led = said.lower[before.len()..at].contains([':', '\'']);
+            is_whole
+                && (AFTER.iter().any(|text| after.starts_with(text))
+                    || (is_led && BEFORE.iter().any(|text| before.ends_with(text))))
+        })
+    })
+}
+
+/// A word of any program, which the output says is missing.
+pub fn said_missing(call: &Call<'_>, found: &mut Found) -> Option<()> {
+    if call.scene.output.is_none()
+        || call.invocation.is_wrapper
+        || may_alter(call)
+        || leads_to_loss(call)
+    {
+        return None;
+    }
+    call.invocation.arguments().iter().find_map(|word| {
+        // With its folder missing it may be a file to write, and the guess one to overwrite.
+        let has_folder = call.path(word)?.parent()?.is_dir();
+        let is_path = has_folder && !word.text.starts_with('-') && is_missing(call, word);
+        (is_path && is_said_missing(call, word)).then_some(())?;
+        let meant = mended(call, &word.text, &|_| true)?;
+        (!meant.starts_with('-') && !call.invocation.has_argument(&meant))
+            .then(|| found.replace(word, &meant))
+    })
 }
 
 fn is_missing(call: &Call<'_>, word: &Word) -> bool {
