@@ -286,6 +286,8 @@ mod tests {
             ("sh 2>/dev/null <<< 'rm x'", "rm x"),
             ("trap -- 'rm x' EXIT", "rm x"),
             ("echo $\nrm x", "rm x"),
+            ("adb -s phone shell rm x", "rm x"),
+            ("gfind . -exec rm x \\;", "rm x"),
             ("if then; rm x", "rm x"),
             ("echo {\u{10fffd}; rm 文件", "rm 文件"),
         ] {

@@ -60,7 +60,11 @@ const WRAPPERS: &[Wrapper] = &[
     runs("timeout", "-s -k --signal --kill-after", 1),
     runs("chroot taskset chrt", "", 1),
     Wrapper { code_options: "-c --command", ..runs("flock", "-w -E", 1) },
-    runs("xargs", "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs", 0),
+    runs(
+        "xargs gxargs",
+        "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs",
+        0,
+    ),
     Wrapper { joins: true, ..runs("eval", "", 0) },
     Wrapper { joins: true, ..runs("watch parallel", "-n -j -q -I -N --interval --jobs", 0) },
     Wrapper { joins: true, ..runs("ssh", "-b -c -D -E -e -F -i -J -L -l -m -o -p -R -S -W -w", 1) },
@@ -71,6 +75,7 @@ const AFTER_A_WORD: &[(&str, Wrapper)] = &[
     ("fd fdfind", runs("-x -X --exec --exec-batch", "", 0)),
     (CONTAINER_TOOLS, runs("exec run", CONTAINER_OPTIONS, 1)),
     ("zargs", runs("--", "", 0)),
+    ("adb", Wrapper { joins: true, ..runs("shell", "", 0) }),
     ("kubectl oc", runs("--", "", 0)),
     ("git", Wrapper { joins: true, ..runs("foreach", "", 0) }),
 ];
@@ -85,7 +90,7 @@ const SHELLS: &str = "sh bash zsh dash ksh ash fish su runuser";
 
 /// Whether what a program starts sees other programs and files than ours.
 pub fn leaves_this_system(program: &str) -> bool {
-    lists("ssh kubectl oc chroot nsenter", program) || lists(CONTAINER_TOOLS, program)
+    lists("ssh adb kubectl oc chroot nsenter", program) || lists(CONTAINER_TOOLS, program)
 }
 
 /// What `call` starts. `previous` is the stage before it in its pipeline.
@@ -94,7 +99,7 @@ pub fn inner(call: &Invocation, previous: Option<&Invocation>) -> Vec<Inner> {
         "command" if call.arguments().first().is_some_and(|a| lists("-v -V -s -q", &a.text)) => {
             vec![]
         }
-        "find" => find_actions(call),
+        "find" | "gfind" => find_actions(call),
         "trap" => {
             match &call.arguments()[usize::from(call.argument_texts().next() == Some("--"))..] {
                 // With a dash or with signals alone, it resets them.
