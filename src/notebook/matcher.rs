@@ -13,6 +13,7 @@ pub const MOST_TOKENS: usize = 64;
 
 const FOR_WORD: i32 = 10;
 const FOR_SOFT_WORD: i32 = 6;
+const FOR_FORMAT: i32 = 3;
 const FOR_VALUE: i32 = 5;
 const FOR_BARE_VALUE: i32 = 1;
 const FOR_OTHER_WORD: i32 = 4;
@@ -86,7 +87,7 @@ pub fn best(
 
 impl Attempt<'_> {
     fn run(&self) -> Option<Match> {
-        let (mut used, mut score, mut is_passive) = (0, 0, false);
+        let (mut used, mut score, mut is_passive, mut needs_words) = (0, 0, false, false);
         for term in self.terms {
             let Term::Word { choices, class, is_optional } = term else { continue };
             let free = (0..self.tokens.len())
@@ -95,6 +96,9 @@ impl Attempt<'_> {
                 (None, Class::Link) if !is_optional && self.leans_on(choices) => return None,
                 (_, Class::Link) => {}
                 (None, _) if *is_optional => {}
+                (None, _) if self.names_format(choices) => {
+                    (score, needs_words) = (score + FOR_FORMAT, true)
+                }
                 (None, _) => return None,
                 (Some(at), _) => {
                     used |= 1 << at;
@@ -107,7 +111,29 @@ impl Attempt<'_> {
                 }
             }
         }
+        if (needs_words && used == 0) || self.is_turned_round() {
+            return None;
+        }
         self.fill(0, used, used != 0, Match { score, values: Vec::new(), is_passive })
+    }
+
+    fn names_format(&self, choices: &[Concept]) -> bool {
+        self.tokens.iter().any(|token| token.format.is_some_and(|word| choices.contains(&word)))
+    }
+
+    /// "spaces to tabs" has every word of "tabs to spaces", and means the opposite.
+    fn is_turned_round(&self) -> bool {
+        let directions = ["to", "into", "with", "by"].map(|word| self.lexicon.get(word));
+        let directs = |concept: &Concept| directions.contains(&Some(*concept));
+        let place = |term: &Term| self.tokens.iter().position(|t| t.is_one_of(term.choices()));
+        self.terms.windows(3).any(|terms| {
+            let (Some(from), Some(to)) = (place(&terms[0]), place(&terms[2])) else { return false };
+            let is_verb = to == 0 && from > 2;
+            terms[1].choices().iter().any(directs)
+                && to < from
+                && !is_verb
+                && self.tokens[to..from].iter().any(|t| t.concept.as_ref().is_some_and(directs))
+        })
     }
 
     /// In a phrasing as short as "lines with {text}", the link carries the meaning.
@@ -164,8 +190,13 @@ impl Attempt<'_> {
         used: Used,
         has_words: bool,
     ) -> Option<(Value, Used, i32)> {
-        let is_place = matches!(slot.kind, Type::Path | Type::Folder);
-        if is_place && has_words && used & 1 << at == 0 && self.is(at, "here") {
+        let is_place = slot.kind.is_path();
+        if is_place
+            && slot.kind != Type::File
+            && has_words
+            && used & 1 << at == 0
+            && self.is(at, "here")
+        {
             return Some((slot.kind.accept(".", true)?, 1 << at, 0));
         }
         let Found { value, length, is_bare } = slot.kind.read(&self.tokens[at..])?;
@@ -213,7 +244,7 @@ impl Attempt<'_> {
             let is_called = before.iter().any(|at| self.is(*at, "named"));
             match slot.kind {
                 _ if is_called => true,
-                Type::Path | Type::Folder => {
+                Type::Path | Type::File | Type::Folder => {
                     (is_unknown && !labels.is_empty()) || (exists && (is_unknown || agrees))
                 }
                 Type::Host if !is_unknown => false,
@@ -236,7 +267,9 @@ impl Attempt<'_> {
         let is_unlikely = labels.is_empty()
             && !is_bare
             && match slot.kind {
-                Type::Path | Type::Folder => !looks_like_path && self.tokens[at].is_quoted,
+                Type::Path | Type::File | Type::Folder => {
+                    !looks_like_path && self.tokens[at].is_quoted
+                }
                 Type::Text => looks_like_path,
                 _ => false,
             };
@@ -260,6 +293,7 @@ impl Attempt<'_> {
     fn describes(&self, at: usize, kind: Type) -> bool {
         let labels = match kind {
             Type::Path | Type::Filename => "file directory archive",
+            Type::File => "file archive",
             Type::Folder => "directory",
             Type::Text | Type::Glob => "string word text pattern",
             Type::Name => "program command",

@@ -4,6 +4,15 @@ use super::lexicon::{Class, Concept, Lexicon};
 
 const QUOTES: [(char, char); 5] = [('\'', '\''), ('"', '"'), ('`', '`'), ('“', '”'), ('‘', '’')];
 
+const FORMATS: [(&str, &str); 6] = [
+    ("tar", ".tar .tgz .tar.gz .tar.bz2 .tar.xz .tar.zst"),
+    ("zip", ".zip"),
+    ("gzip", ".gz"),
+    ("csv", ".csv"),
+    ("tsv", ".tsv"),
+    ("json", ".json"),
+];
+
 #[derive(Clone, Debug)]
 pub struct Token {
     /// As typed, less quotes and the punctuation around it.
@@ -14,6 +23,8 @@ pub struct Token {
     pub class: Option<Class>,
     /// The concept is a guess at a slip.
     pub is_guess: bool,
+    /// What a file's name says of its format, as `a.tgz` says "tar".
+    pub format: Option<Concept>,
 }
 
 impl Token {
@@ -59,6 +70,12 @@ fn pieces(request: &str) -> Vec<(&str, bool)> {
     }
 }
 
+fn format_of(name: &str) -> Option<&'static str> {
+    let lower = name.to_lowercase();
+    let has = |endings: &str| endings.split(' ').any(|ending| lower.ends_with(ending));
+    FORMATS.iter().find(|(_, endings)| has(endings)).map(|(word, _)| *word)
+}
+
 pub fn is_word(text: &str) -> bool {
     text.starts_with(char::is_alphabetic)
         && text.chars().all(|c| c.is_alphanumeric() || "-'’_".contains(c))
@@ -97,6 +114,7 @@ pub fn tokens(request: &str, lexicon: &Lexicon) -> Vec<Token> {
         let concept = known.or_else(|| is_word(lower).then(|| lexicon.near(lower)).flatten());
         let class = concept.map(|concept| lexicon.class(concept));
         let text = if length > 1 { words[at..at + length].join(" ") } else { (*text).to_owned() };
+        let format = format_of(&text).and_then(|word| lexicon.get(word));
         if class != Some(Class::Filler) {
             tokens.push(Token {
                 text,
@@ -104,6 +122,7 @@ pub fn tokens(request: &str, lexicon: &Lexicon) -> Vec<Token> {
                 concept,
                 class,
                 is_guess: known.is_none() && concept.is_some(),
+                format,
             });
         }
         at += length;

@@ -23,6 +23,8 @@ pub struct Search {
     contents: Vec<String>,
     tags: Vec<(String, Option<Value>)>,
     ignores_case: bool,
+    /// "delete a.txt" means that one file, and not every file of its name.
+    is_vague: bool,
 }
 
 impl Search {
@@ -31,6 +33,11 @@ impl Search {
         // A pending "not" or "or", and whether the last test was of a name.
         let (mut negates, mut offers_choice, mut follows_name) = (false, false, false);
         for Effect { key, text, value } in effects {
+            if key == "vague" {
+                search.is_vague |=
+                    !follows_name || search.names.last().is_some_and(|(negated, _)| !negated);
+                continue;
+            }
             let is_name = lists("name named", key);
             if (negates && !lists("name named test content", key)) || (offers_choice && !is_name) {
                 return None;
@@ -78,7 +85,15 @@ impl Search {
 
     pub fn answer(mut self, actions: &[Action], system: &System) -> Option<Answer> {
         let says_all = self.has("all");
-        self.tags.retain(|(tag, _)| tag != "all");
+        let searches = says_all || (self.has("find") && !self.has(CHANGES_FILES));
+        self.tags.retain(|(tag, _)| !lists("all find", tag));
+        let names_one = self
+            .names
+            .iter()
+            .any(|(_, group)| group.iter().any(|test| !test.contains(['*', '?', '['])));
+        if self.is_vague && !searches && (names_one || self.has(CHANGES_FILES)) {
+            return None;
+        }
         // What an action prints can be saved, whichever action it is.
         let saved = self
             .tags

@@ -60,8 +60,8 @@ fn quoted(text: &str, kind: Type, inside: Option<char>) -> String {
             .to_owned(),
         (Some('"'), _) if text.contains(['"', '$', '`', '\\', '!']) => format!("\"{whole}\""),
         (Some('"'), _) => text.to_owned(),
-        (_, Some("")) if matches!(kind, Type::Path | Type::Folder) => text.to_owned(),
-        (_, Some(below)) if matches!(kind, Type::Path | Type::Folder) => {
+        (_, Some("")) if kind.is_path() => text.to_owned(),
+        (_, Some(below)) if kind.is_path() => {
             format!("~/{}", quote(below))
         }
         _ if kind != Type::Text

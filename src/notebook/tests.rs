@@ -7,7 +7,7 @@ fn system(dialect: Dialect) -> System<'static> {
 
 fn example(slot: &Slot, index: usize) -> String {
     match slot.kind.name() {
-        "path" | "folder" => format!("some/where{index}"),
+        "path" | "file" | "folder" => format!("some/where{index}"),
         "filename" => format!("a{index}.txt"),
         "glob" => "*.log".into(),
         "extension" => ".py".into(),
@@ -130,8 +130,25 @@ fn what_is_not_accounted_for_gets_no_answer() {
         "show my stashed local changes and push them",
         "is the nginx service stopped by a timer",
         "找到大文件",
+        "delete the files a.txt and b.txt and c.txt and d.txt",
+        "count the words of a.txt and b.txt and c.txt and d.txt",
     ];
-    assert_eq!(answers(requests), ["none"; 10]);
+    assert_eq!(answers(requests), ["none"; 12]);
+}
+
+#[test]
+fn order_and_formats_and_small_words_count() {
+    let cases = [
+        ("convert spaces to tabs in a.txt", "unexpand -a a.txt"),
+        ("convert tabs to spaces in a.txt", "expand a.txt"),
+        ("list the contents of x.tar.gz", "tar -tf x.tar.gz"),
+        ("second column of x.csv", "cut -d , -f 2 x.csv"),
+        ("remove the directory /tmp/x and its contents", "rm -r /tmp/x"),
+        ("remove the empty directory /tmp/x", "none"),
+        ("list my processes", "ps -u \"$(whoami)\""),
+        ("find config.yaml in /etc", "find /etc -name config.yaml"),
+    ];
+    assert_eq!(answers(cases.map(|(request, _)| request)), cases.map(|(_, command)| command));
 }
 
 #[test]

@@ -10,6 +10,8 @@ use crate::text::lists;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
     Path,
+    /// A path that is not plainly a folder's.
+    File,
     /// A path that is not plainly a file's.
     Folder,
     /// A file's name or a pattern for it, with no folder.
@@ -28,8 +30,9 @@ pub enum Type {
     Text,
 }
 
-pub const TYPES: [(&str, Type); 15] = [
+pub const TYPES: [(&str, Type); 16] = [
     ("path", Type::Path),
+    ("file", Type::File),
     ("folder", Type::Folder),
     ("filename", Type::Filename),
     ("glob", Type::Glob),
@@ -96,6 +99,10 @@ impl Type {
         TYPES.iter().find(|(_, kind)| *kind == self).map_or("", |(name, _)| name)
     }
 
+    pub fn is_path(self) -> bool {
+        matches!(self, Self::Path | Self::File | Self::Folder)
+    }
+
     /// The value that `tokens` start with.
     pub fn read(self, tokens: &[Token]) -> Option<Found> {
         let token = tokens.first()?;
@@ -156,6 +163,11 @@ impl Type {
             Self::Path => {
                 is_path && !extension.is_some_and(|extension| lists(EXTENSIONS, extension))
             }
+            Self::File => {
+                Self::Path.accept(text, is_quoted).is_some()
+                    && !text.ends_with('/')
+                    && !paths::expand_home(text).is_dir()
+            }
             Self::Folder => {
                 is_path
                     && (paths::expand_home(text).is_dir()
@@ -180,7 +192,11 @@ impl Type {
                     && !text.starts_with(['/', '~', '.'])
                     && (is_quoted || !text.chars().all(|c| c.is_ascii_digit()))
             }
-            Self::Text => is_quoted || !(text.contains('/') || has_wildcard || is_numeric),
+            Self::Text => {
+                let names_file =
+                    text.rsplit_once('.').is_some_and(|(_, end)| lists(EXTENSIONS, end));
+                is_quoted || !(text.contains('/') || has_wildcard || is_numeric || names_file)
+            }
             Self::Number => return number(text).map(|number| self.value(&number, 0)),
             Self::Size | Self::Age => {
                 let token = |text: &str| Token {
@@ -189,6 +205,7 @@ impl Type {
                     concept: None,
                     class: None,
                     is_guess: false,
+                    format: None,
                 };
                 let tokens: Vec<_> = text.split_whitespace().map(token).collect();
                 return self

@@ -174,8 +174,9 @@ fn built_in_commands(world: &World) -> Vec<(String, String)> {
     commands
 }
 
-const SAMPLES: [(&str, &str); 15] = [
+const SAMPLES: [(&str, &str); 16] = [
     ("path", "notes.txt"),
+    ("file", "notes.txt"),
     ("folder", "sub"),
     ("filename", "notes.txt"),
     ("glob", "notes.t"),
@@ -197,6 +198,10 @@ fn every_built_in_recipe_passes_check_and_the_reads_run() {
     let world = World::new();
     world.write("notes.txt", "one two\n3,4\n");
     world.write("sub/file", "");
+    let commit =
+        "git init -q && git add . && git -c user.name=a -c user.email=a@b.c commit -qm one";
+    run(world.program("bash").args(["-c", commit])).exits(0);
+    let before = world::files_below(&world.work);
     let commands = built_in_commands(&world);
     let (mut faults, mut reads) = (Vec::new(), 0);
     for (shell, command) in &commands {
@@ -255,11 +260,11 @@ fn every_built_in_recipe_passes_check_and_the_reads_run() {
                 complaints
                     .iter()
                     .any(|complaint| said.contains(complaint))
-                    .then(|| format!("{command}: {said}")),
+                    .then(|| format!("{command}: {said:.200}")),
             );
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     assert!(commands.len() > 500 && reads > 200, "{} commands, {reads} reads", commands.len());
-    assert_eq!(world::files_below(&world.work).len(), 2);
+    assert_eq!(world::files_below(&world.work), before);
 }
