@@ -17,7 +17,10 @@ pub enum Event<'a> {
         name: &'a str,
         subject: &'a str,
     },
-    ToolResult(&'a str),
+    ToolResult {
+        number: usize,
+        text: &'a str,
+    },
     Notice(&'a str),
     Warning(&'a str),
 }

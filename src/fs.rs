@@ -67,6 +67,17 @@ pub fn read_if_present(path: &Path, limit_mb: u64) -> io::Result<Option<Vec<u8>>
     }
 }
 
+/// The names in a folder that have this ending, less the ending, in order. Hidden ones are left out.
+pub fn names_in(dir: &Path, ending: &str) -> Vec<String> {
+    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
+    let name =
+        |entry: fs::DirEntry| Some(entry.file_name().to_str()?.strip_suffix(ending)?.to_owned());
+    let mut names: Vec<_> =
+        entries.filter_map(name).filter(|name| !name.starts_with('.')).collect();
+    names.sort();
+    names
+}
+
 /// Like `canonicalize`, but the end of the path need not exist, nor the target of a symlink.
 pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     let mut resolved = PathBuf::new();

@@ -13,6 +13,24 @@ pub enum Message {
     Tool { call_id: String, text: String },
 }
 
+impl Message {
+    pub fn role(&self) -> &'static str {
+        match self {
+            Self::System(_) => "system",
+            Self::User(_) => "user",
+            Self::Assistant(_) => "assistant",
+            Self::Tool { .. } => "tool",
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        match self {
+            Self::System(text) | Self::User(text) | Self::Tool { text, .. } => text,
+            Self::Assistant(message) => &message.text,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AssistantMessage {
     pub text: String,
@@ -77,6 +95,47 @@ pub struct Parameters {
     pub thinking: Option<bool>,
     pub reasoning_effort: Option<String>,
     pub temperature: Option<f64>,
+    /// Fields of the user's choice, which are sent as they are and beat all others.
+    pub extra: Map<String, Value>,
+}
+
+impl Parameters {
+    /// As fields of a request.
+    pub fn fields(&self) -> Map<String, Value> {
+        let switch = |on| serde_json::json!({"type": if on { "enabled" } else { "disabled" }});
+        let own = [
+            ("thinking", self.thinking.map(switch)),
+            ("reasoning_effort", self.reasoning_effort.as_deref().map(Value::from)),
+            ("temperature", self.temperature.map(Value::from)),
+        ];
+        own.into_iter()
+            .filter_map(|(name, value)| Some((name.to_owned(), value?)))
+            .chain(self.extra.clone())
+            .collect()
+    }
+}
+
+/// A request parameter as people type one. The error is a cause, for the caller to place.
+pub fn parse_parameter(key: &str, value: &str) -> Result<(String, Value), String> {
+    let value = serde_json::from_str(value).unwrap_or_else(|_| {
+        match value.trim().to_lowercase().as_str() {
+            "true" => true.into(),
+            "false" => false.into(),
+            "null" | "none" => Value::Null,
+            _ => value.into(),
+        }
+    });
+    checked_parameter(key, value)
+}
+
+pub fn checked_parameter(key: &str, value: Value) -> Result<(String, Value), String> {
+    match key.trim() {
+        "" => Err("a parameter's key is empty".into()),
+        own @ ("messages" | "tools") => {
+            Err(format!("`{own}` is made from the transcript, and cannot be set"))
+        }
+        key => Ok((key.to_owned(), value)),
+    }
 }
 
 /// Reads a temperature, which every service keeps between 0 and 2.

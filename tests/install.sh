@@ -67,6 +67,9 @@ install_test_programs() {
     provide bash4 bash 'bash=4.4'
     provide starship starship starship
     provide zoxide zoxide zoxide
+    # `rclone serve s3` needs 1.65.
+    provide rclone-s3 rclone rclone
+    has rclone || ln -sf rclone-s3 "$tools/bin/rclone"
     # `fzf --bash` needs 0.48.
     fzf --bash >/dev/null 2>&1 || {
         from_conda fzf fzf

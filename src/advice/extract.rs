@@ -81,6 +81,12 @@ pub fn extract(
     (!command.is_empty()).then_some(Proposal { command, explanation })
 }
 
+/// Whether a reply sets a command apart, in a block or after a prompt, and does not merely mention one.
+pub fn sets_a_command_apart(reply: &str, is_installed: &dyn Fn(&str) -> bool) -> bool {
+    let candidates = candidates(&blocks::split(reply), true, &Judge { is_installed });
+    candidates.iter().any(|candidate| candidate.marking >= Marking::OwnLine)
+}
+
 /// Every command that the reply offers, in order.
 fn candidates(parts: &[Part<'_>], is_whole: bool, judge: &Judge<'_>) -> Vec<Candidate> {
     let mut candidates = Vec::new();

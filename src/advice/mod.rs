@@ -6,4 +6,4 @@ mod prose;
 mod session;
 mod wording;
 
-pub use extract::{Proposal, extract};
+pub use extract::{Proposal, extract, sets_a_command_apart};

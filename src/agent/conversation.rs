@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::trust::{self, Pin};
 use crate::config::{Config, Settings};
+use crate::context::capability::Capability;
 use crate::context::{self, Mode};
 use crate::error::{Error, Result};
 use crate::event::Observer;
@@ -18,7 +19,7 @@ use crate::tools::{
     self, BUILT_IN_NAMES, MANUAL_TOOL, OUTPUT_TOOL, Secrets, Toolbox, WRITING_NAMES,
 };
 use crate::transcript::entry::{self, ContextKind};
-use crate::transcript::{self, Element, Transcript, store};
+use crate::transcript::{self, Choice, Edit, Element, Transcript, store};
 
 const STORED_WINDOW: usize = 20;
 
@@ -50,16 +51,29 @@ impl Input {
     }
 }
 
+/// What holds for all the requests of one turn.
+pub struct Setup {
+    pub mode: Mode,
+    pub toolbox: Toolbox,
+    /// Those of its capabilities.
+    parameters: serde_json::Map<String, serde_json::Value>,
+}
+
 pub struct Conversation<'a> {
     pub transcript: Transcript,
     pub place: Place,
     pub settings: &'a Settings,
-    config_path: Option<&'a Path>,
+    pub config: &'a Config,
     pub secrets: Secrets,
     pub live_shell: Option<LiveShell>,
+    /// What happens between turns must be written with pyxchat's elements alone.
+    pub is_plain: bool,
+    /// An answer that is being asked for again. It is not sent, and the next one replaces it.
+    pub(super) rejected: Vec<Element>,
     /// How far the journal will have been handed over, once the next save succeeds.
     journal_cursor: Option<u64>,
     save_failure: Option<Error>,
+    announced: Option<CommandRecord>,
 }
 
 impl<'a> Conversation<'a> {
@@ -68,11 +82,14 @@ impl<'a> Conversation<'a> {
             transcript,
             place,
             settings: &config.settings,
-            config_path: config.path.as_deref(),
+            config,
             secrets,
             live_shell: None,
+            is_plain: false,
+            rejected: Vec::new(),
             journal_cursor: None,
             save_failure: None,
+            announced: None,
         }
     }
 
@@ -80,30 +97,54 @@ impl<'a> Conversation<'a> {
         matches!(self.place, Place::OwnSession | Place::OtherSession)
     }
 
-    fn privacy(&self) -> Privacy<'_> {
+    pub fn privacy(&self) -> Privacy<'_> {
         Privacy { settings: &self.settings.shell, masker: &self.secrets.masker }
     }
 
-    /// Adds the shell's new commands, and the environment and instructions if they have changed.
-    pub fn add_context(
+    /// Gets a turn ready: adds the shell's new commands, and whatever else goes along if it has changed.
+    pub fn prepare(
         &mut self,
         mode: Mode,
         shell: &RunningShell,
         observer: &dyn Observer,
-    ) -> Result<()> {
-        let Some(instructions) = mode.instructions() else { return Ok(()) };
-        let environment =
-            self.secrets.masker.mask(&context::describe(shell, observer)?).into_owned();
-        self.add_shell_commands();
-        for (kind, text) in
-            [(ContextKind::Environment, environment), (ContextKind::Instructions, instructions)]
-        {
-            let element = entry::context(kind, &text);
-            if self.transcript.document().context(kind) != Some(&element.text) {
-                self.transcript.append(element);
+    ) -> Result<Setup> {
+        let capabilities = self.capabilities(mode, observer)?;
+        let toolbox = self.toolbox(mode, &capabilities, observer)?;
+        let instructions = self.instructions(mode, &capabilities, shell)?;
+        let references = self.references(observer)?;
+        if mode == Mode::PlainChat {
+            let text = format!("{instructions}\n{references}");
+            if self.transcript.document().plain_instructions().unwrap_or_default() != text.trim() {
+                self.keep(mode, "context", entry::context(ContextKind::Instructions, text.trim()));
+            }
+        } else {
+            let environment =
+                self.secrets.masker.mask(&context::describe(shell, observer)?).into_owned();
+            self.add_shell_commands();
+            for (kind, text) in [
+                (ContextKind::Environment, environment),
+                (ContextKind::Instructions, instructions),
+                (ContextKind::References, references),
+            ] {
+                let element = entry::context(kind, &text);
+                if self.transcript.document().context(kind).unwrap_or_default() != element.text {
+                    self.transcript.append(element);
+                }
             }
         }
-        Ok(())
+        let parameters =
+            capabilities.into_iter().flat_map(|capability| capability.parameters).collect();
+        Ok(Setup { mode, toolbox, parameters })
+    }
+
+    /// Adds an element of our own. A plain chat has room for those only in `<meta>`.
+    pub(super) fn keep(&mut self, mode: Mode, name: &'static str, element: Element) {
+        if mode == Mode::PlainChat {
+            let elements = Vec::from_iter((!element.text.is_empty()).then_some(element));
+            self.transcript.edit(Edit::SetMeta { name, key: None, elements });
+        } else {
+            self.transcript.append(element);
+        }
     }
 
     pub fn add_shell_commands(&mut self) {
@@ -129,14 +170,39 @@ impl<'a> Conversation<'a> {
     }
 
     /// Adds the user's message, and returns what to take back if no answer comes.
-    pub fn add_input(&mut self, input: &Input) -> Vec<Element> {
-        let attachment = input.attachment.as_ref().map(|(kind, text)| entry::context(*kind, text));
-        let message = self.dated(entry::user(&input.words));
-        attachment
-            .into_iter()
-            .chain([message])
-            .map(|element| self.transcript.append(element))
-            .collect()
+    pub fn add_input(
+        &mut self,
+        input: &Input,
+        mode: Mode,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Element>> {
+        let mut added = self.add_attachments(input, mode, observer)?;
+        added.push(self.transcript.append(self.dated(entry::user(&input.words))));
+        Ok(added)
+    }
+
+    /// Adds what goes with a message: its attachment, and the passages that suit it.
+    pub(super) fn add_attachments(
+        &mut self,
+        input: &Input,
+        mode: Mode,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Element>> {
+        let passages =
+            self.passages(&input.words, observer)?.map(|text| (ContextKind::Knowledge, text));
+        let mut elements: Vec<_> = passages
+            .iter()
+            .chain(&input.attachment)
+            .map(|(kind, text)| entry::context(*kind, text))
+            .collect();
+        if mode == Mode::PlainChat {
+            elements = elements
+                .iter()
+                .filter_map(context::preface_of)
+                .map(|text| entry::remark(&text))
+                .collect();
+        }
+        Ok(elements.into_iter().map(|element| self.transcript.append(element)).collect())
     }
 
     /// A file keeps to pyxchat's plain form.
@@ -144,34 +210,61 @@ impl<'a> Conversation<'a> {
         element.with_some("time", self.is_stored().then(message::now))
     }
 
-    pub fn request(&self, mode: Mode, toolbox: &Toolbox, stream: bool) -> Request {
-        let document = self.transcript.document();
-        let usual_window = if self.is_stored() { STORED_WINDOW } else { 0 };
-        let window = self.settings.history.max_messages.unwrap_or(usual_window);
-        let messages = context::messages(document, mode, window, &self.settings.shell);
-        let purpose = if mode == Mode::Command { Purpose::Command } else { Purpose::Answer };
-        Request {
-            messages,
-            tools: toolbox.specs().to_vec(),
-            parameters: document.parameters(),
-            stream,
-            purpose,
-        }
+    /// The most messages that are sent; 0 is all.
+    pub(super) fn window(&self) -> usize {
+        self.settings.history.max_messages.unwrap_or(if self.is_stored() {
+            STORED_WINDOW
+        } else {
+            0
+        })
     }
 
-    /// Tells the user if output goes along that they may not expect to.
-    pub fn announce_output(&self, mode: Mode, observer: &dyn Observer) {
-        if let Some(command) =
-            context::command_with_output(self.transcript.document(), mode, &self.settings.shell)
-        {
+    pub fn request(
+        &self,
+        Setup { mode, toolbox, parameters: usual }: &Setup,
+        stream: bool,
+    ) -> Request {
+        let (document, mode) = (self.transcript.document(), *mode);
+        let messages = if self.rejected.is_empty() {
+            context::messages(document, mode, self.window(), &self.settings.shell)
+        } else {
+            let mut without = document.clone();
+            self.rejected.iter().for_each(|element| without.apply(&Edit::Retire(element.clone())));
+            context::messages(&without, mode, self.window(), &self.settings.shell)
+        };
+
+        let mut parameters = document.parameters();
+        parameters.extra = usual.clone().into_iter().chain(parameters.fields()).collect();
+        let purpose = if mode == Mode::Command { Purpose::Command } else { Purpose::Answer };
+        Request { messages, tools: toolbox.specs().to_vec(), parameters, stream, purpose }
+    }
+
+    /// Tells the user, once, if output goes along that they may not expect to.
+    pub fn announce_output(&mut self, mode: Mode, observer: &dyn Observer) {
+        let sent =
+            context::command_with_output(self.transcript.document(), mode, &self.settings.shell);
+        if let Some(command) = sent.as_ref().filter(|_| sent != self.announced) {
             observer.notice(&format!("sending the output of `{}`", command.brief()));
         }
+        self.announced = sent;
     }
 
     /// The tools for a turn. Made anew each time, since the file may have been edited.
-    pub fn toolbox(&self, mode: Mode, observer: &dyn Observer) -> Result<Toolbox> {
-        let built_in = if mode == Mode::PlainChat { &[][..] } else { &BUILT_IN_NAMES };
-        let wanted = built_in.iter().copied().chain(self.transcript.document().declared_tools());
+    pub fn toolbox(
+        &self,
+        mode: Mode,
+        capabilities: &[Capability],
+        observer: &dyn Observer,
+    ) -> Result<Toolbox> {
+        let document = self.transcript.document();
+        let mut usual = match capabilities.iter().find_map(|capability| capability.tools.clone()) {
+            Some(tools) => tools,
+            None if mode == Mode::PlainChat => Vec::new(),
+            None => BUILT_IN_NAMES.map(String::from).to_vec(),
+        };
+        let off = document.chosen(Choice::ToolOff);
+        usual.retain(|name| !off.iter().any(|off| off.eq_ignore_ascii_case(name)));
+        let wanted = usual.iter().map(String::as_str).chain(document.declared_tools());
         let mut names = Vec::new();
         // To explain a command, the model has no call to run one.
         for name in wanted.filter(|_| mode != Mode::Explain) {
@@ -194,7 +287,7 @@ impl<'a> Conversation<'a> {
         // These say what the sandbox is, so whatever runs inside it must not rewrite them.
         let own_files = [
             Some(self.transcript.path().to_owned()),
-            self.config_path.map(Path::to_owned),
+            self.config.path.clone(),
             paths::config_dir().ok(),
             paths::data_dir().ok(),
         ];
@@ -250,16 +343,43 @@ impl<'a> Conversation<'a> {
 
     /// Records what became of a proposal that did not run.
     pub fn note_outcome(&mut self, outcome: &str, observer: &dyn Observer) -> Result<()> {
-        self.record(
-            entry::context(ContextKind::Outcome, &self.secrets.masker.mask(outcome)),
-            observer,
-        )
+        let outcome = self.secrets.masker.mask(outcome);
+        let element = if self.is_plain {
+            entry::remark(&format!("({outcome})"))
+        } else {
+            entry::context(ContextKind::Outcome, &outcome)
+        };
+        self.record(element, observer)
     }
 
     pub fn record_command(&mut self, record: CommandRecord, observer: &dyn Observer) -> Result<()> {
-        self.privacy()
-            .screen(record)
-            .map_or(Ok(()), |record| self.record(entry::command(&record), observer))
+        let Some(record) = self.privacy().screen(record) else { return Ok(()) };
+        let element = if self.is_plain {
+            entry::command_remark(&record, &context::as_remark(&record, &self.settings.shell))
+        } else {
+            entry::command(&record)
+        };
+        self.record(element, observer)
+    }
+
+    /// Makes changes between turns, on the file as it is now, and saves them.
+    pub fn change(
+        &mut self,
+        edits: impl IntoIterator<Item = Edit>,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        self.transcript.lock(observer)?;
+        edits.into_iter().for_each(|edit| self.transcript.edit(edit));
+        let saved = self.save(observer);
+        self.transcript.unlock();
+        saved
+    }
+
+    /// Catches up with what others have written to the file.
+    pub fn refresh(&mut self, observer: &dyn Observer) -> Result<()> {
+        let locked = self.transcript.lock(observer);
+        self.transcript.unlock();
+        locked
     }
 
     fn record(&mut self, element: Element, observer: &dyn Observer) -> Result<()> {

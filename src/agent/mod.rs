@@ -1,8 +1,10 @@
 //! The tool loop and the one gate. They meet the user only through [`Frontend`].
 
+mod choices;
 mod conversation;
 mod frontend;
 mod gate;
+mod summary;
 mod turn;
 
 pub use conversation::{Conversation, Input, Place};

@@ -2,7 +2,7 @@
 //!
 //! Each message is saved as it happens, and the transcript stays locked for the whole turn.
 
-use super::conversation::{Conversation, Input};
+use super::conversation::{Conversation, Input, Setup};
 use super::frontend::Frontend;
 use super::gate::{Gate, Origin, Verdict, surroundings};
 use crate::config::{DeclaredRisk, trust};
@@ -16,8 +16,8 @@ use crate::message::{ToolCall, Usage};
 use crate::shell::RunningShell;
 use crate::syntax::Dialect;
 use crate::text;
-use crate::tools::{Action, Toolbox};
-use crate::transcript::entry;
+use crate::tools::{Action, Toolbox, report};
+use crate::transcript::{Edit, Element, entry};
 
 #[derive(Clone, Copy, Default)]
 pub struct Tokens {
@@ -27,6 +27,17 @@ pub struct Tokens {
     pub usage: Option<Usage>,
     /// The requests of all turns.
     pub requests: usize,
+    pub total: Usage,
+}
+
+impl Tokens {
+    pub(super) fn count(&mut self, usage: Option<Usage>) {
+        self.requests += 1;
+        if let Some(usage) = usage {
+            *self.usage.get_or_insert_default() += usage;
+            self.total += usage;
+        }
+    }
 }
 
 pub struct Agent<'a> {
@@ -42,21 +53,24 @@ pub struct Agent<'a> {
 impl<'a> Agent<'a> {
     pub fn turn(&mut self, mode: Mode, input: &Input) -> Result<Reply> {
         self.locked(|agent| {
-            let toolbox = agent.conversation.toolbox(mode, agent.frontend)?;
-            agent.conversation.add_context(mode, &agent.shell, agent.frontend)?;
+            let setup = agent.conversation.prepare(mode, &agent.shell, agent.frontend)?;
             agent.conversation.announce_output(mode, agent.frontend);
-            let typed = agent.conversation.add_input(input);
-            let outcome = agent.steps(mode, &toolbox);
-            // Once a reply is on record, taking its question back would leave it an orphan.
-            if outcome.is_err() && agent.tokens.steps == 0 {
-                typed
-                    .into_iter()
-                    .rev()
-                    .for_each(|element| agent.conversation.transcript.take_back(element));
-                agent.conversation.save(agent.frontend)?;
-            }
-            outcome
+            let typed = agent.conversation.add_input(input, mode, agent.frontend)?;
+            agent.answer(&setup, typed)
         })
+    }
+
+    /// `added` is taken back if no reply comes. Once one is on record, that would leave it an orphan.
+    fn answer(&mut self, setup: &Setup, added: Vec<Element>) -> Result<Reply> {
+        let outcome = self.steps(setup);
+        if outcome.is_err() && self.tokens.steps == 0 {
+            added
+                .into_iter()
+                .rev()
+                .for_each(|element| self.conversation.transcript.take_back(element));
+            self.conversation.save(self.frontend)?;
+        }
+        outcome
     }
 
     /// Answers the `<user>` that a file ends in, unless another process got there first.
@@ -66,9 +80,38 @@ impl<'a> Agent<'a> {
             let Some(question) = transcript.document().unanswered().cloned() else {
                 return Ok(None);
             };
+            let input = Input::new(&question.text);
             transcript.answer(question);
-            let toolbox = agent.conversation.toolbox(Mode::PlainChat, agent.frontend)?;
-            agent.steps(Mode::PlainChat, &toolbox).map(Some)
+            let setup =
+                agent.conversation.prepare(Mode::PlainChat, &agent.shell, agent.frontend)?;
+            let added =
+                agent.conversation.add_attachments(&input, Mode::PlainChat, agent.frontend)?;
+            agent.answer(&setup, added).map(Some)
+        })
+    }
+
+    /// Answers the last question again. Its tools are not run again, and the old answer stays until there is a new one.
+    pub fn regenerate(&mut self, mode: Mode) -> Result<Reply> {
+        self.locked(|agent| {
+            let document = agent.conversation.transcript.document();
+            if !document.elements().any(entry::is_question) {
+                return Err(
+                    Error::failed("there is no message to answer again").hint("Type one first.")
+                );
+            }
+            let said = document.elements().rev().take_while(|element| !entry::is_question(element));
+            let last = said.take_while(|element| {
+                element.name != "tool" && element.get("tool_calls").is_none()
+            });
+            let rejected = last
+                .filter(|element| text::lists("assistant think", &element.name))
+                .cloned()
+                .collect();
+            let setup = agent.conversation.prepare(mode, &agent.shell, agent.frontend)?;
+            agent.conversation.rejected = rejected;
+            let outcome = agent.steps(&setup);
+            agent.conversation.rejected.clear();
+            outcome
         })
     }
 
@@ -79,11 +122,13 @@ impl<'a> Agent<'a> {
         outcome
     }
 
-    fn steps(&mut self, mode: Mode, toolbox: &Toolbox) -> Result<Reply> {
+    fn steps(&mut self, setup: &Setup) -> Result<Reply> {
+        let (mode, toolbox) = (setup.mode, &setup.toolbox);
         let max_steps = self.conversation.settings.safety.max_steps;
         self.conversation.save(self.frontend)?;
+        self.summarize(mode)?;
         while self.tokens.steps < max_steps {
-            let request = self.conversation.request(mode, toolbox, self.stream);
+            let request = self.conversation.request(setup, self.stream);
             let reply = self.client.complete(request, self.frontend)?;
             self.record(&reply)?;
             if reply.message.calls.is_empty() {
@@ -93,13 +138,17 @@ impl<'a> Agent<'a> {
                 let outcome = self.call(call, toolbox);
                 let result =
                     outcome.as_ref().map_or_else(|error| toolbox.failure(error), String::clone);
-                self.conversation.transcript.append(entry::tool_result(call.id(), &result));
+                let number =
+                    self.conversation.transcript.document().last_result_number().saturating_add(1);
+                let numbered = entry::tool_result(call.id(), &result)
+                    .with_some("n", self.conversation.is_stored().then_some(number));
+                self.conversation.transcript.append(self.conversation.dated(numbered));
                 self.conversation.save(self.frontend)?;
                 match outcome {
                     Err(error) if error.ends_the_run() => return Err(error),
                     // A proposal's look-ups are a means, and their results would bury it.
                     Ok(_) if mode == Mode::Command => {}
-                    _ => self.frontend.event(Event::ToolResult(&result))?,
+                    _ => self.frontend.event(Event::ToolResult { number, text: &result })?,
                 }
             }
         }
@@ -112,9 +161,9 @@ impl<'a> Agent<'a> {
 
     fn record(&mut self, reply: &Reply) -> Result<()> {
         self.tokens.steps += 1;
-        self.tokens.requests += 1;
-        if let Some(usage) = reply.usage {
-            *self.tokens.usage.get_or_insert_default() += usage;
+        self.tokens.count(reply.usage);
+        for element in std::mem::take(&mut self.conversation.rejected) {
+            self.conversation.transcript.edit(Edit::Retire(element));
         }
         if !reply.message.reasoning.is_empty() {
             self.conversation.transcript.append(entry::think(&reply.message.reasoning));
@@ -168,7 +217,7 @@ impl<'a> Agent<'a> {
                 let called = line.clone();
                 let verdict = gate.command(line, Dialect::Bash, Origin::Tool(*risk), None)?;
                 if *line != called {
-                    preface = format!("[The user changed the command to: {}]\n", masker.mask(line));
+                    preface = report::changed_to(&masker.mask(line));
                 }
                 verdict
             }

@@ -1,10 +1,12 @@
 //! The command line's definitions.
 
+mod session;
 mod words;
 
 use std::path::PathBuf;
 
 use clap::{ArgAction, Args, Parser, Subcommand};
+pub use session::{Format, SessionAction};
 pub use words::arrange;
 
 use crate::shell::capture::Reach;
@@ -102,6 +104,14 @@ pub enum Command {
         json: bool,
         /// The words that the request would carry
         words: Vec<String>,
+    },
+    /// List, search, fork, export and sync the stored transcripts
+    #[command(
+        after_help = "Examples:\n  xchat session search nginx\n  xchat session fork --turn 3\n  xchat session export --format script"
+    )]
+    Session {
+        #[command(subcommand)]
+        action: SessionAction,
     },
     /// List, show, add and remove the recipes that answer with no model
     #[command(
@@ -276,6 +286,9 @@ pub struct Options {
     /// Agree to every question, danger too
     #[arg(short, long, global = true, help_heading = "Tools")]
     pub yes: bool,
+
+    #[command(flatten)]
+    pub chosen: session::Chosen,
 }
 
 #[derive(Args)]

@@ -19,6 +19,7 @@ use crate::shell::{LiveShell, RunningShell};
 use crate::syntax::Dialect;
 use crate::text::{self, escape};
 use crate::tools::{self, Secrets};
+use crate::transcript::entry::ContextKind;
 use crate::transcript::{Document, Edit, Transcript, store};
 use crate::ui::{self, Ui};
 use crate::{interrupt, paths};
@@ -155,6 +156,7 @@ impl<'a> App<'a> {
     pub fn edits(&self, path: &Path, place: Place) -> Result<Vec<Edit>> {
         let Options { system, tool, workdir, .. } = self.options;
         let mut edits = self.tool_declarations(&tool.join(","))?;
+        edits.extend(self.choice_edits(path)?);
         let system = system.as_deref().filter(|text| !text.trim().is_empty());
         edits.extend(
             system
@@ -204,10 +206,11 @@ impl<'a> App<'a> {
     pub fn with_agent<T>(
         &self,
         conversation: Conversation<'_>,
-        client: Client,
+        mut client: Client,
         dialect: Option<Dialect>,
         work: impl FnOnce(&mut Agent<'_>) -> Result<T>,
     ) -> Result<T> {
+        self.saved_model(&conversation, &client.address()).inspect(|model| client.set_model(model));
         let mut agent = Agent {
             conversation,
             client,
@@ -250,13 +253,20 @@ impl<'a> App<'a> {
         !self.options.no_stream && !is_switched_on("NO_STREAM")
     }
 
-    /// One turn whose answer streams to stdout.
-    pub fn converse(&self, agent: &mut Agent<'_>, mode: Mode, mut input: Input) -> Result<()> {
-        // A file's chat sends exactly what was written, short of our own keys.
+    /// A file's chat sends exactly what was written, short of our own keys.
+    pub fn masked(&self, mode: Mode, mut input: Input) -> Input {
         if mode != Mode::PlainChat {
             input.words = self.secrets.masker.mask(&input.words).into_owned();
         }
-        let outcome = agent.turn(mode, &input);
+        if let Some((ContextKind::Manual, facts)) = &mut input.attachment {
+            *facts = self.secrets.masker.mask(facts).into_owned();
+        }
+        input
+    }
+
+    /// One turn whose answer streams to stdout.
+    pub fn converse(&self, agent: &mut Agent<'_>, mode: Mode, input: Input) -> Result<()> {
+        let outcome = agent.turn(mode, &self.masked(mode, input));
         self.conclude(agent, outcome.map(Some))
     }
 

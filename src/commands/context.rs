@@ -23,7 +23,7 @@ pub fn run(
     ui: &Ui,
 ) -> Result<()> {
     let app = App::for_copilot(options, ui)?;
-    let endpoint = app.endpoint()?;
+    let mut endpoint = app.endpoint()?;
     let masker = &app.secrets.masker;
     let mode = if for_command { Mode::Command } else { Mode::Ask };
     let input = match words {
@@ -35,13 +35,16 @@ pub fn run(
         _ => Input::new(&masker.mask(words)).with(ContextKind::Attachment, ask::attachment(&app)?),
     };
     let mut conversation = app.unsaved_conversation()?;
-    let toolbox = conversation.toolbox(mode, ui)?;
-    conversation.add_context(mode, &RunningShell::detect(None), ui)?;
-    conversation.add_input(&input);
+    let setup = conversation.prepare(mode, &RunningShell::detect(None), ui)?;
+    conversation.add_input(&input, mode, ui)?;
+    if let Some(endpoint) = &mut endpoint
+        && let Some(model) = app.saved_model(&conversation, &endpoint.address())
+    {
+        endpoint.model = model;
+    }
     let quirks = endpoint.as_ref().map(Quirks::of).unwrap_or_default();
-    let body = Value::Object(
-        conversation.request(mode, &toolbox, app.streams()).body(endpoint.as_ref(), &quirks),
-    );
+    let body =
+        Value::Object(conversation.request(&setup, app.streams()).body(endpoint.as_ref(), &quirks));
 
     match endpoint {
         Some(endpoint) => {

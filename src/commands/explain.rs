@@ -36,7 +36,20 @@ pub fn run(options: &Options, examined: &Examined, words: &[String], ui: &Ui) ->
 
 pub fn explain(app: &mut App<'_>, line: &str, dialect: Option<Dialect>) -> Result<()> {
     let examination = Examination::new(app, line, dialect)?;
-    let Examination { inspector, script, rating, findings } = &examination;
+    let input = show(app, &examination, line)?;
+    app.if_model("Explained offline, with no model.", |app, client| {
+        app.ui.print("\n")?;
+
+        app.with_agent(app.conversation()?, client, None, |agent| {
+            app.converse(agent, Mode::Explain, input)
+        })
+    })
+    .map(drop)
+}
+
+/// Shows each part, and returns what asks a model about the whole.
+pub fn show(app: &App<'_>, examination: &Examination, line: &str) -> Result<Input> {
+    let Examination { inspector, script, rating, findings } = examination;
     let explanation = inspector.explain(script);
     app.ui.print_report(|layout| {
         format!(
@@ -46,20 +59,10 @@ pub fn explain(app: &mut App<'_>, line: &str, dialect: Option<Dialect>) -> Resul
             layout.findings(findings)
         )
     })?;
-    app.if_model("Explained offline, with no model.", |app, client| {
-        app.ui.print("\n")?;
-        let words = format!(
-            "Explain this {} command:\n```\n{}\n```",
-            inspector.dialect.name(),
-            line.trim()
-        );
-        let facts = app.secrets.masker.mask(&facts(&examination, &explanation)).into_owned();
-        let input = Input::new(&words).with(ContextKind::Manual, Some(facts));
-        app.with_agent(app.conversation()?, client, None, |agent| {
-            app.converse(agent, Mode::Explain, input)
-        })
-    })
-    .map(drop)
+    let words =
+        format!("Explain this {} command:\n```\n{}\n```", inspector.dialect.name(), line.trim());
+    let facts = facts(examination, &explanation);
+    Ok(Input::new(&words).with(ContextKind::Manual, Some(facts)))
 }
 
 fn facts(Examination { rating, findings, .. }: &Examination, explanation: &Explanation) -> String {

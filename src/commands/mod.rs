@@ -5,6 +5,7 @@ mod app;
 mod ask;
 mod chat;
 mod check;
+mod choices;
 mod cmd;
 mod completions;
 mod context;
@@ -18,6 +19,7 @@ mod offline;
 mod providers;
 mod repl;
 mod run;
+mod session;
 mod trust;
 mod wizard;
 
@@ -75,6 +77,7 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
         }
         Some(Command::Init { shell, capture }) => hook::init(&options, shell, capture, ui),
         Some(Command::Notebook { action }) => notebook::run(&options, action, ui),
+        Some(Command::Session { action }) => session::run(options, action, ui),
         Some(Command::Trust) => trust::run(&options, ui),
         Some(Command::Completions { shell }) => completions::run(shell, ui),
         None if chat.tools => ui.print_lines(&BUILT_IN_NAMES.join(",")),

@@ -5,7 +5,7 @@ use super::offline::notebooks;
 use crate::cli::{NotebookAction, Options};
 use crate::error::{Error, Result};
 use crate::event::Observer;
-use crate::notebook::{Listed, Notebook, memory, store};
+use crate::notebook::{Listed, Notebook, find, memory, store};
 use crate::syntax::Dialect;
 use crate::text::secrets::contains_mask;
 use crate::text::{self, clip};
@@ -51,36 +51,6 @@ pub fn run(options: &Options, action: NotebookAction, ui: &Ui) -> Result<()> {
         }
         NotebookAction::Remove { recipe } => remove(&recipe, options.yes, ui),
     }
-}
-
-/// The recipes that `NOTEBOOK`, `NOTEBOOK:ID` or `ID` names.
-fn find<'a>(notebooks: &'a [Notebook], reference: &str) -> Result<Vec<Listed<'a>>> {
-    let all = || {
-        notebooks.iter().flat_map(|notebook| {
-            notebook.recipes.iter().map(move |recipe| Listed { notebook, recipe })
-        })
-    };
-    let is_notebook =
-        reference == store::MEMORY || notebooks.iter().any(|notebook| notebook.name == reference);
-    let is_it = |listed: &Listed<'_>| match is_notebook {
-        true => listed.notebook.name == reference,
-        false => listed.recipe.id == reference || listed.name() == reference,
-    };
-    let found: Vec<_> = all().filter(is_it).collect();
-    if found.is_empty() && !is_notebook {
-        let names = notebooks
-            .iter()
-            .map(|notebook| notebook.name.as_str())
-            .chain(all().map(|listed| listed.recipe.id.as_str()));
-        let hint = text::nearest(reference.rsplit(':').next().unwrap_or(reference), names);
-        let hint = hint.map_or("`xchat notebook list` names the notebooks.".into(), |near| {
-            format!("Did you mean `{near}`?")
-        });
-        return Err(
-            Error::failed(format!("there is no notebook or recipe `{reference}`")).hint(hint)
-        );
-    }
-    Ok(found)
 }
 
 fn add(app: &App<'_>, name: &str, words: &str) -> Result<()> {

@@ -79,14 +79,7 @@ fn pick(
     }
     for (number, (listed, form)) in (1..).zip(&forms) {
         ui.show_aside(&format!("{number}. {}", clip::line(&form.replace('\n', "; "), 100)));
-        ui.notice(&format!(
-            "   {}",
-            if listed.recipe.does.is_empty() {
-                &listed.recipe.asks[0]
-            } else {
-                &listed.recipe.does
-            }
-        ));
+        ui.notice(&format!("   {}", listed.recipe.summary()));
     }
     let programs = forms
         .iter()
@@ -161,12 +154,7 @@ pub fn examples(app: &App<'_>, request: &str, dialect: Dialect) -> Option<String
     let examples = with_system(dialect, |system| {
         let example = |listed: &Listed<'_>| {
             let (form, _) = listed.form(system).filter(|(_, is_installed)| *is_installed)?;
-            let words = if listed.recipe.does.is_empty() {
-                &listed.recipe.asks[0]
-            } else {
-                &listed.recipe.does
-            };
-            Some(format!("# {words}\n{form}"))
+            Some(format!("# {}\n{form}", listed.recipe.summary()))
         };
         let whole = library
             .answer(request, system)

@@ -10,7 +10,7 @@ use crate::config::trust::Pin;
 use crate::config::{Config, FolderConfig, FolderFile, Untrusted};
 use crate::error::{Error, Result};
 use crate::event::Observer;
-use crate::transcript::Transcript;
+use crate::transcript::{Choice, Transcript};
 use crate::ui::{self, Ui};
 use crate::{paths, tools};
 
@@ -39,6 +39,12 @@ pub fn run(options: &Options, ui: &Ui) -> Result<()> {
         let root = tools::existing_root(&paths::expand_home(dir))?;
         Pin::sandbox(chat, &root)?.set()?;
         lines.push(format!("Trusted ./chat.xml to give its tools {}.", root.display()));
+    }
+    for choice in Choice::REFERENCES {
+        for name in document.iter().flat_map(|document| document.chosen(choice)) {
+            Pin::reference(chat, choice.element_name(), &name)?.set()?;
+            lines.push(format!("Trusted ./chat.xml to attach {name}."));
+        }
     }
     if lines.is_empty() {
         return Err(Error::failed("there is nothing here to trust")

@@ -106,7 +106,6 @@ const SAFETY_KEYS: &[Setter<Settings>] = keys! {
     },
 };
 
-// The keys that are checked and dropped belong to features that this version lacks.
 const SHELL_KEYS: &[Setter<Settings>] = keys! {
     "history" => |to, value| to.shell.history = value.count()?,
     "send_output" => |to, value| to.shell.send_output = value.boolean()?,
@@ -118,8 +117,8 @@ const SHELL_KEYS: &[Setter<Settings>] = keys! {
 
 const HISTORY_KEYS: &[Setter<Settings>] = keys! {
     "max_messages" => |to, value| to.history.max_messages = Some(value.count()?),
-    "summarize" => |_, value| value.boolean()?,
-    "sync" => |_, value| value.expanded()?,
+    "summarize" => |to, value| to.history.summarize = value.boolean()?,
+    "sync" => |to, value| to.history.sync = value.expanded()?,
 };
 
 const FIXED_SECTIONS: [(&str, &[Setter<Settings>]); 4] = [

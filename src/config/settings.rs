@@ -194,10 +194,13 @@ impl Key {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct HistorySettings {
     /// `None` leaves it to the kind of transcript; 0 is no limit.
     pub max_messages: Option<usize>,
+    pub summarize: bool,
+    /// An rclone remote, or a folder.
+    pub sync: Option<Expanded>,
 }
 
 #[cfg(test)]

@@ -27,6 +27,11 @@ impl Pin {
         Self::new("sandbox", chat, root.as_os_str().as_bytes())
     }
 
+    /// The pin for a chat that has something of the user's attached, such as a knowledge base.
+    pub fn reference(chat: &Path, kind: &str, name: &str) -> Result<Self> {
+        Self::new(kind, chat, name.as_bytes())
+    }
+
     /// The pin that records a "no" to this one, so that the question is asked only once.
     pub fn refusal(&self) -> Self {
         Self { file: self.file.with_extension("declined") }

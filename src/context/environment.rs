@@ -21,6 +21,18 @@ pub fn describe(shell: &RunningShell, observer: &dyn Observer) -> Result<String>
     Ok(lines.join("\n"))
 }
 
+/// Puts the facts into a capability's prompt.
+pub fn fill_in(prompt: &str, shell: &RunningShell) -> Result<String> {
+    let mut prompt = prompt.replace("{shell}", shell.dialect.name());
+    if prompt.contains("{os}") {
+        prompt = prompt.replace("{os}", &operating_system());
+    }
+    if prompt.contains("{cwd}") {
+        prompt = prompt.replace("{cwd}", &paths::working_dir()?.to_string_lossy());
+    }
+    Ok(prompt)
+}
+
 fn operating_system() -> String {
     let release = fs::read_to_string("/etc/os-release").unwrap_or_default();
     let distribution = release.lines().find_map(|line| line.strip_prefix("PRETTY_NAME="));

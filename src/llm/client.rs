@@ -53,6 +53,16 @@ impl Client {
         &self.endpoint.model
     }
 
+    pub fn set_model(&mut self, name: &str) {
+        self.endpoint.model = name.to_owned();
+        // What one model refused, another may take.
+        self.quirks = Quirks::of(&self.endpoint);
+    }
+
+    pub fn address(&self) -> String {
+        self.endpoint.address()
+    }
+
     pub fn complete(&mut self, mut request: Request, observer: &dyn Observer) -> Result<Reply> {
         let (mut retries, mut has_trimmed) = (0, false);
         loop {

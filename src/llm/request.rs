@@ -60,21 +60,21 @@ impl Request {
         let wire = |message| to_wire(message, include_think, address.as_deref());
         let messages: Vec<_> = in_accepted_order(&self.messages).into_iter().map(wire).collect();
         let tools = self.tools.iter().map(|tool| json!({"type": "function", "function": tool}));
-        let Parameters { thinking, reasoning_effort, temperature } = &self.parameters;
+        let extra = self.parameters.fields();
+        let stream = extra.get("stream").and_then(Value::as_bool).unwrap_or(self.stream);
         let fields = [
             ("model", endpoint.map(|endpoint| endpoint.model.as_str().into())),
             ("messages", Some(Value::Array(messages))),
             ("tools", has_tools.then(|| tools.collect())),
-            ("stream", Some(self.stream.into())),
-            ("stream_options", self.stream.then(|| json!({"include_usage": true}))),
-            (
-                "thinking",
-                thinking.map(|on| json!({"type": if on { "enabled" } else { "disabled" }})),
-            ),
-            ("reasoning_effort", reasoning_effort.as_deref().map(Value::from)),
-            ("temperature", temperature.or(endpoint.and_then(|e| e.temperature)).map(Value::from)),
+            ("stream", Some(stream.into())),
+            ("stream_options", stream.then(|| json!({"include_usage": true}))),
+            ("temperature", endpoint.and_then(|endpoint| endpoint.temperature).map(Value::from)),
         ];
-        let kept = fields.into_iter().filter(|(name, _)| !quirks.dropped_fields.contains(name));
+        let extra = extra.iter().map(|(name, value)| (name.as_str(), Some(value.clone())));
+        let kept = fields
+            .into_iter()
+            .chain(extra)
+            .filter(|(name, _)| !quirks.dropped_fields.contains(name));
         kept.filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
     }
 }

@@ -37,6 +37,13 @@ pub struct Recipe {
     pub span: Range<usize>,
 }
 
+impl Recipe {
+    /// What it does, or else how it is asked for.
+    pub fn summary(&self) -> &str {
+        if self.does.is_empty() { &self.asks[0] } else { &self.does }
+    }
+}
+
 /// A line that could not be read, by its number. The recipe that it stands in is left out.
 pub struct Fault {
     pub line: usize,

@@ -1,11 +1,11 @@
 //! Whether a recipe accounts for all of a request, and with which values.
 
 use super::format::{Recipe, Slot};
-use super::lexicon::{Class, Concept, Lexicon};
 use super::phrasing::{self, Term};
 use super::request::Token;
 use super::value::{Found, Type, Value};
 use crate::paths;
+use crate::search::{Class, Concept, Lexicon};
 use crate::text::lists;
 
 /// A request that is longer has more in it than any recipe.

@@ -2,7 +2,6 @@
 //! selecting files. A request that is not accounted for to its last word gets no answer.
 
 mod format;
-mod lexicon;
 mod matcher;
 pub mod memory;
 mod phrasing;
@@ -15,17 +14,18 @@ mod template;
 mod tests;
 mod value;
 
+use crate::search::{Class, Lexicon};
 pub use format::{Recipe, Slot};
-use lexicon::{Class, Lexicon};
 use matcher::{MOST_TOKENS, Phrasings};
 use request::Token;
 use selection::Grammar;
 pub use store::Notebook;
 pub use value::Value;
 
+use crate::error::{Error, Result};
 use crate::risk::{self, Level, Surroundings};
 use crate::syntax::{Dialect, Script};
-use crate::text::lists;
+use crate::text::{self, lists};
 
 /// A request that starts with one of these wants to know, and not to have something done.
 const QUESTIONS: &str =
@@ -63,6 +63,36 @@ impl Answer {
 pub struct Listed<'a> {
     pub notebook: &'a Notebook,
     pub recipe: &'a Recipe,
+}
+
+/// The recipes that `NOTEBOOK`, `NOTEBOOK:ID` or `ID` names.
+pub fn find<'a>(notebooks: &'a [Notebook], reference: &str) -> Result<Vec<Listed<'a>>> {
+    let all = || {
+        notebooks.iter().flat_map(|notebook| {
+            notebook.recipes.iter().map(move |recipe| Listed { notebook, recipe })
+        })
+    };
+    let is_notebook =
+        reference == store::MEMORY || notebooks.iter().any(|notebook| notebook.name == reference);
+    let is_it = |listed: &Listed<'_>| match is_notebook {
+        true => listed.notebook.name == reference,
+        false => listed.recipe.id == reference || listed.name() == reference,
+    };
+    let found: Vec<_> = all().filter(is_it).collect();
+    if found.is_empty() && !is_notebook {
+        let names = notebooks
+            .iter()
+            .map(|notebook| notebook.name.as_str())
+            .chain(all().map(|listed| listed.recipe.id.as_str()));
+        let hint = text::nearest(reference.rsplit(':').next().unwrap_or(reference), names);
+        let hint = hint.map_or("`xchat notebook list` names the notebooks.".into(), |near| {
+            format!("Did you mean `{near}`?")
+        });
+        return Err(
+            Error::failed(format!("there is no notebook or recipe `{reference}`")).hint(hint)
+        );
+    }
+    Ok(found)
 }
 
 pub struct Library<'a> {
@@ -133,14 +163,14 @@ impl<'a> Library<'a> {
             token.class.is_some_and(|class| !matches!(class, Class::Link | Class::Soft))
         });
         tokens.truncate(MOST_TOKENS);
-        let all = self.recipes.len() as f64;
+
         let rarity = |token: &Token| {
             let holders = self
                 .recipes
                 .iter()
                 .filter(|(_, phrasings)| token.is_one_of(&phrasings.vocabulary))
                 .count();
-            (all / holders.max(1) as f64).ln()
+            crate::search::rarity(self.recipes.len(), holders)
         };
         let weights: Vec<_> = tokens.iter().map(rarity).collect();
         let likeness = |phrasings: &Phrasings| {

@@ -1,7 +1,7 @@
 //! An `ask` line, or a clause of the grammar for selecting files, as terms.
 
-use super::lexicon::{Class, Concept, Lexicon};
 use super::template::slot_at;
+use crate::search::{Class, Concept, Lexicon};
 
 #[derive(Clone, Debug)]
 pub enum Term {

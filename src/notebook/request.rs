@@ -1,6 +1,6 @@
 //! A request as tokens: words that mean something, and text that may be a value.
 
-use super::lexicon::{Class, Concept, Lexicon};
+use crate::search::{Class, Concept, Lexicon};
 
 const QUOTES: [(char, char); 5] = [('\'', '\''), ('"', '"'), ('`', '`'), ('“', '”'), ('‘', '’')];
 

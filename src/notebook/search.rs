@@ -115,13 +115,10 @@ impl Search {
             kind => kind.unwrap_or("any"),
         };
         // "delete files" leaves too much unsaid.
-        if self.has(CHANGES_FILES)
-            && !has_tests
-            && !(says_all && self.places.len() == 1)
-            && !self.has("old")
-        {
-            return None;
-        } else if self.ignores_case && (self.names.is_empty() == self.contents.is_empty()) {
+        let is_bounded = has_tests || (says_all && self.places.len() == 1) || self.has("old");
+        let case_is_unclear =
+            self.ignores_case && self.names.is_empty() == self.contents.is_empty();
+        if (self.has(CHANGES_FILES) && !is_bounded) || case_is_unclear {
             return None;
         }
         let fits = |action: &&Action| {

@@ -1,13 +1,13 @@
 //! A `find` command composed from clauses, for requests that select files. The clauses and the
 //! actions are in `selection.grammar`.
 
-use super::lexicon::{Class, Lexicon};
 use super::phrasing::{self, Term};
 use super::request::Token;
 use super::search::Search;
 use super::template;
 use super::value::{Type, Value};
 use super::{Answer, System};
+use crate::search::{Class, Lexicon};
 use crate::text::entries::{entries, first_word};
 use crate::text::lists;
 

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::lexicon::Class;
 use super::request::{Token, is_word};
 use crate::paths;
+use crate::search::Class;
 use crate::text::lists;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

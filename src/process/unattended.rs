@@ -54,7 +54,17 @@ impl Drop for Session {
 }
 
 pub fn run(command: Command, limit: Duration, observer: &dyn Observer) -> Result<Finished> {
-    run_with(command, Stdio::null(), limit, observer)
+    run_with(command, Stdio::null(), Stdio::piped(), limit, observer)
+}
+
+/// As [`run`], for a program whose whole output is needed: it goes to `stdout`.
+pub fn run_into(
+    command: Command,
+    stdout: File,
+    limit: Duration,
+    observer: &dyn Observer,
+) -> Result<Finished> {
+    run_with(command, Stdio::null(), stdout.into(), limit, observer)
 }
 
 /// As [`run`], with `input` in a nameless file, where other users cannot see it as they do arguments.
@@ -67,16 +77,17 @@ pub fn run_on(
     let file =
         tempfile::tempfile().and_then(|file| file.write_all_at(input.as_bytes(), 0).map(|()| file));
     let file = file.map_err(|error| cannot_start(&command, &error))?;
-    run_with(command, file.into(), limit, observer)
+    run_with(command, file.into(), Stdio::piped(), limit, observer)
 }
 
 fn run_with(
     mut command: Command,
     stdin: Stdio,
+    stdout: Stdio,
     limit: Duration,
     observer: &dyn Observer,
 ) -> Result<Finished> {
-    command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.stdin(stdin).stdout(stdout).stderr(Stdio::piped());
     // In a session of its own it cannot read the user's terminal or write to it.
     // SAFETY: `setsid` is async-signal-safe, and the closure touches nothing else.
     unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };

@@ -133,6 +133,12 @@ impl LiveShell {
         self.session().unwrap_or(path)
     }
 
+    /// Leaves its session for another.
+    pub fn change_session(&self, path: PathBuf) {
+        let _ = fs::remove_file(self.dir.join("session"));
+        self.adopt_session(path);
+    }
+
     /// How many bytes of the journal are in the session already.
     pub fn cursor(&self) -> u64 {
         self.read("cursor").and_then(|text| text.parse().ok()).unwrap_or(0)

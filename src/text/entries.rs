@@ -7,6 +7,6 @@ pub fn entries(file: &'static str) -> impl Iterator<Item = (&'static str, &'stat
 }
 
 pub fn first_word(text: &str) -> (&str, &str) {
-    let (first, rest) = text.split_once(' ').unwrap_or((text, ""));
+    let (first, rest) = text.split_once([' ', '\n', '\t']).unwrap_or((text, ""));
     (first, rest.trim_ascii_start())
 }

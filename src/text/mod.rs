@@ -14,6 +14,15 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     closest(word, candidates).filter(|(distance, _)| *distance <= allowed).map(|(_, name)| name)
 }
 
+/// What to say to someone who asked for `word`, where there are only `names`.
+pub fn offer(word: &str, names: &[impl AsRef<str>]) -> String {
+    let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
+    match nearest(word, names.iter().copied()) {
+        Some(near) => format!("Did you mean `{near}`?"),
+        None => format!("There are: {}.", names.join(", ")),
+    }
+}
+
 /// The candidate with the fewest edits from `word`, and their number.
 pub fn closest<'a>(
     word: &str,

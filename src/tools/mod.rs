@@ -7,6 +7,7 @@ mod ignores;
 mod manual;
 mod output;
 mod read;
+pub mod report;
 mod root;
 mod template;
 
@@ -62,12 +63,8 @@ pub struct Toolbox {
 pub fn resolve_name(name: &str, settings: &Settings) -> Result<String> {
     let known = || settings.tools.iter().map(|tool| tool.name.as_str()).chain(BUILT_IN_NAMES);
     known().find(|known| known.eq_ignore_ascii_case(name)).map(String::from).ok_or_else(|| {
-        Error::usage(format!("there is no tool `{name}`")).hint(
-            match text::nearest(name, known()) {
-                Some(near) => format!("Did you mean `{near}`?"),
-                None => format!("There are: {}.", known().collect::<Vec<_>>().join(", ")),
-            },
-        )
+        Error::usage(format!("there is no tool `{name}`"))
+            .hint(text::offer(name, &known().collect::<Vec<_>>()))
     })
 }
 
@@ -92,6 +89,10 @@ impl Toolbox {
 
     pub fn specs(&self) -> &[ToolSpec] {
         &self.specs
+    }
+
+    pub fn sandbox(&self) -> &Sandbox {
+        &self.sandbox
     }
 
     pub fn root(&self) -> &Path {
@@ -157,7 +158,7 @@ impl Toolbox {
 
     /// Words a failure as a result, for the model to act on.
     pub fn failure(&self, error: &Error) -> String {
-        let text = format!("Error: {error}");
+        let text = report::failure(error);
         clip::to_bytes(&self.secrets.masker.mask(&text), RESULT_LIMIT).into_owned()
     }
 
@@ -167,11 +168,7 @@ impl Toolbox {
         process::withhold_keys(&mut command, variables, masker);
         observer.waiting("running");
         let finished = unattended::run(command, self.timeout, observer)?;
-        let status = match finished.exit {
-            Some(0) => String::new(),
-            Some(code) => format!("[exit status {code}]"),
-            None => format!("[timed out after {:?}, and was killed]", self.timeout),
-        };
+        let status = report::status(finished.exit, self.timeout);
         // Errors are guaranteed a third of the room, and get more when the output is short.
         let room = RESULT_LIMIT - 100;
         let stdout_size = usize::try_from(finished.stdout.total()).unwrap_or(room);

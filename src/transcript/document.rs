@@ -1,7 +1,8 @@
 //! A whole transcript in memory: what it says, and the edits that can be made to it.
 
+use super::choice::Choice;
 use super::entry::{self, ContextKind};
-use super::node::{Element, Node};
+use super::node::{Element, Node, comment};
 use super::schema::{self, is_message};
 use crate::message::{CommandRecord, Parameters};
 
@@ -33,7 +34,21 @@ pub enum Edit {
     DeclareTool(String),
     /// Sets the system prompt, unless there is one.
     DefaultSystem(String),
+    SetSystem(String),
     SetSandbox(String),
+    UndeclareTool(String),
+    /// Replaces the children of `<meta>` that have this name and, if a key is given, that `name` attribute.
+    SetMeta {
+        name: &'static str,
+        key: Option<String>,
+        elements: Vec<Element>,
+    },
+    /// Turns the last element that equals this one into a comment, which is kept but never sent.
+    Retire(Element),
+    /// Drops the conversation, and keeps the settings.
+    Clear,
+    /// Becomes this document, if it holds all that has happened here.
+    Continue(Box<Document>),
 }
 
 impl Document {
@@ -49,7 +64,84 @@ impl Document {
         let children = self.elements().filter(|element| is_setting(element)).cloned();
         let chat =
             Element { children: children.map(Node::Element).collect(), ..Element::new("chat") };
-        Self { chat: chat.with_some("sandbox", self.sandbox()), ..Self::default() }
+        let mut settings =
+            Self { chat: chat.with_some("sandbox", self.sandbox()), ..Self::default() };
+        for name in ["summary", "context", Choice::LastResult.element_name()] {
+            settings.set_meta(name, None, &[]);
+        }
+        settings
+    }
+
+    /// A copy that ends with turn `turns`, counted from 1.
+    pub fn until(&self, turns: usize) -> Self {
+        let mut copy = self.clone();
+        let children = &self.chat.children;
+        let is = |at: &usize, test: fn(&Element) -> bool| children[*at].element().is_some_and(test);
+        if let Some(next) = (0..children.len()).filter(|at| is(at, entry::is_question)).nth(turns) {
+            // What was attached to the next question goes with it.
+            let is_preface = |element: &Element| {
+                ContextKind::of(element).is_some_and(|kind| kind != ContextKind::Outcome)
+            };
+            copy.chat
+                .children
+                .truncate(next - (0..next).rev().take_while(|at| is(at, is_preface)).count());
+            copy.set_meta("summary", None, &[]);
+        }
+        copy
+    }
+
+    /// Whether all that has happened in `earlier` has happened here too, in the same order.
+    pub fn continues(&self, earlier: &Self) -> bool {
+        let mut own = self.events();
+        earlier.events().all(|event| own.next() == Some(event))
+    }
+
+    fn events(&self) -> impl Iterator<Item = &Node> {
+        let all = self.prolog.iter().chain(&self.epilog).chain(&self.chat.children);
+        all.filter(|node| !node.element().is_some_and(is_setting))
+    }
+
+    pub(super) fn in_meta(&self, name: &str) -> impl Iterator<Item = &Element> {
+        let metas = self.elements().take_while(|element| element.name == "meta");
+        metas.flat_map(Element::elements).filter(move |element| element.name == name)
+    }
+
+    /// The system prompt of a plain chat's own choices, which is kept where pyxchat does not look.
+    pub fn plain_instructions(&self) -> Option<&str> {
+        self.in_meta("context").last().map(|element| element.text.as_str())
+    }
+
+    /// The latest summary, and how many messages it covers.
+    pub fn summary(&self) -> Option<(&str, usize)> {
+        let summary = self
+            .elements()
+            .rfind(|element| element.name == "summary")
+            .or(self.in_meta("summary").last())?;
+        Some((
+            &summary.text,
+            summary.get("messages").and_then(|count| count.parse().ok()).unwrap_or(0),
+        ))
+    }
+
+    /// The tool results, each with the number that it keeps for the transcript's life.
+    pub fn results(&self) -> impl Iterator<Item = (usize, &Element)> {
+        let results =
+            self.elements().filter(|element| element.name == "tool" && is_message(element));
+        results.scan(self.cleared_results(), |last, result| {
+            *last = result
+                .get("n")
+                .and_then(|number| number.parse().ok())
+                .unwrap_or(last.saturating_add(1));
+            Some((*last, result))
+        })
+    }
+
+    pub fn last_result_number(&self) -> usize {
+        self.results().map(|(number, _)| number).max().unwrap_or(self.cleared_results())
+    }
+
+    fn cleared_results(&self) -> usize {
+        self.chosen(Choice::LastResult).pop().and_then(|number| number.parse().ok()).unwrap_or(0)
     }
 
     pub fn elements(&self) -> impl DoubleEndedIterator<Item = &Element> {
@@ -85,9 +177,10 @@ impl Document {
 
     /// The `<user>` that the conversation ends in, if it does.
     pub fn unanswered(&self) -> Option<&Element> {
-        let is_blank = |element: &Element| element.name == "user" && element.text.trim().is_empty();
-        let last = self.elements().rfind(|element| is_message(element) && !is_blank(element));
-        last.filter(|element| element.name == "user")
+        let asks_nothing =
+            |element: &Element| element.name == "user" && !entry::is_question(element);
+        let last = self.elements().rfind(|element| is_message(element) && !asks_nothing(element));
+        last.filter(|element| entry::is_question(element))
     }
 
     pub fn apply(&mut self, edit: &Edit) {
@@ -121,7 +214,61 @@ impl Document {
                     self.insert(index, entry::system(text));
                 }
             }
+            Edit::SetSystem(text) => {
+                self.remove(|element| element.name == "system");
+                if !text.is_empty() {
+                    self.apply(&Edit::DefaultSystem(text.clone()));
+                }
+            }
             Edit::SetSandbox(dir) => self.chat.set("sandbox", dir),
+            Edit::UndeclareTool(name) => self.remove(|element| {
+                declared_tool(element).is_some_and(|tool| tool.eq_ignore_ascii_case(name))
+            }),
+            Edit::SetMeta { name, key, elements } => self.set_meta(name, key.as_deref(), elements),
+            Edit::Retire(element) => {
+                if let Some(index) = position_of(&self.chat, element) {
+                    let markup = comment(&format!(
+                        " This <{}> was replaced:\n{}\n",
+                        element.name, element.text
+                    ));
+                    self.chat.children[index] = Node::Aside { markup, same_line: false };
+                }
+            }
+            Edit::Continue(later) if later.continues(self) => *self = (**later).clone(),
+            Edit::Continue(_) => {}
+            Edit::Clear => {
+                let last = Some(self.last_result_number())
+                    .filter(|last| *last > 0)
+                    .map(|last| last.to_string());
+                self.apply(&Choice::LastResult.set(last.as_slice()));
+                self.set_meta("summary", None, &[]);
+                let (head, mut index) = (self.end_of_leading(is_setting), 0);
+                self.chat.children.retain(|node| {
+                    index += 1;
+                    index <= head || node.element().is_some_and(is_setting)
+                });
+            }
+        }
+    }
+
+    fn remove(&mut self, is_unwanted: impl Fn(&Element) -> bool) {
+        self.chat.children.retain(|node| !node.element().is_some_and(&is_unwanted));
+    }
+
+    fn set_meta(&mut self, name: &str, key: Option<&str>, elements: &[Element]) {
+        if !elements.is_empty() && self.chat.child("meta").is_none() {
+            self.insert(0, Element::new("meta"));
+        }
+        let is_replaced =
+            |old: &Element| old.name == name && (key.is_none() || old.get("name") == key);
+        let mut new = elements.iter().cloned().map(Node::Element);
+        for node in &mut self.chat.children {
+            if let Node::Element(meta) = node
+                && meta.name == "meta"
+            {
+                meta.children.retain(|child| !child.element().is_some_and(is_replaced));
+                meta.children.extend(&mut new);
+            }
         }
     }
 

@@ -21,10 +21,14 @@ pub enum ContextKind {
     Output,
     /// Recipes that are like the request that follows.
     Examples,
+    /// Passages from knowledge bases, for the message that follows.
+    Knowledge,
+    /// The attached sessions and recipes. Written when they change.
+    References,
 }
 
 impl ContextKind {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 9] = [
         Self::Environment,
         Self::Instructions,
         Self::Attachment,
@@ -32,6 +36,8 @@ impl ContextKind {
         Self::Manual,
         Self::Output,
         Self::Examples,
+        Self::Knowledge,
+        Self::References,
     ];
 
     fn attribute(self) -> Option<&'static str> {
@@ -43,6 +49,8 @@ impl ContextKind {
             Self::Manual => Some("manual"),
             Self::Output => Some("output"),
             Self::Examples => Some("examples"),
+            Self::Knowledge => Some("knowledge"),
+            Self::References => Some("references"),
         }
     }
 
@@ -59,6 +67,39 @@ pub fn system(text: &str) -> Element {
 
 pub fn user(text: &str) -> Element {
     Element::new("user").with_text(text)
+}
+
+/// What happened between turns, for a file that must keep to pyxchat's elements. It asks nothing.
+pub fn remark(text: &str) -> Element {
+    user(text).with("kind", "remark")
+}
+
+/// A remark on a command, which keeps the facts in attributes too.
+pub fn command_remark(record: &CommandRecord, text: &str) -> Element {
+    let facts = remark(text).with("line", &record.line).with("cwd", &record.cwd);
+    facts.with("shell", &record.shell).with_some("exit", record.exit)
+}
+
+/// The command that a remark is on. Its output is the remark's text.
+pub fn remarked_command(element: &Element) -> Option<CommandRecord> {
+    let line =
+        Element::new("line").with_text(element.get("line").filter(|_| element.name == "user")?);
+    let command = Element { attributes: element.attributes.clone(), ..Element::new("command") };
+    as_command(
+        &command.with_child(line).with_child(Element::new("output").with_text(&element.text)),
+    )
+}
+
+/// Whether it is a message in which the user asks something, and so starts a turn.
+pub fn is_question(element: &Element) -> bool {
+    element.name == "user"
+        && element.get("kind") != Some("remark")
+        && !element.text.trim().is_empty()
+}
+
+/// A digest of the first `messages` messages.
+pub fn summary(text: &str, messages: usize) -> Element {
+    Element::new("summary").with("messages", messages).with_text(text)
 }
 
 pub fn think(text: &str) -> Element {

@@ -21,7 +21,7 @@ use crate::fs::{self, Staged};
 use crate::interrupt::TICK;
 use crate::text::secrets::Masker;
 
-const LIMIT_MB: u64 = 256;
+pub const LIMIT_MB: u64 = 256;
 
 /// Tells one state of a file from another.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,6 +71,11 @@ impl Transcript {
     pub fn read(path: &Path) -> Result<Document> {
         let file = fs::open_regular(path).map_err(|error| Error::io("read", path, &error))?;
         load(path, &file)
+    }
+
+    /// `path` is only for the messages.
+    pub fn parse(path: &Path, bytes: &[u8]) -> Result<Document> {
+        read::parse(path, bytes)
     }
 
     pub fn path(&self) -> &Path {

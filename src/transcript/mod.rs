@@ -1,5 +1,6 @@
 //! The XML transcript: its format, safe saving, and the store of sessions.
 
+mod choice;
 mod document;
 pub mod entry;
 mod file;
@@ -11,6 +12,8 @@ pub mod store;
 mod tests;
 mod write;
 
+pub use choice::Choice;
 pub use document::{Document, Edit};
-pub use file::{Transcript, create, replace};
+pub use file::{LIMIT_MB, Transcript, create, replace};
 pub use node::Element;
+pub use write::serialize;

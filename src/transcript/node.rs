@@ -106,3 +106,9 @@ pub fn xml_safe(text: &str) -> Cow<'_, str> {
     };
     Cow::Owned(text.chars().map(replace).collect())
 }
+
+/// A comment in the form that other parsers accept: with no `--` in it.
+pub fn comment(text: &str) -> String {
+    let text = xml_safe(text).replace("--", "- -").replace("--", "- -");
+    format!("<!--{text}{}-->", if text.ends_with('-') { " " } else { "" })
+}

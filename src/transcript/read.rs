@@ -10,7 +10,7 @@ use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesStart, Event};
 
 use super::document::Document;
-use super::node::{Element, Node, xml_safe};
+use super::node::{Element, Node, comment, xml_safe};
 use super::schema;
 use crate::error::{Error, Result};
 use crate::text::{self, decode::decode};
@@ -340,12 +340,6 @@ fn is_name(name: &str) -> bool {
     let is_letter = |c: char| c.is_ascii_alphabetic() || c == '_' || (c.is_alphabetic() && c > '¿');
     let is_inner = |c: char| is_letter(c) || c.is_ascii_digit() || "-.:".contains(c);
     name.starts_with(is_letter) && name.chars().all(is_inner)
-}
-
-/// A comment in the form that other parsers accept: with no `--` in it.
-fn comment(text: &str) -> String {
-    let text = xml_safe(text).replace("--", "- -").replace("--", "- -");
-    format!("<!--{text}{}-->", if text.ends_with('-') { " " } else { "" })
 }
 
 fn resolve_reference(name: &str) -> Option<String> {

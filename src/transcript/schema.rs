@@ -1,8 +1,9 @@
 //! Which elements may stand where, and what their attributes may say.
 
+use super::choice::{self, Choice};
 use super::node::Element;
 use crate::error::{Error, Result};
-use crate::message::{Parameters, ToolCall, parse_temperature};
+use crate::message::{Parameters, ToolCall, parse_parameter, parse_temperature};
 use crate::text;
 
 const ATTRIBUTES: &str =
@@ -90,6 +91,17 @@ pub fn read_parameter(element: &Element, parameters: &mut Parameters) -> Option<
         ("temperature", _, Some(temperature)) => {
             parameters.temperature = Some(temperature);
             return None;
+        }
+        (choice::PARAMETER, ..) => {
+            let parsed = parse_parameter(element.get("name").unwrap_or_default(), written);
+            return parsed
+                .map(|field| parameters.extra.extend([field]))
+                .err()
+                .map(|cause| format!("<{name}> is ignored: {cause}"));
+        }
+        (choice::MODEL | "context" | "summary", ..) => return None,
+        _ if Choice::ALL.iter().any(|choice| choice.element_name() == name) => {
+            return value.is_empty().then(|| format!("<{name}> is ignored: it has no value=\"…\""));
         }
         ("thinking", ..) => "enabled or disabled".to_owned(),
         ("reasoning_effort", ..) => format!("one of {}", EFFORTS.join(", ")),

@@ -1,12 +1,13 @@
 //! The folder of stored sessions. A session's id is its file's name, and sorts by when it began.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use crate::error::{Error, Result};
 use crate::paths;
 
-fn dir() -> Result<PathBuf> {
+pub fn dir() -> Result<PathBuf> {
     Ok(paths::data_dir()?.join("sessions"))
 }
 
@@ -18,33 +19,55 @@ pub fn new_path() -> Result<PathBuf> {
     Ok(dir.join(format!("{began}-{:06x}.xml", fastrand::u32(..1 << 24))))
 }
 
-fn all() -> Result<Vec<(String, fs::DirEntry)>> {
-    let entries = fs::read_dir(dir()?).into_iter().flatten().flatten();
-    let with_id = |entry: fs::DirEntry| {
-        Some((entry.file_name().to_str()?.strip_suffix(".xml")?.to_owned(), entry))
+pub fn id_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn path_of(id: &str) -> Result<PathBuf> {
+    Ok(dir()?.join(format!("{id}.xml")))
+}
+
+pub fn ids() -> Result<Vec<String>> {
+    Ok(crate::fs::names_in(&dir()?, ".xml"))
+}
+
+pub struct Stored {
+    pub id: String,
+    pub modified: SystemTime,
+}
+
+/// Every session, from the one that was written last. None is opened.
+pub fn by_recency() -> Result<Vec<Stored>> {
+    let stored = |entry: fs::DirEntry| {
+        let id = entry.file_name().to_str()?.strip_suffix(".xml")?.to_owned();
+        let found =
+            entry.metadata().ok().filter(|found| !found.is_dir() && !id.starts_with('.'))?;
+        Some(Stored { id, modified: found.modified().ok()? })
     };
-    Ok(entries.filter_map(with_id).collect())
+    let mut all: Vec<_> =
+        fs::read_dir(dir()?).into_iter().flatten().flatten().filter_map(stored).collect();
+    all.sort_unstable_by(|a, b| (b.modified, &b.id).cmp(&(a.modified, &a.id)));
+    Ok(all)
 }
 
 /// The session that was written last.
 pub fn latest() -> Result<PathBuf> {
-    let by_time =
-        |(_, entry): &(String, fs::DirEntry)| entry.metadata().and_then(|m| m.modified()).ok();
-    all()?.into_iter().max_by_key(by_time).map(|(_, entry)| entry.path()).ok_or_else(|| {
-        Error::failed("there is no stored session to continue").hint("Leave --continue out.")
-    })
+    let none = || {
+        Error::failed("there is no stored session yet")
+            .hint("Start one with `xchat`, or `xchat ask QUESTION`.")
+    };
+    path_of(&by_recency()?.first().ok_or_else(none)?.id)
 }
 
 /// The session with this id, or the only one whose id starts or ends so.
 pub fn find(wanted: &str) -> Result<PathBuf> {
     let wanted = wanted.strip_suffix(".xml").unwrap_or(wanted);
-    let mut matches = all()?;
-    matches.retain(|(id, _)| id.starts_with(wanted) || id.ends_with(wanted));
-    let exact = matches.iter().find(|(id, _)| id == wanted);
-    match (exact, matches.as_slice()) {
-        (Some((_, entry)), _) | (None, [(_, entry)]) => Ok(entry.path()),
+    let mut matches = ids()?;
+    matches.retain(|id| !wanted.is_empty() && (id.starts_with(wanted) || id.ends_with(wanted)));
+    match (matches.iter().find(|id| *id == wanted), matches.as_slice()) {
+        (Some(id), _) | (None, [id]) => path_of(id),
         (None, []) => Err(Error::failed(format!("there is no stored session `{wanted}`"))
-            .hint(format!("The ids are the file names in {}.", dir()?.display()))),
+            .hint("`xchat session list` shows the ids.")),
         _ => Err(Error::failed(format!("{} sessions match `{wanted}`", matches.len()))
             .hint("Give more of the id.")),
     }

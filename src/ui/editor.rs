@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, IsTerminal};
+use std::io;
 
 use nix::unistd::{dup2_stderr, dup2_stdout};
 use reedline::{
@@ -30,12 +30,6 @@ pub struct Editor {
 }
 
 impl Editor {
-    /// An editor for a conversation, if all three streams are a terminal that can take one.
-    pub fn for_repl() -> Option<Self> {
-        let is_usable = super::is_interactive() && io::stdout().is_terminal() && !is_dumb();
-        is_usable.then(|| Self::new(true))
-    }
-
     /// Inside a widget, `manages_paste` must be false: the shell has its own setting to keep.
     pub(super) fn new(manages_paste: bool) -> Self {
         let reedline = Reedline::create()
@@ -45,6 +39,14 @@ impl Editor {
             .with_poll_interval(TICK)
             .use_bracketed_paste(manages_paste);
         Self { reedline }
+    }
+
+    pub(super) fn with(self, configure: impl FnOnce(Reedline) -> Reedline) -> Self {
+        Self { reedline: configure(self.reedline) }
+    }
+
+    pub(super) fn insert(&mut self, text: &str) {
+        self.reedline.run_edit_commands(&[EditCommand::InsertString(text.to_owned())]);
     }
 
     pub fn read(&mut self, prompt: &str) -> Result<Entered> {
@@ -71,7 +73,7 @@ impl Editor {
             return tty.read_answer();
         }
         let _redirection = Redirection::to(&tty.file);
-        self.reedline.run_edit_commands(&[EditCommand::InsertString(initial.to_owned())]);
+        self.insert(initial);
         Ok(match self.read(prompt)? {
             Entered::Line(line) => Some(line.trim_end().to_owned()),
             _ => None,

@@ -7,8 +7,10 @@ pub mod attached;
 mod clipboard;
 mod editor;
 pub mod input;
+mod listing;
 pub mod proxy;
 mod question;
+mod repl;
 mod report;
 mod style;
 mod tty;
@@ -20,7 +22,9 @@ use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
-pub use editor::{Editor, Entered};
+pub use editor::Entered;
+use listing::FOLDED_LINE_CHARS;
+pub use repl::{Completer, ReplEditor};
 use style::{Palette, Tone};
 use tty::Tty;
 
@@ -28,11 +32,9 @@ use crate::agent::Tokens;
 use crate::error::{Error, ErrorKind, Result, cause};
 use crate::event::{Event, Observer};
 use crate::interrupt;
+use crate::text::clip;
 use crate::text::escape::{self, Stripper};
-use crate::text::{self, clip};
 
-const FOLDED_LINES: usize = 10;
-const FOLDED_LINE_CHARS: usize = 240;
 const SPINNER_FRAMES: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
 const SPINNER_FRAME: Duration = Duration::from_millis(80);
 
@@ -53,6 +55,9 @@ struct State {
     reasoning: Flow,
     /// Why an answer could not be written. It is still worth reading to its end, and saving.
     output_failure: Option<Error>,
+    numbers_results: bool,
+    /// Words that were typed at a question, and were no answer to it.
+    stray_words: String,
 }
 
 /// Text that arrives in pieces.
@@ -174,7 +179,7 @@ impl Ui {
         self.state.borrow_mut().output_failure.take()
     }
 
-    pub fn show_tokens(&self, Tokens { steps, usage, requests }: Tokens) {
+    pub fn show_tokens(&self, Tokens { steps, usage, requests, .. }: Tokens) {
         let counts = match usage
             .map(|usage| [usage.input, usage.output, usage.cached].map(style::short_number))
         {
@@ -182,18 +187,6 @@ impl Ui {
             None => "in=? out=? cache=?".to_owned(),
         };
         self.line(Tone::Dim, &format!("[tokens] steps={steps} {counts} total turns={requests}"));
-    }
-
-    fn show_folded(&self, result: &str) {
-        let result = escape::strip(result);
-        for line in result.lines().take(FOLDED_LINES) {
-            self.line(Tone::Dim, &format!("  {}", clip::line(line, FOLDED_LINE_CHARS)));
-        }
-        if let Some(more) =
-            result.lines().count().checked_sub(FOLDED_LINES).filter(|more| *more > 0)
-        {
-            self.line(Tone::Dim, &format!("  … {}", text::count(more, "more line")));
-        }
     }
 
     fn stop_spinner(&self) {
@@ -264,7 +257,7 @@ impl Observer for Ui {
                 let call = format!("[tool] {name} {subject}").replace('\n', " ");
                 self.line(Tone::Dim, &clip::line(call.trim_end(), FOLDED_LINE_CHARS));
             }
-            Event::ToolResult(result) => self.show_folded(result),
+            Event::ToolResult { number, text } => self.show_result(number, text),
             Event::Notice(text) => self.line(Tone::Dim, text),
             Event::Warning(text) => {
                 self.write(&self.palette.paint(Tone::Caution, "warning: "));

@@ -28,6 +28,9 @@ impl Frontend for Ui {
             tty.write(&prompt(question, palette, tty.columns()));
             let Some(typed) = tty.read_answer()? else { return Ok(Answer::No) };
             if let Some(answer) = self.follow_up(&typed.to_lowercase(), question, &tty)? {
+                if typed.contains(|c: char| c == ' ' || !c.is_ascii()) {
+                    self.state.borrow_mut().stray_words = typed;
+                }
                 return Ok(answer);
             }
         }

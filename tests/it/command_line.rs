@@ -1,4 +1,4 @@
-//! The command line itself, the completions, and the small REPL.
+//! The command line itself, and the completions.
 
 use crate::support::terminal::CTRL_C;
 use crate::support::world::{run, run_piped, texts};

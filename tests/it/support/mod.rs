@@ -1,3 +1,4 @@
+pub mod repl;
 pub mod server;
 pub mod shell;
 pub mod terminal;
@@ -15,7 +16,7 @@ pub use server::Reply;
 pub use world::World;
 
 /// Only a test that is about to fail waits this long.
-pub const DEADLINE: Duration = Duration::from_secs(60);
+pub const DEADLINE: Duration = Duration::from_secs(15);
 
 pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     let started = Instant::now();

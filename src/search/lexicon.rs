@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::text::entries::entries;
 
-const TABLE: &str = include_str!("words.table");
+pub const TABLE: &str = include_str!("words.table");
 /// A shorter word is one slip away from too many others.
 const SHORTEST_WITH_SLIP: usize = 5;
 
@@ -68,10 +68,9 @@ impl Lexicon {
         }
         self.forms.insert(word.to_owned(), concept);
         // "named" and "stored" must not claim "name" and "store", nor "does" "doe".
-        if !is_exact
-            && !word.ends_with("ed")
-            && !(self.class(concept) == Class::Filler && word.ends_with('s'))
-        {
+        let is_inflected =
+            word.ends_with("ed") || (self.class(concept) == Class::Filler && word.ends_with('s'));
+        if !is_exact && !is_inflected {
             self.stems.entry(stem(word)).or_insert(concept);
         }
     }
@@ -129,7 +128,7 @@ impl Lexicon {
 }
 
 /// Takes off only inflections. A full stemmer would make one word of "general" and "generate".
-fn stem(word: &str) -> String {
+pub(super) fn stem(word: &str) -> String {
     let without = |ending| {
         word.strip_suffix(ending)
             .filter(|rest| rest.len() > 2 && rest.contains(['a', 'e', 'i', 'o', 'u', 'y']))

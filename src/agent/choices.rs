@@ -1,0 +1,131 @@
+//! What a transcript's saved choices add to a turn: a capability, a language, and what is attached.
+
+use std::path::Path;
+
+use super::conversation::{Conversation, Place};
+use crate::config::trust::{self, Pin};
+use crate::context::capability::Capability;
+use crate::context::{self, Mode, references};
+use crate::error::Result;
+use crate::event::Observer;
+use crate::knowledge::{self, Base};
+use crate::shell::RunningShell;
+use crate::transcript::Choice;
+
+/// These have commands of their own, whose prompts no other of them must join.
+const TASKS: [Mode; 4] = [Mode::Ask, Mode::Command, Mode::Explain, Mode::Analyze];
+
+/// A choice that no longer holds, as on another machine, is no reason to refuse a turn.
+fn or_warn<T>(outcome: Result<T>, observer: &dyn Observer) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if !error.ends_the_run() => {
+            observer.warn(&format!("a saved choice is left out: {error}"));
+            Ok(None)
+        }
+        outcome => outcome.map(Some),
+    }
+}
+
+impl Conversation<'_> {
+    /// The capabilities that shape a turn: the chosen one, then that of the task, which has the last word.
+    pub fn capabilities(&self, mode: Mode, observer: &dyn Observer) -> Result<Vec<Capability>> {
+        let is_talk = matches!(mode, Mode::Ask | Mode::PlainChat);
+        let is_task = |name: &String| TASKS.iter().any(|task| task.capability() == Some(name));
+        let chosen = self
+            .transcript
+            .document()
+            .chosen(Choice::Capability)
+            .pop()
+            .filter(|name| is_talk || !is_task(name));
+        let chosen =
+            chosen.map(|name| or_warn(Capability::find(&name), observer)).transpose()?.flatten();
+        let own = mode
+            .capability()
+            .filter(|_| !is_talk || chosen.is_none())
+            .map(Capability::find)
+            .transpose()?;
+        Ok(chosen.into_iter().chain(own).collect())
+    }
+
+    pub(super) fn instructions(
+        &self,
+        mode: Mode,
+        capabilities: &[Capability],
+        shell: &RunningShell,
+    ) -> Result<String> {
+        let mut parts =
+            Vec::from_iter((mode != Mode::PlainChat).then(|| context::COMMON_PROMPT.to_owned()));
+        for capability in capabilities {
+            parts.push(context::fill_in(&capability.prompt, shell)?);
+        }
+        let language = self.transcript.document().chosen(Choice::Language).pop();
+        parts.extend(language.map(|name| {
+            format!("Answer in this language, whatever language the user writes in: {name}")
+        }));
+        Ok(parts.join("\n"))
+    }
+
+    /// Whether a reference may be followed. A chat that came with a folder must not send the user's other files.
+    pub fn may_attach(&self, choice: Choice, name: &str) -> bool {
+        let is_its_own = || {
+            choice == Choice::KnowledgeBase
+                && Base::find(name).is_ok_and(|base| trust::is_within(&base.root, Path::new(".")))
+        };
+        self.place != Place::FolderFile
+            || is_its_own()
+            || Pin::reference(self.transcript.path(), choice.element_name(), name)
+                .is_ok_and(|pin| pin.is_set())
+    }
+
+    fn attached(&self, choice: Choice, observer: &dyn Observer) -> Vec<String> {
+        let (allowed, withheld): (Vec<_>, Vec<_>) = self
+            .transcript
+            .document()
+            .chosen(choice)
+            .into_iter()
+            .partition(|name| self.may_attach(choice, name));
+        for name in withheld {
+            observer.warn(&format!("./chat.xml is not trusted, so `{name}` is not attached until you run `xchat trust` here"));
+        }
+        allowed
+    }
+
+    /// The attached sessions and recipes, as they are sent.
+    pub(super) fn references(&self, observer: &dyn Observer) -> Result<String> {
+        let sessions = self
+            .attached(Choice::HistoryRef, observer)
+            .into_iter()
+            .map(|id| references::session(&id));
+        let recipes = self
+            .attached(Choice::NotebookRef, observer)
+            .into_iter()
+            .map(|name| references::recipes(&name));
+        let mut texts = Vec::new();
+        for text in sessions.chain(recipes) {
+            texts.extend(or_warn(text, observer)?);
+        }
+        Ok(self.secrets.masker.mask(&texts.join("\n")).into_owned())
+    }
+
+    /// The passages of the knowledge bases that suit a question, if any do.
+    pub(super) fn passages(
+        &self,
+        question: &str,
+        observer: &dyn Observer,
+    ) -> Result<Option<String>> {
+        let mut found = Vec::new();
+        for name in self.attached(Choice::KnowledgeBase, observer) {
+            found.extend(or_warn(
+                Base::find(&name).and_then(|base| base.search(question, observer)),
+                observer,
+            )?);
+        }
+        let passages = knowledge::best_of(found);
+        if passages.is_empty() {
+            return Ok(None);
+        }
+        let sources: Vec<_> = passages.iter().map(|passage| passage.source.as_str()).collect();
+        observer.notice(&format!("[kb] {}", sources.join(", ")));
+        Ok(Some(self.secrets.masker.mask(&references::passages(&passages)).into_owned()))
+    }
+}

@@ -1,0 +1,86 @@
+//! What Tab offers: slash commands, their arguments, and elsewhere the names of files.
+
+use super::slash::COMMANDS;
+use crate::commands::app::{App, overrides};
+use crate::commands::choices::NONE;
+use crate::context::capability;
+use crate::notebook::store as notebooks;
+use crate::tools::BUILT_IN_NAMES;
+use crate::transcript::store;
+use crate::ui::Completer;
+use crate::{knowledge, paths};
+
+const PARAMETERS: &str =
+    "temperature top_p max_tokens reasoning_effort seed stop frequency_penalty presence_penalty";
+const MOST: usize = 200;
+
+pub fn completer(app: &App<'_>) -> Completer {
+    let provider = app.config.provider(&overrides(app.options)).ok().flatten();
+    let models = provider.map(|provider| provider.models.clone()).unwrap_or_default();
+    let own_tools = app.config.settings.tools.iter().map(|tool| tool.name.clone());
+    let tools: Vec<_> = BUILT_IN_NAMES.map(String::from).into_iter().chain(own_tools).collect();
+    Box::new(move |before, word| {
+        let words = |list: &str| list.split(' ').map(String::from).collect::<Vec<_>>();
+        let mut choices = match before.split_whitespace().collect::<Vec<_>>()[..] {
+            [] if word.is_empty()
+                || COMMANDS.iter().any(|command| command.name.starts_with(word)) =>
+            {
+                COMMANDS.iter().map(|command| command.name.to_owned()).collect()
+            }
+            ["/model"] => models.clone(),
+            ["/show"] => [words("last"), tools.clone()].concat(),
+            ["/tool"] => words("on off"),
+            ["/tool", ..] => tools.clone(),
+            ["/cap"] => [capability::names(), words(NONE)].concat(),
+            ["/kb", ..] if word.contains(['/', '~']) => files(word),
+            ["/kb"] => [knowledge::names(), words("add none"), files(word)].concat(),
+            ["/kb", "add"] => [knowledge::names(), files(word)].concat(),
+            ["/history" | "/notebook"] => words("add clear"),
+            ["/history", "add"] => store::by_recency()
+                .unwrap_or_default()
+                .into_iter()
+                .map(|stored| stored.id)
+                .collect(),
+            ["/notebook", "add"] => recipes(word),
+            ["/config"] => words("show set clear"),
+            ["/config", "set" | "clear"] => words(PARAMETERS),
+            _ => files(word),
+        };
+        choices.retain(|choice| choice.starts_with(word));
+        choices.truncate(MOST);
+        choices
+    })
+}
+
+fn recipes(word: &str) -> Vec<String> {
+    let all = notebooks::all();
+    match word
+        .split_once(':')
+        .and_then(|(name, _)| all.iter().find(|notebook| notebook.name == name))
+    {
+        Some(notebook) => {
+            let done = word.trim_end_matches(|c| c != ':' && c != ',');
+            notebook.recipes.iter().map(|recipe| format!("{done}{}", recipe.id)).collect()
+        }
+        None => all.into_iter().map(|notebook| notebook.name).collect(),
+    }
+}
+
+fn files(word: &str) -> Vec<String> {
+    let (dir, start) = word.split_at(word.rfind('/').map_or(0, |slash| slash + 1));
+    let entries = paths::expand_home(if dir.is_empty() { "." } else { dir })
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
+    let name = |entry: std::fs::DirEntry| {
+        let name = entry.file_name().into_string().ok()?;
+        let suits = name.starts_with(start)
+            && (!name.starts_with('.') || !start.is_empty())
+            && !name.contains(char::is_control);
+        suits.then(|| format!("{dir}{name}{}", if entry.path().is_dir() { "/" } else { "" }))
+    };
+    let mut names: Vec<_> = entries.filter_map(name).collect();
+    names.sort();
+    names
+}

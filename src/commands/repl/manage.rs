@@ -1,0 +1,87 @@
+//! The slash commands that start, empty and copy a transcript.
+
+use super::Repl;
+use crate::agent::{Conversation, Place, Tokens};
+use crate::config::trust;
+use crate::context::Mode;
+use crate::error::{Error, Result};
+use crate::paths;
+use crate::transcript::{self, Choice, Edit, Transcript, store};
+
+impl Repl<'_, '_> {
+    fn agrees(&self, question: &str) -> Result<bool> {
+        Ok(self.agent.assumes_yes || self.app.ui.confirm(question)?)
+    }
+
+    pub(super) fn clear(&mut self) -> Result<()> {
+        if !self.agrees("Drop every message and command in this transcript?")? {
+            return Err(Error::declined("nothing was dropped")
+                .hint("/new starts afresh, and keeps this one."));
+        }
+        (self.agent.tokens, self.unanswered) = (Tokens::default(), None);
+        if self.mode != Mode::PlainChat {
+            self.agent.conversation.catch_up(self.app.ui)?;
+        }
+        self.change([Edit::Clear], "Cleared. The system prompt, tools and choices stay.")
+    }
+
+    pub(super) fn start_anew(&mut self) -> Result<()> {
+        let (app, old) = (self.app, &mut self.agent.conversation);
+        let mut settings = old.transcript.document().settings_only();
+        // What a folder's chat is not trusted with, it must not hand on to a session, which is trusted.
+        for choice in Choice::REFERENCES {
+            let mut names = settings.chosen(choice);
+            names.retain(|name| old.may_attach(choice, name));
+            settings.apply(&choice.set(&names));
+        }
+        if old.untrusted_sandbox()?.is_some() {
+            settings.apply(&Edit::SetSandbox(String::new()));
+        }
+        if old.place == Place::OwnSession && old.transcript.path().exists() {
+            old.catch_up(app.ui)?;
+        }
+        let (path, shell) = (store::new_path()?, old.live_shell.clone());
+        let place = match &shell {
+            Some(shell) if old.is_stored() => {
+                shell.change_session(path.clone());
+                Place::OwnSession
+            }
+            _ => Place::OtherSession,
+        };
+        let id = store::id_of(&path);
+        let mut new = Conversation::new(
+            Transcript::new(path, settings, app.secrets.masker.clone()),
+            place,
+            old.config,
+            app.secrets.clone(),
+        );
+        (new.live_shell, new.is_plain) = (shell, old.is_plain);
+        (self.agent.tokens, self.unanswered) = (Tokens::default(), None);
+        std::mem::replace(old, new).close().unwrap_or_else(|unsaved| app.ui.report(&unsaved));
+        app.ui.print_lines(&format!("This is the new session {id}."))
+    }
+
+    /// With no path, the copy is a stored session.
+    pub(super) fn save_copy(&mut self, written: &str) -> Result<()> {
+        let own = self.agent.conversation.transcript.path();
+        let mut path = if written.is_empty() {
+            store::new_path()?
+        } else {
+            paths::expand_home(super::attach::unquoted(written))
+        };
+        if path.is_dir() {
+            path.push(own.file_name().unwrap_or_default());
+        }
+        if trust::is_within(&path, own) {
+            return self
+                .change([], &format!("Saved. {} is this transcript itself.", path.display()));
+        } else if path.symlink_metadata().is_err() {
+            transcript::create(&path, self.document())?;
+        } else if self.agrees(&format!("Replace {}?", path.display()))? {
+            transcript::replace(&path, self.document())?;
+        } else {
+            return Err(Error::declined(format!("{} is as it was", path.display())));
+        }
+        self.app.ui.print_lines(&format!("A copy is in {}.", path.display()))
+    }
+}
