@@ -7,6 +7,7 @@ pub mod attached;
 mod clipboard;
 mod editor;
 pub mod input;
+mod markdown;
 pub mod proxy;
 mod question;
 mod report;
@@ -21,6 +22,7 @@ use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
 pub use editor::{Editor, Entered};
+use markdown::Markdown;
 use style::{Palette, Tone};
 use tty::Tty;
 
@@ -50,6 +52,8 @@ pub struct Ui {
 struct State {
     spinner: Option<Spinner>,
     answer: Flow,
+    /// Draws the answer that is arriving, if it goes to a terminal.
+    markdown: Option<Markdown>,
     reasoning: Flow,
     /// Why an answer could not be written. It is still worth reading to its end, and saving.
     output_failure: Option<Error>,
@@ -218,6 +222,30 @@ impl Ui {
         }
     }
 
+    /// What to print for a piece of the answer. Pipes and dumb terminals get the model's own text.
+    fn continue_answer(&self, piece: &str) -> String {
+        let mut state = self.state.borrow_mut();
+        let text = state.answer.push(piece);
+        if style::is_dumb() || !(self.is_widget() || io::stdout().is_terminal()) {
+            return text;
+        }
+        let markdown = state.markdown.get_or_insert_with(|| Markdown::new(Palette::new(true)));
+        markdown.push(&text, self.answer_columns())
+    }
+
+    fn end_answer(&self) -> String {
+        let mut state = self.state.borrow_mut();
+        let ending = state.answer.end();
+        match state.markdown.take() {
+            Some(markdown) => markdown.finish(self.answer_columns()),
+            None => ending.to_owned(),
+        }
+    }
+
+    fn answer_columns(&self) -> usize {
+        self.widget_tty.as_ref().map_or_else(|| tty::columns(io::stdout().as_fd()), Tty::columns)
+    }
+
     fn columns(&self) -> usize {
         self.widget_tty.as_ref().map_or_else(|| tty::columns(io::stderr().as_fd()), Tty::columns)
     }
@@ -244,7 +272,7 @@ impl Observer for Ui {
                 self.state.borrow_mut().spinner = self.can_spin.then_some(spinner);
             }
             Event::Answer(piece) => {
-                let text = self.state.borrow_mut().answer.push(piece);
+                let text = self.continue_answer(piece);
                 match self.print(&text) {
                     Err(error) if !error.ends_the_run() => {
                         self.state.borrow_mut().output_failure = Some(error)
@@ -256,10 +284,7 @@ impl Observer for Ui {
                 let text = self.state.borrow_mut().reasoning.push(piece);
                 self.write(&self.palette.paint(Tone::Dim, &text));
             }
-            Event::ReplyEnded => {
-                let ending = self.state.borrow_mut().answer.end();
-                self.print(ending)?;
-            }
+            Event::ReplyEnded => self.print(&self.end_answer())?,
             Event::ToolCalled { name, subject } => {
                 let call = format!("[tool] {name} {subject}").replace('\n', " ");
                 self.line(Tone::Dim, &clip::line(call.trim_end(), FOLDED_LINE_CHARS));

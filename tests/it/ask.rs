@@ -33,7 +33,7 @@ fn the_answer_alone_goes_to_stdout() {
 #[test]
 fn text_shows_as_it_arrives_and_ctrl_c_takes_the_question_back() {
     let world = World::new();
-    world.server.script([Reply::Stall("so far")]);
+    world.server.script([Reply::Stall("so far ")]);
     let mut terminal = world.terminal("ask hello");
     terminal.wait_for("so far");
     terminal.send(CTRL_C);

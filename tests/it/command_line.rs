@@ -69,7 +69,7 @@ fn the_repl_reads_lines_from_a_pipe() {
 #[test]
 fn the_repl_survives_ctrl_c_and_an_edit_by_hand() {
     let world = World::new();
-    world.server.script([Reply::Stall("so far")]);
+    world.server.script([Reply::Stall("so far ")]);
     let mut terminal = world.terminal("-i");
     terminal.answer(">>>", "lost\r");
     terminal.wait_for("so far");

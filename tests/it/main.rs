@@ -13,6 +13,7 @@ mod explain;
 mod file_chat;
 mod fix;
 mod hooks;
+mod markdown;
 mod notebook;
 mod proxy;
 mod real_model;
