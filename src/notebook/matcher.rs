@@ -30,8 +30,13 @@ impl Phrasings {
     pub fn new(recipe: &Recipe, lexicon: &mut Lexicon) -> Self {
         let asks: Vec<_> = recipe.asks.iter().map(|ask| phrasing::terms(ask, lexicon)).collect();
         // Read as a phrase and word by word, since a list can spell a phrase by chance.
-        let mut vocabulary: Vec<_> =
-            recipe.also.to_lowercase().split([' ', '|']).map(|word| lexicon.learn(word)).collect();
+        let mut vocabulary: Vec<_> = recipe
+            .also
+            .to_lowercase()
+            .split([' ', '|'])
+            .filter(|word| !word.is_empty())
+            .map(|word| lexicon.learn(word))
+            .collect();
         let also = phrasing::terms(&recipe.also, lexicon);
         vocabulary.extend(asks.iter().flatten().chain(&also).flat_map(Term::choices));
         Self { asks, vocabulary }
@@ -223,9 +228,30 @@ impl Attempt<'_> {
                 .is_some_and(|concept| term.is_some_and(|term| term.choices().contains(&concept)))
         };
         let says = |word| previous.is_some_and(|token| token.concept == self.lexicon.get(word));
-        let is_backwards = !agrees
-            && ((has(wanted, "to") && says("from"))
-                || (has(wanted, "from") && (says("to") || says("into"))));
+        let is_misdirected = says("into")
+            && !self
+                .terms
+                .iter()
+                .any(|term| ["to", "into", "in"].iter().any(|link| has(Some(term), link)));
+        let is_backwards = is_misdirected
+            || !agrees
+                && ((has(wanted, "to") && says("from"))
+                    || (has(wanted, "from") && (says("to") || says("into"))));
+        // In "every file under x", x is no file, unless the recipe's own words say how it takes a folder.
+        let holds_files = is_place
+            && slot.kind != Type::Folder
+            && at > 1
+            && self.is(at - 2, "file")
+            && ["under", "below", "beneath", "within"]
+                .into_iter()
+                .chain((slot.kind == Type::File).then_some("in"))
+                .any(|link| self.is(at - 1, link))
+            && used & 1 << (at - 2) == 0;
+        let archives = ["tar", "zip", "gzip"].map(|word| self.lexicon.get(word));
+        let is_unreadable = slot.kind == Type::File
+            && self.tokens[at].format.is_some_and(|format| {
+                archives.contains(&Some(format)) && !self.phrasings.vocabulary.contains(&format)
+            });
         let exists = is_place && paths::expand_home(&value.text).exists();
         let is_believable = !is_bare || {
             let token = &self.tokens[at];
@@ -282,7 +308,8 @@ impl Attempt<'_> {
         let score = if is_bare || is_unlikely { FOR_BARE_VALUE } else { FOR_VALUE }
             + if agrees { FOR_LINK } else { 0 }
             + i32::from(!labels.is_empty());
-        (is_believable && !is_backwards && !is_vague).then_some((value, taken, score))
+        (is_believable && !is_backwards && !is_vague && !holds_files && !is_unreadable)
+            .then_some((value, taken, score))
     }
 
     fn is(&self, at: usize, word: &str) -> bool {

@@ -110,7 +110,9 @@ pub fn tokens(request: &str, lexicon: &Lexicon) -> Vec<Token> {
     while let Some((text, lower, is_quoted)) = parts.get(at) {
         let (known, length) = lexicon
             .phrase(&words[at..])
-            .map_or((lexicon.get(lower), 1), |(concept, length)| (Some(concept), length));
+            .map_or((lexicon.get(lower).filter(|_| !is_quoted), 1), |(concept, length)| {
+                (Some(concept), length)
+            });
         let concept = known.or_else(|| is_word(lower).then(|| lexicon.near(lower)).flatten());
         let class = concept.map(|concept| lexicon.class(concept));
         let text = if length > 1 { words[at..at + length].join(" ") } else { (*text).to_owned() };

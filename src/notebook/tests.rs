@@ -146,6 +146,10 @@ fn order_and_formats_and_small_words_count() {
         ("remove the directory /tmp/x and its contents", "rm -r /tmp/x"),
         ("remove the empty directory /tmp/x", "none"),
         ("list my processes", "ps -u \"$(whoami)\""),
+        ("extract the archive /b/a.tar.gz into /srv/www", "tar -xf /b/a.tar.gz -C /srv/www"),
+        ("files under /no/dir whose names begin with 'a_'", "find /no/dir -type f -name 'a_*'"),
+        ("md5 of every file under /no/dir", "find /no/dir -type f -exec md5sum {} +"),
+        ("what's inside old.tar.bz2", "none"),
         ("find config.yaml in /etc", "find /etc -name config.yaml"),
     ];
     assert_eq!(answers(cases.map(|(request, _)| request)), cases.map(|(_, command)| command));

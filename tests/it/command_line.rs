@@ -1,7 +1,6 @@
 //! The command line itself, and the completions.
 
-use crate::support::terminal::CTRL_C;
-use crate::support::world::{run, run_piped, texts};
+use crate::support::world::run;
 use crate::support::*;
 
 #[test]
@@ -55,37 +54,4 @@ fn the_committed_completions_are_current() {
             "run: xchat completions {shell} > completions/{file}"
         );
     }
-}
-
-#[test]
-fn the_repl_reads_lines_from_a_pipe() {
-    let world = World::new();
-    let outcome =
-        run_piped(&mut world.command(""), "one\n/exti\n/tmp is full\nexit\nnever\n").exits(0);
-    assert_eq!(outcome.says("Did you mean /exit?").stdout, "re: one\nre: /tmp is full\n");
-    assert_eq!(texts(&world.only_session(), "user"), ["one", "/tmp is full"]);
-}
-
-#[test]
-fn the_repl_survives_ctrl_c_and_an_edit_by_hand() {
-    let world = World::new();
-    world.server.script([Reply::Stall("so far")]);
-    let mut terminal = world.terminal("-i");
-    terminal.answer(">>>", "lost\r");
-    terminal.wait_for("so far");
-    terminal.send(CTRL_C);
-    terminal.answer(">>>", "你好\r");
-    terminal.wait_for("[tokens]");
-    world.write(
-        "chat.xml",
-        world.read("chat.xml").replace("</chat>", "<!-- mine --><user>by hand</user></chat>"),
-    );
-    terminal.answer(">>>", "more\r");
-    terminal.wait_for("turns=2");
-    terminal.answer(">>>", "\x04");
-    assert_eq!(terminal.finish(), 0);
-    assert!(terminal.is_in_line_mode());
-    assert_eq!(texts(&world.xml("chat.xml"), "user"), ["你好", "by hand", "more"]);
-    assert_has(&world.read("chat.xml"), "<!-- mine -->");
-    assert_eq!(world.server.last().last(), "by hand\n\nmore");
 }

@@ -14,6 +14,7 @@ mod explain;
 mod file_chat;
 mod fix;
 mod hooks;
+mod markdown;
 mod notebook;
 mod proxy;
 mod real_model;

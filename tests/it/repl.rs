@@ -243,3 +243,27 @@ fn pipes_and_dumb_terminals_get_plain_lines() {
     assert_eq!(terminal.finish(), 0);
     assert!(terminal.look(|view| !view.raw.contains('\x1b')));
 }
+
+#[test]
+fn an_edit_by_hand_between_turns_is_kept_and_sent() {
+    let world = World::new();
+    world.server.script([Reply::Stall("so far ")]);
+    let mut terminal = world.terminal("-i");
+    terminal.answer(">>>", "lost\r");
+    terminal.wait_for("so far");
+    terminal.send(CTRL_C);
+    terminal.answer(">>>", "你好\r");
+    terminal.wait_for("[tokens]");
+    world.write(
+        "chat.xml",
+        world.read("chat.xml").replace("</chat>", "<!-- mine --><user>by hand</user></chat>"),
+    );
+    terminal.answer(">>>", "more\r");
+    terminal.wait_for("turns=2");
+    terminal.answer(">>>", "\x04");
+    assert_eq!(terminal.finish(), 0);
+    assert!(terminal.is_in_line_mode());
+    assert_eq!(texts(&world.xml("chat.xml"), "user"), ["你好", "by hand", "more"]);
+    assert_has(&world.read("chat.xml"), "<!-- mine -->");
+    assert_eq!(world.server.last().last(), "by hand\n\nmore");
+}
