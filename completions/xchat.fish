@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_xchat_global_optspecs
-    string join \n p/provider= model= base-url= api-key= config= offline no-stream no-tokens x/xml= session= continue system= t/tool= w/workdir= no-sandbox y/yes m/continue-message= i/interactive no-auto-reply a/agent c/clone= wizard no-wizard tools list-providers init-config h/help V/version
+    string join \n p/provider= model= base-url= api-key= config= offline no-stream no-tokens x/xml= session= continue system= t/tool= w/workdir= no-sandbox y/yes capability= kb= notebook-ref= history-ref= l/language= set= set-json= m/continue-message= i/interactive no-auto-reply a/agent c/clone= wizard no-wizard tools list-providers init-config h/help V/version
 end
 
 function __fish_xchat_needs_command
@@ -34,6 +34,13 @@ complete -c xchat -n "__fish_xchat_needs_command" -l session -d 'Work on this st
 complete -c xchat -n "__fish_xchat_needs_command" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_needs_command" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_needs_command" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_needs_command" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_needs_command" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_needs_command" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_needs_command" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_needs_command" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_needs_command" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_needs_command" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_needs_command" -s m -l continue-message -d 'Send one message, then exit; `-` reads it from stdin' -r
 complete -c xchat -n "__fish_xchat_needs_command" -s c -l clone -d 'Start a new file with the settings of this one, then exit' -r -F
 complete -c xchat -n "__fish_xchat_needs_command" -l offline -d 'Use no model, and open no connection'
@@ -60,6 +67,7 @@ complete -c xchat -n "__fish_xchat_needs_command" -f -a "run" -d 'Run a command 
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "check" -d 'Rate a command\'s risk and find its mistakes, without running it'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "ask" -d 'Ask one question; piped input is attached'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "context" -d 'Print what the next request would send, and send nothing'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "session" -d 'List, search, fork, export and sync the stored transcripts'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "notebook" -d 'List, show, add and remove the recipes that answer with no model'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "init" -d 'Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "trust" -d 'Trust this folder\'s xml_chat.ini and chat.xml, as they are now'
@@ -75,6 +83,13 @@ complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l session -d 'Work on 
 complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand cmd" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand cmd" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l print -d 'Write only the command to stdout, and do not run it'
 complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand cmd" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
@@ -96,6 +111,13 @@ complete -c xchat -n "__fish_xchat_using_subcommand explain" -l session -d 'Work
 complete -c xchat -n "__fish_xchat_using_subcommand explain" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand explain" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand explain" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand explain" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand explain" -l json -d 'Print the report as JSON'
 complete -c xchat -n "__fish_xchat_using_subcommand explain" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand explain" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
@@ -116,6 +138,13 @@ complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l session -d 'Work
 complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand analyze" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand analyze" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand analyze" -l no-tokens -d 'Leave out the token line'
@@ -133,6 +162,13 @@ complete -c xchat -n "__fish_xchat_using_subcommand fix" -l session -d 'Work on 
 complete -c xchat -n "__fish_xchat_using_subcommand fix" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand fix" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand fix" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand fix" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand fix" -l print -d 'Write only the command to stdout, and do not run it'
 complete -c xchat -n "__fish_xchat_using_subcommand fix" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand fix" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
@@ -151,6 +187,13 @@ complete -c xchat -n "__fish_xchat_using_subcommand run" -l session -d 'Work on 
 complete -c xchat -n "__fish_xchat_using_subcommand run" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand run" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand run" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand run" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand run" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand run" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand run" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand run" -l no-tokens -d 'Leave out the token line'
@@ -171,6 +214,13 @@ complete -c xchat -n "__fish_xchat_using_subcommand check" -l session -d 'Work o
 complete -c xchat -n "__fish_xchat_using_subcommand check" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand check" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand check" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand check" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand check" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand check" -l json -d 'Print the report as JSON'
 complete -c xchat -n "__fish_xchat_using_subcommand check" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand check" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
@@ -189,6 +239,13 @@ complete -c xchat -n "__fish_xchat_using_subcommand ask" -l session -d 'Work on 
 complete -c xchat -n "__fish_xchat_using_subcommand ask" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand ask" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand ask" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand ask" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand ask" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand ask" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand ask" -l no-tokens -d 'Leave out the token line'
@@ -206,6 +263,13 @@ complete -c xchat -n "__fish_xchat_using_subcommand context" -l session -d 'Work
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand context" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand context" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand context" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l cmd -d 'Show the request of `cmd` and Ctrl-G, not that of `ask`'
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l json -d 'Print the request\'s body as it would go on the wire'
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l offline -d 'Use no model, and open no connection'
@@ -215,6 +279,247 @@ complete -c xchat -n "__fish_xchat_using_subcommand context" -l continue -d 'Wor
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand context" -s y -l yes -d 'Agree to every question, danger too'
 complete -c xchat -n "__fish_xchat_using_subcommand context" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l set-json -d 'Set several request parameters; --set beats it' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -f -a "list" -d 'List the sessions, latest first'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -f -a "show" -d 'Print a session\'s turns; by default this terminal\'s, or the latest'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -f -a "open" -d 'Go on with a session in the REPL'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -f -a "search" -d 'Find words in requests, answers, commands and output'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -f -a "fork" -d 'Copy a session up to a turn, and print the copy\'s id'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -f -a "export" -d 'Print a session in another form'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -f -a "delete" -d 'Delete sessions from this machine'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -f -a "sync" -d 'Exchange sessions with the rclone remote named by `sync` in [history]'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l set-json -d 'Set several request parameters; --set beats it' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l all -d 'List more than the latest 20'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l json -d 'Print the list as JSON'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l set-json -d 'Set several request parameters; --set beats it' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l set-json -d 'Set several request parameters; --set beats it' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from open" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l set-json -d 'Set several request parameters; --set beats it' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l all -d 'List more than the latest 50 finds'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from search" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l turn -d 'The last turn to keep; by default all' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l set-json -d 'Set several request parameters; --set beats it' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from fork" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l format -r -f -a "markdown\t''
+jsonl\t'One object a line, with role, content and timestamp'
+script\t'The commands that succeeded'"
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l set-json -d 'Set several request parameters; --set beats it' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from export" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l set-json -d 'Set several request parameters; --set beats it' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from delete" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l set-json -d 'Set several request parameters; --set beats it' -r
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from sync" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the sessions, latest first'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from help" -f -a "show" -d 'Print a session\'s turns; by default this terminal\'s, or the latest'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from help" -f -a "open" -d 'Go on with a session in the REPL'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from help" -f -a "search" -d 'Find words in requests, answers, commands and output'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from help" -f -a "fork" -d 'Copy a session up to a turn, and print the copy\'s id'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from help" -f -a "export" -d 'Print a session in another form'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from help" -f -a "delete" -d 'Delete sessions from this machine'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from help" -f -a "sync" -d 'Exchange sessions with the rclone remote named by `sync` in [history]'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -s p -l provider -d 'Use this provider from the config file' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l model -d 'Use this model' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l base-url -d 'Call this OpenAI-compatible address' -r
@@ -225,6 +530,13 @@ complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_see
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l no-tokens -d 'Leave out the token line'
@@ -247,6 +559,13 @@ complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_su
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from list" -l no-tokens -d 'Leave out the token line'
@@ -264,6 +583,13 @@ complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_su
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from show" -l no-tokens -d 'Leave out the token line'
@@ -282,6 +608,13 @@ complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_su
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from add" -l no-tokens -d 'Leave out the token line'
@@ -299,6 +632,13 @@ complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_su
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and __fish_seen_subcommand_from remove" -l no-tokens -d 'Leave out the token line'
@@ -321,6 +661,13 @@ complete -c xchat -n "__fish_xchat_using_subcommand init" -l session -d 'Work on
 complete -c xchat -n "__fish_xchat_using_subcommand init" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand init" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand init" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand init" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand init" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand init" -l capture -d 'Outside tmux too, record what commands print, by running the shell under a small proxy'
 complete -c xchat -n "__fish_xchat_using_subcommand init" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand init" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
@@ -339,6 +686,13 @@ complete -c xchat -n "__fish_xchat_using_subcommand trust" -l session -d 'Work o
 complete -c xchat -n "__fish_xchat_using_subcommand trust" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand trust" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand trust" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand trust" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand trust" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand trust" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand trust" -l no-tokens -d 'Leave out the token line'
@@ -356,6 +710,13 @@ complete -c xchat -n "__fish_xchat_using_subcommand completions" -l session -d '
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -l system -d 'Set the system prompt, if the transcript has none' -r
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand completions" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -l no-tokens -d 'Leave out the token line'
@@ -363,19 +724,28 @@ complete -c xchat -n "__fish_xchat_using_subcommand completions" -l continue -d 
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -s y -l yes -d 'Agree to every question, danger too'
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "cmd" -d 'Turn words into a command, ask, and run it'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "explain" -d 'Explain each part of a command from this machine\'s manuals'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "analyze" -d 'Say what the last command\'s output means, or that of a file or a pipe'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "fix" -d 'Propose a repair of the last command, if it failed'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "run" -d 'Run a command and record its output, asking only if it is dangerous'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "check" -d 'Rate a command\'s risk and find its mistakes, without running it'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "ask" -d 'Ask one question; piped input is attached'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "context" -d 'Print what the next request would send, and send nothing'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "notebook" -d 'List, show, add and remove the recipes that answer with no model'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "init" -d 'Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "trust" -d 'Trust this folder\'s xml_chat.ini and chat.xml, as they are now'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "completions" -d 'Print tab completions for a shell'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context notebook init trust completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "cmd" -d 'Turn words into a command, ask, and run it'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "explain" -d 'Explain each part of a command from this machine\'s manuals'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "analyze" -d 'Say what the last command\'s output means, or that of a file or a pipe'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "fix" -d 'Propose a repair of the last command, if it failed'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "run" -d 'Run a command and record its output, asking only if it is dangerous'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "check" -d 'Rate a command\'s risk and find its mistakes, without running it'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "ask" -d 'Ask one question; piped input is attached'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "context" -d 'Print what the next request would send, and send nothing'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "session" -d 'List, search, fork, export and sync the stored transcripts'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "notebook" -d 'List, show, add and remove the recipes that answer with no model'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "init" -d 'Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "trust" -d 'Trust this folder\'s xml_chat.ini and chat.xml, as they are now'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "completions" -d 'Print tab completions for a shell'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from session" -f -a "list" -d 'List the sessions, latest first'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from session" -f -a "show" -d 'Print a session\'s turns; by default this terminal\'s, or the latest'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from session" -f -a "open" -d 'Go on with a session in the REPL'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from session" -f -a "search" -d 'Find words in requests, answers, commands and output'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from session" -f -a "fork" -d 'Copy a session up to a turn, and print the copy\'s id'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from session" -f -a "export" -d 'Print a session in another form'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from session" -f -a "delete" -d 'Delete sessions from this machine'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from session" -f -a "sync" -d 'Exchange sessions with the rclone remote named by `sync` in [history]'
 complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from notebook" -f -a "list" -d 'List the notebooks, or the recipes in one; `memory` holds what has worked for you'
 complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from notebook" -f -a "show" -d 'Print a recipe or a whole notebook'
 complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from notebook" -f -a "add" -d 'Save the last command as a recipe'

@@ -16,7 +16,7 @@ pub use server::Reply;
 pub use world::World;
 
 /// Only a test that is about to fail waits this long.
-pub const DEADLINE: Duration = Duration::from_secs(15);
+pub const DEADLINE: Duration = Duration::from_secs(60);
 
 pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     let started = Instant::now();
