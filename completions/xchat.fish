@@ -310,7 +310,7 @@ complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen
 complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -f -a "fork" -d 'Copy a session up to a turn, and print the copy\'s id'
 complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -f -a "export" -d 'Print a session in another form'
 complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -f -a "delete" -d 'Delete sessions from this machine'
-complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -f -a "sync" -d 'Exchange sessions with the rclone remote named by `sync` in [history]'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -f -a "sync" -d 'Exchange sessions with the rclone remote named by the `sync` setting'
 complete -c xchat -n "__fish_xchat_using_subcommand session; and not __fish_seen_subcommand_from list show open search fork export delete sync help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -s p -l provider -d 'Use this provider from the config file' -r
 complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from list" -l model -d 'Use this model' -r
@@ -518,7 +518,7 @@ complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_sub
 complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from help" -f -a "fork" -d 'Copy a session up to a turn, and print the copy\'s id'
 complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from help" -f -a "export" -d 'Print a session in another form'
 complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from help" -f -a "delete" -d 'Delete sessions from this machine'
-complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from help" -f -a "sync" -d 'Exchange sessions with the rclone remote named by `sync` in [history]'
+complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from help" -f -a "sync" -d 'Exchange sessions with the rclone remote named by the `sync` setting'
 complete -c xchat -n "__fish_xchat_using_subcommand session; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -s p -l provider -d 'Use this provider from the config file' -r
 complete -c xchat -n "__fish_xchat_using_subcommand notebook; and not __fish_seen_subcommand_from list show add remove help" -l model -d 'Use this model' -r
@@ -745,7 +745,7 @@ complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcom
 complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from session" -f -a "fork" -d 'Copy a session up to a turn, and print the copy\'s id'
 complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from session" -f -a "export" -d 'Print a session in another form'
 complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from session" -f -a "delete" -d 'Delete sessions from this machine'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from session" -f -a "sync" -d 'Exchange sessions with the rclone remote named by `sync` in [history]'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from session" -f -a "sync" -d 'Exchange sessions with the rclone remote named by the `sync` setting'
 complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from notebook" -f -a "list" -d 'List the notebooks, or the recipes in one; `memory` holds what has worked for you'
 complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from notebook" -f -a "show" -d 'Print a recipe or a whole notebook'
 complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from notebook" -f -a "add" -d 'Save the last command as a recipe'

@@ -47,7 +47,7 @@ pub enum SessionAction {
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
     },
-    /// Exchange sessions with the rclone remote named by `sync` in [history]
+    /// Exchange sessions with the rclone remote named by the `sync` setting
     Sync,
 }
 
