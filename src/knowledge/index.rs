@@ -3,11 +3,12 @@
 //! The file is a run of 32-bit little-endian numbers: a header, a row for each passage, a row for each
 //! term in order, and the postings. It holds hashes and places, and no text.
 
-use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
+
+use foldhash::HashMap;
 
 use crate::search::{self, Term};
 

@@ -1,5 +1,7 @@
 //! Whether a recipe accounts for all of a request, and with which values.
 
+use std::cell::OnceCell;
+
 use super::format::{Recipe, Slot};
 use super::phrasing::{self, Term};
 use super::request::Token;
@@ -22,28 +24,42 @@ const FOR_GUESS: i32 = -4;
 
 /// A recipe's `ask` and `also` lines, as concepts.
 pub struct Phrasings {
-    asks: Vec<Vec<Term>>,
     pub vocabulary: Vec<Concept>,
+    /// Some `ask` line may need none of its words, as "show {path}" does not.
+    has_wordless_ask: bool,
+    /// Few recipes come into question for a request, and reading them all would double its time.
+    asks: OnceCell<Vec<Vec<Term>>>,
 }
 
 impl Phrasings {
     pub fn new(recipe: &Recipe, lexicon: &mut Lexicon) -> Self {
-        let asks: Vec<_> = recipe.asks.iter().map(|ask| phrasing::terms(ask, lexicon)).collect();
-        // Read as a phrase and word by word, since a list can spell a phrase by chance.
-        let mut vocabulary: Vec<_> = recipe
-            .also
-            .to_lowercase()
-            .split([' ', '|'])
-            .filter(|word| !word.is_empty())
-            .map(|word| lexicon.learn(word))
-            .collect();
-        let also = phrasing::terms(&recipe.also, lexicon);
-        vocabulary.extend(asks.iter().flatten().chain(&also).flat_map(Term::choices));
-        Self { asks, vocabulary }
+        let (mut vocabulary, mut has_wordless_ask) = (Vec::new(), false);
+        for ask in &recipe.asks {
+            let start = vocabulary.len();
+            phrasing::learn(ask, false, lexicon, &mut vocabulary);
+            let classes = || vocabulary[start..].iter().map(|concept| lexicon.class(*concept));
+            has_wordless_ask |= classes().all(|class| matches!(class, Class::Filler | Class::Link))
+                || (ask.contains(['|', '?'])
+                    && (ask.contains('?') || classes().any(|class| class == Class::Filler)));
+        }
+        phrasing::learn(&recipe.also, true, lexicon, &mut vocabulary);
+        Self { vocabulary, has_wordless_ask, asks: OnceCell::new() }
+    }
+
+    fn asks(&self, recipe: &Recipe, lexicon: &Lexicon) -> &[Vec<Term>] {
+        self.asks
+            .get_or_init(|| recipe.asks.iter().map(|ask| phrasing::terms(ask, lexicon)).collect())
+    }
+
+    /// A quick test, which no recipe that could answer fails.
+    fn may_suit(&self, tokens: &[Token]) -> bool {
+        let is_shared = |token: &Token| token.is_one_of(&self.vocabulary);
+        self.has_wordless_ask
+            || tokens.iter().any(|token| !token.is(Class::Link) && is_shared(token))
     }
 
     /// The largest share of one `ask` line's words that a request has.
-    pub fn coverage(&self, tokens: &[Token]) -> f64 {
+    pub fn coverage(&self, recipe: &Recipe, tokens: &[Token], lexicon: &Lexicon) -> f64 {
         let share = |terms: &Vec<Term>| {
             let words: Vec<_> = terms
                 .iter()
@@ -56,7 +72,7 @@ impl Phrasings {
                 .filter(|term| tokens.iter().any(|token| token.is_one_of(term.choices())));
             found.count() as f64 / words.len().max(1) as f64
         };
-        self.asks.iter().map(share).fold(0.0, f64::max)
+        self.asks(recipe, lexicon).iter().map(share).fold(0.0, f64::max)
     }
 }
 
@@ -85,8 +101,8 @@ pub fn best(
     tokens: &[Token],
     lexicon: &Lexicon,
 ) -> Option<Match> {
-    let attempts =
-        phrasings.asks.iter().map(|terms| Attempt { recipe, phrasings, terms, tokens, lexicon });
+    let asks = phrasings.may_suit(tokens).then(|| phrasings.asks(recipe, lexicon))?;
+    let attempts = asks.iter().map(|terms| Attempt { recipe, phrasings, terms, tokens, lexicon });
     attempts.filter_map(|attempt| attempt.run()).max_by_key(|found| found.score)
 }
 

@@ -173,17 +173,20 @@ impl<'a> Library<'a> {
             crate::search::rarity(self.recipes.len(), holders)
         };
         let weights: Vec<_> = tokens.iter().map(rarity).collect();
-        let likeness = |phrasings: &Phrasings| {
+        let enough = (weights.iter().sum::<f64>() / 3.0).max(2.0);
+        let likeness = |(listed, phrasings): &(Listed<'a>, Phrasings)| {
             let shared = tokens
                 .iter()
                 .zip(&weights)
                 .filter(|(token, _)| token.is_one_of(&phrasings.vocabulary));
-            shared.map(|(_, weight)| weight).sum::<f64>()
-                * (0.5 + phrasings.coverage(&tokens) / 2.0)
+            let weight = Some(shared.map(|(_, weight)| weight).sum::<f64>())
+                .filter(|weight| *weight >= enough)?;
+            Some((
+                weight * (0.5 + phrasings.coverage(listed.recipe, &tokens, &self.lexicon) / 2.0),
+                *listed,
+            ))
         };
-        let mut ranked: Vec<_> =
-            self.recipes.iter().map(|(listed, phrasings)| (likeness(phrasings), *listed)).collect();
-        let enough = (weights.iter().sum::<f64>() / 3.0).max(2.0);
+        let mut ranked: Vec<_> = self.recipes.iter().filter_map(likeness).collect();
         ranked.retain(|(likeness, _)| *likeness >= enough);
         ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
         ranked.into_iter().take(most).map(|(_, listed)| listed).collect()

@@ -1,5 +1,7 @@
 //! An `ask` line, or a clause of the grammar for selecting files, as terms.
 
+use std::borrow::Cow;
+
 use super::template::slot_at;
 use crate::search::{Class, Concept, Lexicon};
 
@@ -24,38 +26,87 @@ impl Term {
     }
 }
 
-/// Fillers are dropped, and a choice that offers one is optional.
-pub fn terms(text: &str, lexicon: &mut Lexicon) -> Vec<Term> {
-    let lower = text.to_lowercase();
-    let words: Vec<_> =
-        lower.split_whitespace().map(|word| word.trim_end_matches([',', '?', '.'])).collect();
-    let (mut terms, mut at) = (Vec::new(), 0);
-    while let Some(word) = words.get(at) {
-        if let Some((_, _, length)) = slot_at(word) {
-            let written = text.split_whitespace().nth(at).and_then(|word| word.get(1..length - 1));
-            terms.push(Term::Slot(written.unwrap_or_default().to_owned()));
-            at += 1;
-            continue;
+enum Piece<'a> {
+    Slot(&'a str),
+    Phrase(Concept),
+    /// Such as `?last|past`.
+    Choice(&'a str),
+}
+
+/// The first piece of some words, and how many of them it takes.
+fn first_piece<'a>(words: &[&'a str], lexicon: &Lexicon) -> Option<(Piece<'a>, usize)> {
+    let word = words.first()?;
+    Some(match slot_at(word) {
+        Some((_, _, length)) => (Piece::Slot(&word[1..length - 1]), 1),
+        None => lexicon
+            .phrase(words)
+            .map_or((Piece::Choice(word), 1), |(concept, length)| (Piece::Phrase(concept), length)),
+    })
+}
+
+/// A slot's name keeps its case.
+fn lowered(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_uppercase) {
+        return text.into();
+    }
+    let lower =
+        |word: &str| if word.starts_with('{') { word.to_owned() } else { word.to_lowercase() };
+    text.split_whitespace().map(lower).collect::<Vec<_>>().join(" ").into()
+}
+
+fn words(text: &str) -> Vec<&str> {
+    text.split_whitespace().map(|word| word.trim_end_matches([',', '?', '.'])).collect()
+}
+
+fn spellings(choice: &str) -> impl Iterator<Item = &str> {
+    choice
+        .trim_start_matches('?')
+        .split('|')
+        .map(|word| word.trim_end_matches("'s"))
+        .filter(|word| !word.is_empty())
+}
+
+/// Teaches the lexicon the words of `text`, and adds their concepts to `vocabulary`. A list can spell a
+/// phrase by chance, so with `is_list` the words of a phrase also count one by one.
+pub fn learn(text: &str, is_list: bool, lexicon: &mut Lexicon, vocabulary: &mut Vec<Concept>) {
+    let text = lowered(text);
+    let (words, mut at) = (words(&text), 0);
+    while let Some((piece, length)) = first_piece(&words[at..], lexicon) {
+        if let Piece::Phrase(concept) = piece {
+            vocabulary.push(concept);
         }
-        let (phrase, length) = lexicon
-            .phrase(&words[at..])
-            .map_or((None, 1), |(concept, length)| (Some(concept), length));
-        let learnt = || {
-            word.trim_start_matches('?')
-                .split('|')
-                .map(|choice| lexicon.learn(choice.trim_end_matches("'s")))
-                .collect()
+        let counts = is_list || matches!(piece, Piece::Choice(_));
+        let own = words[at..at + length].iter().filter(|_| counts).flat_map(|word| spellings(word));
+        vocabulary.extend(own.map(|word| lexicon.learn(word)));
+        at += length;
+    }
+}
+
+/// The terms of a text that has been learnt. Fillers are dropped, and a choice that offers one is optional.
+pub fn terms(text: &str, lexicon: &Lexicon) -> Vec<Term> {
+    let text = lowered(text);
+    let (words, mut terms, mut at) = (words(&text), Vec::new(), 0);
+    while let Some((piece, length)) = first_piece(&words[at..], lexicon) {
+        let is_marked = words[at].starts_with('?');
+        at += length;
+        let mut choices: Vec<_> = match piece {
+            Piece::Slot(name) => {
+                terms.push(Term::Slot(name.to_owned()));
+                continue;
+            }
+            Piece::Phrase(concept) => vec![concept],
+            Piece::Choice(choice) => {
+                spellings(choice).filter_map(|word| lexicon.get(word)).collect()
+            }
         };
-        let mut choices: Vec<_> = phrase.map_or_else(learnt, |concept| vec![concept]);
         let offered = choices.len();
         choices.retain(|choice| lexicon.class(*choice) != Class::Filler);
         let classes = || choices.iter().map(|choice| lexicon.class(*choice));
         let class = classes()
             .find(|class| !matches!(class, Class::Link | Class::Soft))
             .or(classes().next());
-        let is_optional = word.starts_with('?') || choices.len() < offered;
+        let is_optional = is_marked || choices.len() < offered;
         terms.extend(class.map(|class| Term::Word { choices, class, is_optional }));
-        at += length;
     }
     terms
 }

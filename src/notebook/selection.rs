@@ -57,6 +57,7 @@ impl Grammar {
                 .map_or((text, ""), |(left, right)| (left.trim(), right.trim()));
             match (key, actions.last_mut()) {
                 ("clause", _) => {
+                    phrasing::learn(left, false, lexicon, &mut Vec::new());
                     clauses.push(Clause { terms: phrasing::terms(left, lexicon), effects: right })
                 }
                 ("bsd", Some(action)) => action.bsd = Some(text),

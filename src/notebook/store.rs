@@ -1,5 +1,6 @@
 //! The notebooks that are built in, and the user's files.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -35,14 +36,14 @@ pub struct Notebook {
     pub name: String,
     /// `None` if it is built in.
     pub path: Option<PathBuf>,
-    pub text: String,
+    pub text: Cow<'static, str>,
     pub recipes: Vec<Recipe>,
     /// What could not be read, each with its place.
     pub faults: Vec<Error>,
 }
 
 impl Notebook {
-    pub fn new(name: &str, path: Option<PathBuf>, text: String) -> Self {
+    pub fn new(name: &str, path: Option<PathBuf>, text: Cow<'static, str>) -> Self {
         let (recipes, faults) = format::parse(&text);
         let place = path.clone().unwrap_or(name.into());
         let faults = faults
@@ -58,10 +59,8 @@ impl Notebook {
 
     fn read(name: &str, path: PathBuf) -> Self {
         match read_text(&path) {
-            Ok(text) => Self::new(name, Some(path), text),
-            Err(fault) => {
-                Self { faults: vec![fault], ..Self::new(name, Some(path), String::new()) }
-            }
+            Ok(text) => Self::new(name, Some(path), text.into()),
+            Err(fault) => Self { faults: vec![fault], ..Self::new(name, Some(path), "".into()) },
         }
     }
 }
@@ -74,7 +73,7 @@ fn read_text(path: &Path) -> Result<String> {
 }
 
 pub fn built_in() -> impl Iterator<Item = Notebook> {
-    BUILT_IN.into_iter().map(|(name, text)| Notebook::new(name, None, text.to_owned()))
+    BUILT_IN.into_iter().map(|(name, text)| Notebook::new(name, None, text.into()))
 }
 
 /// Where the user's notebook of this name is, or would be.
@@ -114,14 +113,14 @@ pub fn change<T>(name: &str, edit: impl FnOnce(&Notebook) -> Result<(String, T)>
         .and_then(|()| File::open(dir))
         .and_then(|dir| dir.lock().map(|()| dir));
     let _lock = lock.map_err(|error| Error::io("open", dir, &error))?;
-    let (text, outcome) = edit(&Notebook::new(name, Some(path.clone()), read_text(&path)?))?;
+    let (text, outcome) = edit(&Notebook::new(name, Some(path.clone()), read_text(&path)?.into()))?;
     let written = Staged::new(&path, text.as_bytes(), PRIVATE_FILE).and_then(Staged::replace);
     written.map(|_| outcome).map_err(|error| Error::io("write", &path, &error))
 }
 
 /// A notebook's text without some recipes. All else stays as it was written.
 pub fn without(notebook: &Notebook, is_unwanted: impl Fn(&Recipe) -> bool) -> String {
-    let mut text = notebook.text.clone();
+    let mut text = notebook.text.to_string();
     for recipe in notebook.recipes.iter().rev().filter(|recipe| is_unwanted(recipe)) {
         let end = recipe.span.end + usize::from(text[recipe.span.end..].starts_with('\n'));
         text.replace_range(recipe.span.start..end, "");

@@ -203,7 +203,7 @@ fn the_users_recipes_fill_and_quote_their_slots() {
 #[test]
 fn adding_and_removing_leave_the_rest_as_it_was() {
     let (text, id) = store::with(OWN, "Ship it!", "a <<E\n  b\n\nE", "run").unwrap();
-    let notebook = Notebook::new("mine", None, text);
+    let notebook = Notebook::new("mine", None, text.into());
     assert_eq!(
         (id.as_str(), notebook.recipes[1].forms[0].template.as_str()),
         ("ship-it", "a <<E\n  b\n\nE")
@@ -226,7 +226,8 @@ fn no_request_or_notebook_panics() {
         text.extend((round % 3 == 0).then(|| crate::text::awkward(&mut rng)));
         answered += usize::from(library.answer(&text, &system(Dialect::Bash)).is_some());
         if round % 10 == 0 {
-            let own = [Notebook::new("own", None, format!("recipe r\nask {text}\nrun {text}"))];
+            let own =
+                [Notebook::new("own", None, format!("recipe r\nask {text}\nrun {text}").into())];
             Library::new(&own).answer(&text, &system(Dialect::Fish));
         }
     }

@@ -1,6 +1,8 @@
 //! Words as concepts: stems, synonyms and slips all lead to one number.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+
+use foldhash::HashMap;
 
 use crate::text::entries::entries;
 
@@ -61,8 +63,8 @@ impl Lexicon {
 
     fn define(&mut self, word: &str, concept: Concept, is_exact: bool) {
         if let Some((first, rest)) = word.split_once('+') {
-            let phrases = self.phrases.entry(stem(first)).or_default();
-            phrases.push((rest.split('+').map(stem).collect(), concept));
+            let phrases = self.phrases.entry(stem(first).into()).or_default();
+            phrases.push((rest.split('+').map(|word| stem(word).into()).collect(), concept));
             phrases.sort_by_key(|(rest, _)| usize::MAX - rest.len());
             return;
         }
@@ -71,7 +73,7 @@ impl Lexicon {
         let is_inflected =
             word.ends_with("ed") || (self.class(concept) == Class::Filler && word.ends_with('s'));
         if !is_exact && !is_inflected {
-            self.stems.entry(stem(word)).or_insert(concept);
+            self.stems.entry(stem(word).into()).or_insert(concept);
         }
     }
 
@@ -80,7 +82,7 @@ impl Lexicon {
     }
 
     pub fn get(&self, word: &str) -> Option<Concept> {
-        self.forms.get(word).or_else(|| self.stems.get(&stem(word))).copied()
+        self.forms.get(word).or_else(|| self.stems.get(&*stem(word))).copied()
     }
 
     /// The concept of a word in a notebook, which is made if it is new.
@@ -89,7 +91,7 @@ impl Lexicon {
             return *known;
         }
         let concept = self.get(word).unwrap_or_else(|| self.new_concept(Class::Plain));
-        self.stems.entry(stem(word)).or_insert(concept);
+        self.stems.entry(stem(word).into()).or_insert(concept);
         self.forms.insert(word.to_owned(), concept);
         concept
     }
@@ -102,13 +104,13 @@ impl Lexicon {
                 && stems.iter().zip(rest).all(|(wanted, word)| *wanted == stem(word))
         };
         let (stems, concept) =
-            self.phrases.get(&stem(first))?.iter().find(|(stems, _)| follows(stems))?;
+            self.phrases.get(&*stem(first))?.iter().find(|(stems, _)| follows(stems))?;
         Some((*concept, stems.len() + 1))
     }
 
     /// What an unknown word is a slip for, if that is clear.
     pub fn near(&self, word: &str) -> Option<Concept> {
-        let spellings = [word.to_owned(), stem(word)];
+        let spellings = [word.into(), stem(word)];
         let is_near = |known: &str| {
             spellings.iter().any(|word| {
                 known.len() > 3
@@ -128,13 +130,13 @@ impl Lexicon {
 }
 
 /// Takes off only inflections. A full stemmer would make one word of "general" and "generate".
-pub(super) fn stem(word: &str) -> String {
+pub(super) fn stem(word: &str) -> Cow<'_, str> {
     let without = |ending| {
         word.strip_suffix(ending)
             .filter(|rest| rest.len() > 2 && rest.contains(['a', 'e', 'i', 'o', 'u', 'y']))
     };
     if let Some(rest) = without("ies").or(without("ied")) {
-        return format!("{rest}y");
+        return format!("{rest}y").into();
     }
     let plural =
         word.strip_suffix('s').filter(|rest| rest.len() > 2 && !rest.ends_with(['s', 'u']));
@@ -143,9 +145,9 @@ pub(super) fn stem(word: &str) -> String {
     let bare = bare.strip_suffix('e').filter(|rest| rest.len() > 2).unwrap_or(bare);
     match bare.as_bytes() {
         [_, _, .., a, b] if a == b && b.is_ascii_lowercase() && !b"lsf".contains(b) => {
-            bare[..bare.len() - 1].to_owned()
+            bare[..bare.len() - 1].into()
         }
-        _ => bare.to_owned(),
+        _ => bare.into(),
     }
 }
 

@@ -2,8 +2,9 @@
 
 mod lexicon;
 
-use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+
+use foldhash::HashMap;
 
 pub use lexicon::{Class, Concept, Lexicon, TABLE};
 
@@ -35,7 +36,7 @@ pub struct Reader {
 
 impl Reader {
     pub fn new() -> Self {
-        Self { lexicon: Lexicon::new(), known: HashMap::new() }
+        Self { lexicon: Lexicon::new(), known: HashMap::default() }
     }
 
     /// Adds the terms of `text`, less filler. Chinese has no spaces, so it goes by pairs of characters.
