@@ -116,7 +116,17 @@ fn remember_proposal(shell: &LiveShell, privacy: &Privacy<'_>) {
     let is_an_edit = ran.line.split(' ').next() == proposal.split(' ').next()
         && (ran.line.starts_with(&proposal)
             || strsim::sorensen_dice(&ran.line, &proposal) >= LEAST_LIKENESS);
-    if ran.exit == Some(0) && is_an_edit {
+    // "delete a.txt" must not come to mean `rm b.txt`.
+    let named = request
+        .split_whitespace()
+        .map(|word| word.trim_matches(|c: char| c.is_ascii_punctuation()));
+    let mut operands = named.filter(|word| {
+        proposal
+            .split_whitespace()
+            .skip(1)
+            .any(|own| own.trim_matches(|c: char| c.is_ascii_punctuation()) == *word)
+    });
+    if ran.exit == Some(0) && is_an_edit && operands.all(|word| ran.line.contains(word)) {
         let _ = cmd::remember(&request, &ran.line, Dialect::of(&ran.shell), privacy);
     }
 }

@@ -92,12 +92,14 @@ fn pick(
     manuals_of(programs.take(1).chain(named)).iter().for_each(|line| ui.notice(line));
 
     let may_ask = !forms.is_empty() && to != Destination::Print && !app.options.yes;
-    let typed = if may_ask {
-        ui.ask_text(&format!("Take one? [1-{}, or Enter for none] ", forms.len()))?
-    } else {
-        None
+    let question = format!("Take one? [1-{}, or Enter for none] ", forms.len());
+    let chosen = loop {
+        let typed = if may_ask { ui.ask_text(&question)? } else { None };
+        let Some(number) = typed.and_then(|typed| typed.parse::<usize>().ok()) else { break None };
+        if let Some(form) = number.checked_sub(1).and_then(|at| forms.get(at)) {
+            break Some(form);
+        }
     };
-    let chosen = typed.and_then(|typed| forms.get(typed.parse::<usize>().ok()?.checked_sub(1)?));
     let filled = chosen.map(|(listed, _)| {
         Ok::<_, Error>(
             ask_values(&listed.recipe.slots, ui)?.and_then(|values| listed.answer(&values, system)),

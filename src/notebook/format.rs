@@ -63,6 +63,14 @@ pub fn parse(text: &str) -> (Vec<Recipe>, Vec<Fault>) {
         };
         if key.is_empty() || key.starts_with('#') {
             continue;
+        } else if key != "recipe" && text::nearest(key, KEYS) == Some("recipe") {
+            // The fault is the new recipe's, and not that of the one before it.
+            faults.push(Fault {
+                line,
+                cause: format!("there is no key `{key}`; did you mean `recipe`?"),
+            });
+            recipes.push((line, Recipe::default(), false));
+            continue;
         } else if key == "recipe" {
             recipes.push((
                 line,
@@ -138,6 +146,7 @@ impl Recipe {
                 self.slots.push(Slot { name: name.to_owned(), kind, default: None });
             }
         }
+        self.check_forms()?;
         let is_in = |ask: &str, slot: &Slot| template::names(ask).any(|name| name == slot.name);
         let lacks =
             |slot: &&Slot| slot.default.is_none() && !self.asks.iter().all(|ask| is_in(ask, slot));
@@ -149,6 +158,30 @@ impl Recipe {
             None if self.slots.len() > MOST_SLOTS => {
                 Err(format!("has more than {MOST_SLOTS} slots"))
             }
+            None => Ok(()),
+        }
+    }
+
+    /// Braces in a command are left alone, so a slip in a slot's name would reach the shell.
+    fn check_forms(&self) -> Result<(), String> {
+        let slot_names = || self.slots.iter().map(|slot| slot.name.as_str());
+        let used = || self.forms.iter().flat_map(|form| template::slots(&form.template));
+        for (name, form) in used() {
+            match self.slots.iter().find(|slot| slot.name == name) {
+                Some(slot) if !slot.kind.has_form(form) => {
+                    return Err(format!(
+                        "asks for `{{{name}.{form}}}`, and a {} has no such form",
+                        slot.kind.name()
+                    ));
+                }
+                None if !self.slots.is_empty() && Type::named(name).is_some() => {
+                    return Err(format!("has `{{{name}}}` in its command, but in no `ask` line"));
+                }
+                _ => {}
+            }
+        }
+        match slot_names().find(|name| used().all(|(other, _)| other != *name)) {
+            Some(name) => Err(format!("does not use `{{{name}}}` in its command")),
             None => Ok(()),
         }
     }

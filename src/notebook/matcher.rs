@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use super::exactness::{Placed, Reading};
 use super::format::{Recipe, Slot};
 use super::phrasing::{self, Term};
 use super::request::Token;
@@ -77,11 +78,23 @@ impl Phrasings {
 }
 
 #[derive(Clone)]
-pub struct Match {
+pub struct Match<'a> {
     pub score: i32,
-    pub values: Vec<(String, Value)>,
+    placed: Vec<Placed<'a>>,
+    /// It also holds on the closer reading, which a command that acts must pass.
+    pub is_exact: bool,
     /// A word such as "stopped" stood for "stop", so the request may only ask about a state.
     pub is_passive: bool,
+}
+
+impl Match<'_> {
+    pub fn values(&self) -> Vec<(String, Value)> {
+        self.placed.iter().map(|one| (one.slot.name.clone(), one.value.clone())).collect()
+    }
+
+    fn rank(&self) -> (i32, bool) {
+        (self.score, self.is_exact)
+    }
 }
 
 /// One bit for each token.
@@ -95,19 +108,19 @@ struct Attempt<'a> {
     lexicon: &'a Lexicon,
 }
 
-pub fn best(
-    recipe: &Recipe,
-    phrasings: &Phrasings,
-    tokens: &[Token],
-    lexicon: &Lexicon,
-) -> Option<Match> {
+pub fn best<'a>(
+    recipe: &'a Recipe,
+    phrasings: &'a Phrasings,
+    tokens: &'a [Token],
+    lexicon: &'a Lexicon,
+) -> Option<Match<'a>> {
     let asks = phrasings.may_suit(tokens).then(|| phrasings.asks(recipe, lexicon))?;
     let attempts = asks.iter().map(|terms| Attempt { recipe, phrasings, terms, tokens, lexicon });
-    attempts.filter_map(|attempt| attempt.run()).max_by_key(|found| found.score)
+    attempts.filter_map(|attempt| attempt.run()).max_by_key(Match::rank)
 }
 
-impl Attempt<'_> {
-    fn run(&self) -> Option<Match> {
+impl<'a> Attempt<'a> {
+    fn run(&self) -> Option<Match<'a>> {
         let (mut used, mut score, mut is_passive, mut needs_words) = (0, 0, false, false);
         for term in self.terms {
             let Term::Word { choices, class, is_optional } = term else { continue };
@@ -135,7 +148,16 @@ impl Attempt<'_> {
         if (needs_words && used == 0) || self.is_turned_round() {
             return None;
         }
-        self.fill(0, used, used != 0, Match { score, values: Vec::new(), is_passive })
+        self.fill(
+            0,
+            used,
+            used != 0,
+            Match { score, placed: Vec::new(), is_exact: false, is_passive },
+        )
+    }
+
+    fn knows(&self, word: &str) -> bool {
+        self.lexicon.get(word).is_some_and(|concept| self.phrasings.vocabulary.contains(&concept))
     }
 
     fn names_format(&self, choices: &[Concept]) -> bool {
@@ -147,14 +169,31 @@ impl Attempt<'_> {
         let directions = ["to", "into", "with", "by"].map(|word| self.lexicon.get(word));
         let directs = |concept: &Concept| directions.contains(&Some(*concept));
         let place = |term: &Term| self.tokens.iter().position(|t| t.is_one_of(term.choices()));
-        self.terms.windows(3).any(|terms| {
-            let (Some(from), Some(to)) = (place(&terms[0]), place(&terms[2])) else { return false };
-            let is_verb = to == 0 && from > 2;
-            terms[1].choices().iter().any(directs)
-                && to < from
-                && !is_verb
-                && self.tokens[to..from].iter().any(|t| t.concept.as_ref().is_some_and(directs))
-        })
+        let has = |word| {
+            self.lexicon
+                .get(word)
+                .is_some_and(|it| self.terms.iter().any(|term| term.choices().contains(&it)))
+        };
+        let leads_to = ((has("to") || has("into")) && !has("from"))
+            || (self.knows("to") && !self.knows("from"));
+        // Nor is "from uppercase" "to uppercase".
+        let is_source = |term: &Term| {
+            let before = place(term).and_then(|at| at.checked_sub(1));
+            !term.is(Class::Names)
+                && !term.is(Class::Soft)
+                && before.is_some_and(|at| self.is(at, "from"))
+        };
+        (leads_to && self.terms.iter().any(is_source))
+            || self.terms.windows(3).any(|terms| {
+                let (Some(from), Some(to)) = (place(&terms[0]), place(&terms[2])) else {
+                    return false;
+                };
+                let is_verb = to == 0 && from > 2;
+                terms[1].choices().iter().any(directs)
+                    && to < from
+                    && !is_verb
+                    && self.tokens[to..from].iter().any(|t| t.concept.as_ref().is_some_and(directs))
+            })
     }
 
     /// In a phrasing as short as "lines with {text}", the link carries the meaning.
@@ -170,7 +209,13 @@ impl Attempt<'_> {
     }
 
     /// Tries each way to give values to the slots from term `from` on.
-    fn fill(&self, from: usize, used: Used, has_words: bool, so_far: Match) -> Option<Match> {
+    fn fill(
+        &self,
+        from: usize,
+        used: Used,
+        has_words: bool,
+        so_far: Match<'a>,
+    ) -> Option<Match<'a>> {
         let mut slots = self.terms.iter().enumerate().skip(from);
         let next = slots.find_map(|(at, term)| match term {
             Term::Slot(name) => {
@@ -183,7 +228,8 @@ impl Attempt<'_> {
             let (found, taken, score) = self.value_at(at, place, slot, used, has_words)?;
             let mut with = so_far.clone();
             with.score += score;
-            with.values.push((slot.name.clone(), found));
+            let Found { value, length, is_bare } = found;
+            with.placed.push(Placed { slot, term: place, tokens: at..at + length, value, is_bare });
             self.fill(place + 1, used | taken, has_words, with)
         });
         let defaulted = slot
@@ -199,7 +245,7 @@ impl Attempt<'_> {
             })
             .flatten();
         // Of equals the last wins, which is the one that takes the values in their order.
-        defaulted.into_iter().chain(tries).max_by_key(|found| found.score)
+        defaulted.into_iter().chain(tries).max_by_key(Match::rank)
     }
 
     /// The value that starts at token `at`, the tokens that it accounts for, and its score.
@@ -210,19 +256,24 @@ impl Attempt<'_> {
         slot: &Slot,
         used: Used,
         has_words: bool,
-    ) -> Option<(Value, Used, i32)> {
+    ) -> Option<(Found, Used, i32)> {
         let is_place = slot.kind.is_path();
         if is_place
-            && slot.kind != Type::File
+            && !slot.kind.is_file()
             && has_words
             && used & 1 << at == 0
             && self.is(at, "here")
         {
-            return Some((slot.kind.accept(".", true)?, 1 << at, 0));
+            let value = slot.kind.accept(".", true)?;
+            return Some((Found { value, length: 1, is_bare: false }, 1 << at, 0));
         }
         let Found { value, length, is_bare } = slot.kind.read(&self.tokens[at..])?;
         let mut taken = (at..at + length).fold(0, |bits, at| bits | 1 << at);
         if used & taken != 0 {
+            return None;
+        }
+        // "the first and last line" has no count in it.
+        if self.is(at, "first") && self.tokens.get(at + 1).is_some_and(|next| next.follows_and) {
             return None;
         }
         let describes = |at: &usize| self.describes(*at, slot.kind);
@@ -260,14 +311,14 @@ impl Attempt<'_> {
             && self.is(at - 2, "file")
             && ["under", "below", "beneath", "within"]
                 .into_iter()
-                .chain((slot.kind == Type::File).then_some("in"))
+                .chain(slot.kind.is_file().then_some("in"))
                 .any(|link| self.is(at - 1, link))
             && used & 1 << (at - 2) == 0;
-        let archives = ["tar", "zip", "gzip"].map(|word| self.lexicon.get(word));
-        let is_unreadable = slot.kind == Type::File
-            && self.tokens[at].format.is_some_and(|format| {
-                archives.contains(&Some(format)) && !self.phrasings.vocabulary.contains(&format)
-            });
+        // Columns are split at spaces, unless the recipe knows the format.
+        let is_unreadable = slot.kind.is_file()
+            && self.tokens[at].format.is_some_and(|format| self.lexicon.get("csv") == Some(format))
+            && (self.knows("column") || self.knows("field"))
+            && !self.knows("csv");
         let exists = is_place && paths::expand_home(&value.text).exists();
         let is_believable = !is_bare || {
             let token = &self.tokens[at];
@@ -286,8 +337,9 @@ impl Attempt<'_> {
             let is_called = before.iter().any(|at| self.is(*at, "named"));
             match slot.kind {
                 _ if is_called => true,
-                Type::Path | Type::File | Type::Folder => {
-                    (is_unknown && !labels.is_empty()) || (exists && (is_unknown || agrees))
+                _ if is_place => {
+                    (is_unknown && (exists || !labels.is_empty()))
+                        || (exists && (agrees || !labels.is_empty()))
                 }
                 Type::Host if !is_unknown => false,
                 Type::Text => has_words && (is_unknown && is_anchored || !before.is_empty()),
@@ -303,15 +355,13 @@ impl Attempt<'_> {
             }
         };
 
-        let looks_like_path = value.text.contains('/')
-            || (value.text.contains('.') && !value.text.contains(' '))
+        let looks_like_path = (value.text.contains(['/', '.']) && !value.text.contains(' '))
+            || value.text.starts_with(['/', '~', '.'])
             || exists;
         let is_unlikely = labels.is_empty()
             && !is_bare
             && match slot.kind {
-                Type::Path | Type::File | Type::Folder => {
-                    !looks_like_path && self.tokens[at].is_quoted
-                }
+                _ if is_place => !looks_like_path && self.tokens[at].is_quoted,
                 Type::Text => looks_like_path,
                 _ => false,
             };
@@ -324,19 +374,22 @@ impl Attempt<'_> {
         let score = if is_bare || is_unlikely { FOR_BARE_VALUE } else { FOR_VALUE }
             + if agrees { FOR_LINK } else { 0 }
             + i32::from(!labels.is_empty());
-        (is_believable && !is_backwards && !is_vague && !holds_files && !is_unreadable)
-            .then_some((value, taken, score))
+        (is_believable && !is_backwards && !is_vague && !holds_files && !is_unreadable).then_some((
+            Found { value, length, is_bare },
+            taken,
+            score,
+        ))
     }
 
     fn is(&self, at: usize, word: &str) -> bool {
-        self.tokens[at].concept.is_some() && self.tokens[at].concept == self.lexicon.get(word)
+        self.tokens[at].means(word, self.lexicon)
     }
 
     /// Whether a token says what a value of this type is, as "file" does of a path.
     fn describes(&self, at: usize, kind: Type) -> bool {
         let labels = match kind {
             Type::Path | Type::Filename => "file directory archive",
-            Type::File => "file archive",
+            Type::File | Type::TextFile => "file archive",
             Type::Folder => "directory",
             Type::Text | Type::Glob => "string word text pattern",
             Type::Name => "program command",
@@ -360,17 +413,37 @@ impl Attempt<'_> {
                 || is_its_subject())
     }
 
+    /// "not in a but in b" has every word of "in a but not in b".
+    fn negates_another(&self, placed: &[Placed<'_>]) -> bool {
+        let Some(not) = self.lexicon.get("not") else { return false };
+        let term = self.terms.iter().position(|term| term.choices().contains(&not));
+        let token = self.tokens.iter().position(|token| token.concept == Some(not));
+        term.zip(token).filter(|_| placed.len() > 1).is_some_and(|(term, token)| {
+            let negated = placed.iter().find(|one| one.term > term);
+            let next = placed
+                .iter()
+                .filter(|one| one.tokens.start > token)
+                .min_by_key(|one| one.tokens.start);
+            negated.is_some_and(|negated| next.is_none_or(|next| next.term != negated.term))
+        })
+    }
+
     /// Succeeds if all that is left over is harmless.
-    fn finish(&self, used: Used, has_words: bool, mut found: Match) -> Option<Match> {
-        for token in self
-            .tokens
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| used & 1 << at == 0)
-            .map(|(_, token)| token)
-        {
+    fn finish(&self, used: Used, has_words: bool, mut found: Match<'a>) -> Option<Match<'a>> {
+        if self.negates_another(&found.placed) {
+            return None;
+        }
+        let left_over: Vec<_> = (0..self.tokens.len()).filter(|at| used & 1 << at == 0).collect();
+        for token in left_over.iter().map(|at| &self.tokens[*at]) {
             found.score += match token.class? {
                 Class::Link => 0,
+                // "the folders in src" are not the folder src.
+                _ if found.placed.len() == 1
+                    && lists("folders directories dirs", &token.text)
+                    && !self.recipe.does.contains("folders") =>
+                {
+                    return None;
+                }
                 _ if token.is_one_of(&self.phrasings.vocabulary) => {
                     FOR_OTHER_WORD + if token.is_guess { FOR_GUESS } else { 0 }
                 }
@@ -378,6 +451,10 @@ impl Attempt<'_> {
                 _ => return None,
             };
         }
+        let Self { terms, tokens, lexicon, .. } = *self;
+        let (placed, vocabulary) = (&found.placed, &self.phrasings.vocabulary);
+        found.is_exact =
+            Reading { terms, tokens, placed, left_over, vocabulary, lexicon }.is_exact();
         (used != 0).then_some(found)
     }
 }

@@ -1,7 +1,9 @@
 //! Commands with no model: from what the user has run before, from recipes, and from a grammar for
 //! selecting files. A request that is not accounted for to its last word gets no answer.
 
+mod exactness;
 mod format;
+mod intent;
 mod matcher;
 pub mod memory;
 mod phrasing;
@@ -23,13 +25,9 @@ pub use store::Notebook;
 pub use value::Value;
 
 use crate::error::{Error, Result};
-use crate::risk::{self, Level, Surroundings};
+use crate::risk::Level;
 use crate::syntax::{Dialect, Script};
-use crate::text::{self, lists};
-
-/// A request that starts with one of these wants to know, and not to have something done.
-const QUESTIONS: &str =
-    "is are was were has have did does which what who when where why show display list print";
+use crate::text;
 
 /// What decides between a recipe's forms.
 pub struct System<'a> {
@@ -46,18 +44,6 @@ pub struct Answer {
     pub source: String,
 }
 
-impl Answer {
-    fn level(&self, system: &System<'_>) -> Level {
-        risk::rate(
-            &self.command,
-            system.dialect,
-            &[],
-            &Surroundings { working_dir: "/nowhere".into(), home: None },
-        )
-        .level
-    }
-}
-
 /// A recipe, with the notebook that it is in.
 #[derive(Clone, Copy)]
 pub struct Listed<'a> {
@@ -65,13 +51,15 @@ pub struct Listed<'a> {
     pub recipe: &'a Recipe,
 }
 
+impl Notebook {
+    fn listed(&self) -> impl Iterator<Item = Listed<'_>> {
+        self.recipes.iter().map(move |recipe| Listed { notebook: self, recipe })
+    }
+}
+
 /// The recipes that `NOTEBOOK`, `NOTEBOOK:ID` or `ID` names.
 pub fn find<'a>(notebooks: &'a [Notebook], reference: &str) -> Result<Vec<Listed<'a>>> {
-    let all = || {
-        notebooks.iter().flat_map(|notebook| {
-            notebook.recipes.iter().map(move |recipe| Listed { notebook, recipe })
-        })
-    };
+    let all = || notebooks.iter().flat_map(Notebook::listed);
     let is_notebook =
         reference == store::MEMORY || notebooks.iter().any(|notebook| notebook.name == reference);
     let is_it = |listed: &Listed<'_>| match is_notebook {
@@ -95,82 +83,119 @@ pub fn find<'a>(notebooks: &'a [Notebook], reference: &str) -> Result<Vec<Listed
     Ok(found)
 }
 
-pub struct Library<'a> {
+/// Some recipes, and a lexicon that knows their words.
+struct Shelf<'a> {
     lexicon: Lexicon,
     recipes: Vec<(Listed<'a>, Phrasings)>,
+}
+
+impl<'a> Shelf<'a> {
+    fn new(mut lexicon: Lexicon, notebooks: impl IntoIterator<Item = &'a Notebook>) -> Self {
+        let listed = notebooks.into_iter().flat_map(Notebook::listed);
+        let recipes =
+            listed.map(|listed| (listed, Phrasings::new(listed.recipe, &mut lexicon))).collect();
+        Self { lexicon, recipes }
+    }
+
+    fn tokens(&self, request: &str) -> Option<Vec<Token>> {
+        Some(request::tokens(request, &self.lexicon)).filter(|tokens| tokens.len() <= MOST_TOKENS)
+    }
+
+    /// The answer of the recipe that accounts for most. An earlier one wins a tie.
+    fn answer(&self, request: &str, tokens: &[Token], system: &System<'_>) -> Option<Answer> {
+        let mut matches: Vec<_> = (self.recipes.iter())
+            .filter_map(|(listed, phrasings)| {
+                Some((listed, matcher::best(listed.recipe, phrasings, tokens, &self.lexicon)?))
+            })
+            .collect();
+        matches.sort_by_key(|(_, found)| -found.score);
+        for equals in matches.chunk_by(|(_, a), (_, b)| a.score == b.score) {
+            let answers = equals.iter().filter_map(|(listed, found)| {
+                let (answer, is_installed) = listed.answer(&found.values(), system)?;
+                let is_wanted =
+                    found.is_exact && !found.is_passive && is_called_for(&answer, request);
+                (is_wanted || !answer.acts(system)).then_some((answer, is_installed))
+            });
+            let best = answers.min_by_key(|(_, is_installed)| !is_installed);
+            // Only a misreading gives way to a recipe that accounts for less.
+            if best.is_some() || equals.iter().any(|(_, found)| found.is_exact) {
+                return best.map(|(answer, _)| answer);
+            }
+        }
+        None
+    }
+}
+
+/// Whether a request allows for a command that acts.
+fn is_called_for(answer: &Answer, request: &str) -> bool {
+    !intent::only_asks(request) || (answer.redirects() && intent::saves(request))
+}
+
+pub struct Library<'a> {
+    /// These stay out of the built-in lexicon, where a name in one of them would become a word.
+    own: Vec<&'a Notebook>,
+    built_in: Shelf<'a>,
     grammar: Grammar,
 }
 
 impl<'a> Library<'a> {
-    /// Earlier notebooks win a tie.
+    /// Earlier notebooks come first.
     pub fn new(notebooks: &'a [Notebook]) -> Self {
         let mut lexicon = Lexicon::new();
         let grammar = Grammar::new(&mut lexicon);
-        let listed = notebooks.iter().flat_map(|notebook| {
-            notebook.recipes.iter().map(move |recipe| Listed { notebook, recipe })
-        });
-        let recipes =
-            listed.map(|listed| (listed, Phrasings::new(listed.recipe, &mut lexicon))).collect();
-        Self { lexicon, recipes, grammar }
+        let (own, built_in): (Vec<_>, Vec<_>) =
+            notebooks.iter().partition(|notebook| notebook.path.is_some());
+        Self { own, built_in: Shelf::new(lexicon, built_in), grammar }
     }
 
     pub fn answer(&self, request: &str, system: &System<'_>) -> Option<Answer> {
-        let said_before = self.recipes.iter().find(|(listed, _)| listed.is_said_as(request));
-        if let Some((answer, _)) = said_before.and_then(|(listed, _)| listed.answer(&[], system)) {
+        let mut own = self.own.iter().flat_map(|notebook| notebook.listed());
+        let said_before = own.find(|listed| listed.is_said_as(request));
+        if let Some((answer, _)) = said_before.and_then(|listed| listed.answer(&[], system)) {
             return Some(answer);
         }
-        let tokens = Some(request::tokens(request, &self.lexicon))
-            .filter(|tokens| tokens.len() <= MOST_TOKENS)?;
-        let recipes = self.recipes.iter().filter(|(listed, _)| !listed.notebook.is_memory());
-        let mut matches: Vec<_> = recipes
-            .filter_map(|(listed, phrasings)| {
-                Some((listed, matcher::best(listed.recipe, phrasings, &tokens, &self.lexicon)?))
-            })
-            .collect();
-        matches.sort_by_key(|(listed, found)| (listed.notebook.path.is_none(), -found.score));
-        let (first, top) = matches.first().map_or((None, 0), |(listed, found)| {
-            (Some(listed.notebook.path.is_none()), found.score)
-        });
-        let equals = matches.iter().take_while(|(listed, found)| {
-            found.score == top && Some(listed.notebook.path.is_none()) == first
-        });
-        let opening = request.split_whitespace().next().unwrap_or_default().to_lowercase();
-        let only_asks = lists(QUESTIONS, &opening);
-        let answers = equals.filter_map(|(listed, found)| {
-            let (answer, is_installed) = listed.answer(&found.values, system)?;
-            let level = answer.level(system);
-            let would_act = (found.is_passive && level > Level::Read)
-                || (only_asks && level == Level::Danger && !answer.command.starts_with("sudo "));
-            (!would_act).then_some((answer, is_installed, level, listed.notebook.path.is_none()))
-        });
-        match answers.min_by_key(|(_, is_installed, ..)| !is_installed) {
+        let from_own = |notebook: &&'a Notebook| {
+            let shelf = Shelf::new(self.built_in.lexicon.clone(), [*notebook]);
+            shelf.answer(request, &shelf.tokens(request)?, system)
+        };
+        if let Some(answer) =
+            self.own.iter().filter(|notebook| !notebook.is_memory()).find_map(from_own)
+        {
+            return Some(answer);
+        }
+        let tokens = self.built_in.tokens(request)?;
+        let composed = || {
+            let answer = self.grammar.compose(&tokens, &self.built_in.lexicon, system)?;
+            (is_called_for(&answer, request) || !answer.acts(system)).then_some(answer)
+        };
+        match self.built_in.answer(request, &tokens, system) {
             // "delete the files in x" must not delete x, and the grammar tells the two apart.
-            Some((answer, _, Level::Danger, true)) if request.to_lowercase().contains("files") => {
-                Some(self.grammar.compose(&tokens, system).unwrap_or(answer))
+            Some(answer)
+                if request.to_lowercase().contains("files")
+                    && answer.level(system) == Level::Danger =>
+            {
+                composed().or(Some(answer))
             }
-            Some((answer, ..)) => Some(answer),
-            None => self
-                .grammar
-                .compose(&tokens, system)
-                .filter(|answer| !only_asks || answer.level(system) < Level::Danger),
+            answer => answer.or_else(composed),
         }
     }
 
     /// The recipes that share most with a request, rare words counting for more.
     pub fn nearest(&self, request: &str, most: usize) -> Vec<Listed<'a>> {
-        let mut tokens = request::tokens(request, &self.lexicon);
+        let own = Shelf::new(self.built_in.lexicon.clone(), self.own.iter().copied());
+        let recipes: Vec<_> = own.recipes.iter().chain(&self.built_in.recipes).collect();
+        let mut tokens = request::tokens(request, &own.lexicon);
         tokens.retain(|token| {
             token.class.is_some_and(|class| !matches!(class, Class::Link | Class::Soft))
         });
         tokens.truncate(MOST_TOKENS);
 
         let rarity = |token: &Token| {
-            let holders = self
-                .recipes
+            let holders = recipes
                 .iter()
                 .filter(|(_, phrasings)| token.is_one_of(&phrasings.vocabulary))
                 .count();
-            crate::search::rarity(self.recipes.len(), holders)
+            crate::search::rarity(recipes.len(), holders)
         };
         let weights: Vec<_> = tokens.iter().map(rarity).collect();
         let enough = (weights.iter().sum::<f64>() / 3.0).max(2.0);
@@ -182,11 +207,11 @@ impl<'a> Library<'a> {
             let weight = Some(shared.map(|(_, weight)| weight).sum::<f64>())
                 .filter(|weight| *weight >= enough)?;
             Some((
-                weight * (0.5 + phrasings.coverage(listed.recipe, &tokens, &self.lexicon) / 2.0),
+                weight * (0.5 + phrasings.coverage(listed.recipe, &tokens, &own.lexicon) / 2.0),
                 *listed,
             ))
         };
-        let mut ranked: Vec<_> = self.recipes.iter().filter_map(likeness).collect();
+        let mut ranked: Vec<_> = recipes.iter().copied().filter_map(likeness).collect();
         ranked.retain(|(likeness, _)| *likeness >= enough);
         ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
         ranked.into_iter().take(most).map(|(_, listed)| listed).collect()
@@ -200,8 +225,7 @@ impl Listed<'_> {
 
     /// Whether the user's own recipe, with no slots, was saved under these very words.
     fn is_said_as(&self, request: &str) -> bool {
-        self.notebook.path.is_some()
-            && self.recipe.slots.is_empty()
+        self.recipe.slots.is_empty()
             && self.recipe.asks.iter().any(|ask| memory::is_same_request(ask, request))
     }
 

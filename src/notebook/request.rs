@@ -1,8 +1,13 @@
 //! A request as tokens: words that mean something, and text that may be a value.
 
+use crate::paths;
 use crate::search::{Class, Concept, Lexicon};
 
 const QUOTES: [(char, char); 5] = [('\'', '\''), ('"', '"'), ('`', '`'), ('“', '”'), ('‘', '’')];
+
+const PUNCTUATION: [char; 11] = ['.', ',', ';', ':', '?', '!', '。', '，', '；', '？', '！'];
+/// The longest name with spaces in it that is looked for on the disk.
+const MOST_WORDS_IN_NAME: usize = 6;
 
 const FORMATS: [(&str, &str); 6] = [
     ("tar", ".tar .tgz .tar.gz .tar.bz2 .tar.xz .tar.zst"),
@@ -13,7 +18,35 @@ const FORMATS: [(&str, &str); 6] = [
     ("json", ".json"),
 ];
 
-#[derive(Clone, Debug)]
+/// What a link says of the value after it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bearing {
+    To,
+    From,
+    In,
+    As,
+    By,
+    Of,
+}
+
+impl Bearing {
+    pub fn of(concept: Concept, lexicon: &Lexicon) -> Option<Self> {
+        let is_among =
+            |words: &str| words.split(' ').any(|word| lexicon.get(word) == Some(concept));
+        let own = [
+            (Self::To, "to into onto"),
+            (Self::From, "from"),
+            (Self::In, "in inside within under below beneath"),
+            (Self::As, "as"),
+            (Self::By, "by"),
+        ];
+        let found = || own.into_iter().find(|(_, words)| is_among(words));
+        (lexicon.class(concept) == Class::Link)
+            .then(|| found().map_or(Self::Of, |(bearing, _)| bearing))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Token {
     /// As typed, less quotes and the punctuation around it.
     pub text: String,
@@ -25,9 +58,21 @@ pub struct Token {
     pub is_guess: bool,
     /// What a file's name says of its format, as `a.tgz` says "tar".
     pub format: Option<Concept>,
+    /// A filler was dropped before it.
+    pub follows_filler: bool,
+    pub follows_and: bool,
 }
 
 impl Token {
+    /// Whether it is one of some words, or a synonym of one.
+    pub fn means(&self, words: &str, lexicon: &Lexicon) -> bool {
+        self.concept.is_some() && words.split(' ').any(|word| lexicon.get(word) == self.concept)
+    }
+
+    pub fn bearing(&self, lexicon: &Lexicon) -> Option<Bearing> {
+        Bearing::of(self.concept?, lexicon)
+    }
+
     pub fn is(&self, class: Class) -> bool {
         self.class == Some(class)
     }
@@ -37,11 +82,29 @@ impl Token {
     }
 }
 
+/// The name of a file that is here, if the text starts with one of several words.
+fn name_with_spaces(text: &str) -> Option<&str> {
+    let ends = text.match_indices(' ').map(|(at, _)| at).chain([text.len()]);
+    let names =
+        ends.take(MOST_WORDS_IN_NAME).skip(1).map(|end| text[..end].trim_end_matches(PUNCTUATION));
+    names.filter(|name| name.contains(' ') && paths::expand_home(name).exists()).last()
+}
+
 /// Each piece of the text, and whether it was quoted.
 fn pieces(request: &str) -> Vec<(&str, bool)> {
     let (mut pieces, mut rest) = (Vec::new(), request);
     loop {
-        rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '(');
+        rest = rest.trim_start();
+        if let Some(name) = name_with_spaces(rest) {
+            pieces.push((name, true));
+            rest = &rest[name.len()..];
+            continue;
+        }
+        // A bracket that is closed inside a word, as in `(1).jpg`, belongs to it.
+        let word = rest.split(char::is_whitespace).next().unwrap_or_default();
+        if !word.trim_end_matches(PUNCTUATION).trim_end_matches(')').contains(')') {
+            rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '(');
+        }
         let Some(first) = rest.chars().next() else { return pieces };
         let quoted = QUOTES.iter().find(|(opener, _)| *opener == first).and_then(|(_, closer)| {
             let inside = &rest[first.len_utf8()..];
@@ -61,7 +124,9 @@ fn pieces(request: &str) -> Vec<(&str, bool)> {
         let bare = match quoted.is_some() || (is_dots && !follows_quote) {
             true => piece,
             false => piece
-                .trim_end_matches(['.', ',', ';', ':', '?', '!', ')'])
+                .trim_end_matches(|c| {
+                    PUNCTUATION.contains(&c) || (c == ')' && !piece.contains('('))
+                })
                 .trim_end_matches("'s")
                 .trim_end_matches("’s"),
         };
@@ -106,7 +171,15 @@ pub fn tokens(request: &str, lexicon: &Lexicon) -> Vec<Token> {
         }
     }
     let words: Vec<_> = parts.iter().map(|(_, lower, _)| lower.as_str()).collect();
-    let (mut tokens, mut at) = (Vec::new(), 0);
+    let (mut tokens, mut at, mut dropped) = (Vec::new(), 0, 0);
+    // In "rename a.txt to My Report.txt", the capital shows that "My" is part of a name.
+    let starts_name = |at: usize| {
+        let is_capital =
+            |text: &str| text.starts_with(char::is_uppercase) && text.contains(char::is_lowercase);
+        let mut run =
+            parts[at..].iter().map(|(text, ..)| *text).take_while(|text| is_capital(text));
+        at > 0 && run.any(|text| text.contains('.'))
+    };
     while let Some((text, lower, is_quoted)) = parts.get(at) {
         let (known, length) = lexicon
             .phrase(&words[at..])
@@ -114,9 +187,18 @@ pub fn tokens(request: &str, lexicon: &Lexicon) -> Vec<Token> {
                 (Some(concept), length)
             });
         let concept = known.or_else(|| is_word(lower).then(|| lexicon.near(lower)).flatten());
+        let is_slight =
+            |concept: &Concept| matches!(lexicon.class(*concept), Class::Filler | Class::Soft);
+        let concept = concept.filter(|concept| !(is_slight(concept) && starts_name(at)));
         let class = concept.map(|concept| lexicon.class(concept));
         let text = if length > 1 { words[at..at + length].join(" ") } else { (*text).to_owned() };
         let format = format_of(&text).and_then(|word| lexicon.get(word));
+        // The "to" of "I want to" or "how to" leads to no value.
+        let class = if tokens.is_empty() && dropped > 0 && lower == "to" {
+            Some(Class::Filler)
+        } else {
+            class
+        };
         if class != Some(Class::Filler) {
             tokens.push(Token {
                 text,
@@ -125,8 +207,11 @@ pub fn tokens(request: &str, lexicon: &Lexicon) -> Vec<Token> {
                 class,
                 is_guess: known.is_none() && concept.is_some(),
                 format,
+                follows_filler: dropped > 0,
+                follows_and: words[at - dropped..at].contains(&"and"),
             });
         }
+        dropped = if class == Some(Class::Filler) { dropped + length } else { 0 };
         at += length;
     }
     tokens

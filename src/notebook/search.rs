@@ -25,14 +25,36 @@ pub struct Search {
     ignores_case: bool,
     /// "delete a.txt" means that one file, and not every file of its name.
     is_vague: bool,
+    /// Effects that only say how the request was worded.
+    marks: Vec<&'static str>,
+}
+
+/// Whether "and" joins two sets, as in "empty files and log files", which one `find` would intersect.
+fn joins_sets(effects: &[Effect]) -> bool {
+    let selects = |effect: &&Effect| lists("type name named test content", effect.key);
+    let is_set = |part: &[Effect]| part.iter().any(|effect| lists("type name", effect.key));
+    let parts: Vec<_> = effects.split(|effect| effect.key == "and").collect();
+    (1..parts.len()).any(|at| {
+        let last = parts[at - 1].iter().filter(selects).rfind(|effect| effect.key != "type");
+        let lists_names = last.is_some_and(|effect| lists("name named", effect.key))
+            && parts[at].iter().find(selects).is_some_and(|effect| effect.key == "name");
+        parts[..at].iter().any(|part| is_set(part)) && is_set(parts[at]) && !lists_names
+    })
 }
 
 impl Search {
     pub fn new(effects: Vec<Effect>) -> Option<Self> {
+        if joins_sets(&effects) {
+            return None;
+        }
         let mut search = Self::default();
         // A pending "not" or "or", and whether the last test was of a name.
         let (mut negates, mut offers_choice, mut follows_name) = (false, false, false);
         for Effect { key, text, value } in effects {
+            if lists("and many unclear inside except", key) {
+                search.marks.push(key);
+                continue;
+            }
             if key == "vague" {
                 search.is_vague |=
                     !follows_name || search.names.last().is_some_and(|(negated, _)| !negated);
@@ -40,6 +62,16 @@ impl Search {
             }
             let is_name = lists("name named", key);
             if (negates && !lists("name named test content", key)) || (offers_choice && !is_name) {
+                return None;
+            }
+            // In "except the old log files", all that follows is excepted, and only one test can be turned round.
+            let is_listed = follows_name && (key == "name" || offers_choice);
+            if search.marks.contains(&"except")
+                && lists("name named test content", key)
+                && text != "-mindepth 1"
+                && !negates
+                && !is_listed
+            {
                 return None;
             }
             let signed = |text: &str| if negates { negated(text) } else { text.to_owned() };
@@ -118,7 +150,11 @@ impl Search {
         let is_bounded = has_tests || (says_all && self.places.len() == 1) || self.has("old");
         let case_is_unclear =
             self.ignores_case && self.names.is_empty() == self.contents.is_empty();
-        if (self.has(CHANGES_FILES) && !is_bounded) || case_is_unclear {
+        let changes = self.has(CHANGES_FILES);
+        if (changes && !(is_bounded && self.is_plainly_meant(kind, says_all)))
+            || case_is_unclear
+            || !self.suits_its_files()
+        {
             return None;
         }
         let fits = |action: &&Action| {
@@ -135,18 +171,21 @@ impl Search {
         let count = valued.len();
         valued.sort_by_key(|(tag, _)| *tag);
         valued.dedup_by_key(|(tag, _)| *tag);
-        let one = Type::Number.accept("1", false)?;
+        let usual =
+            Type::Number.accept(if self.marks.contains(&"many") { "10" } else { "1" }, false)?;
         let value_of = |name: &str| {
             valued
                 .iter()
                 .find(|(tag, _)| *tag == name)
                 .map(|(_, value)| *value)
-                .or((name == "number").then_some(&one))
+                .or((name == "number").then_some(&usual))
         };
 
         let written = action.bsd.filter(|_| system.is_bsd).unwrap_or(action.template);
         let (opening, rest) = written.split_once('}')?;
-        let rest = template::fill(rest, value_of).filter(|_| valued.len() == count)?;
+        let rest = template::fill(rest, value_of)
+            .filter(|_| valued.len() == count)?
+            .replace("// \\;", "/ \\;");
         let saving = saved.as_ref().map_or(Some(String::new()), |file| {
             template::fill(" > {file}", |_| Some(file))
                 .filter(|_| !self.has(CHANGES_FILES) && !self.has("to"))
@@ -169,6 +208,41 @@ impl Search {
             explanation: format!("{} the {subject}{which}{depth}.", action.does),
             source: "file selection".into(),
         })
+    }
+
+    /// Whether nothing in the wording speaks against changing all that is found.
+    fn is_plainly_meant(&self, kind: &str, says_all: bool) -> bool {
+        let names = || {
+            self.names
+                .iter()
+                .flat_map(|(negated, group)| group.iter().map(move |test| (*negated, test)))
+        };
+        let is_many = says_all
+            || self.has("each")
+            || self.marks.contains(&"many")
+            || (self.types.is_empty() && names().any(|(_, test)| test.contains('*')));
+        // A test of the name spares a folder, but not what is in it.
+        let spares_folder =
+            names().any(|(negated, test)| negated && (kind != "f" || !test.contains(['.', '*'])));
+        let is_unclear =
+            self.marks.contains(&"unclear") || (self.marks.contains(&"inside") && !self.has("old"));
+        is_many
+            && !spares_folder
+            && !is_unclear
+            && self.places != ["/"]
+            && !(self.has("old") && self.ignores_case)
+    }
+
+    /// Whether the action can work with the files and the target that are named.
+    fn suits_its_files(&self) -> bool {
+        let target =
+            self.tags.iter().find(|(tag, _)| tag == "to").and_then(|(_, value)| value.as_ref());
+        let target = target.map_or("", |value| &value.text);
+        let is_gzip = |test: &String| test.ends_with(".gz'") && !test.contains(".tar");
+        (!self.has("move copy") || Type::Folder.accept(target, true).is_some())
+            && (!self.has("tar") || target.contains(".tar") || target.ends_with(".tgz"))
+            && (!self.has("gunzip")
+                || self.names.iter().all(|(_, group)| group.iter().all(is_gzip)))
     }
 
     fn find(&self, kind: &str) -> String {

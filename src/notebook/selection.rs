@@ -1,8 +1,9 @@
 //! A `find` command composed from clauses, for requests that select files. The clauses and the
 //! actions are in `selection.grammar`.
 
+use super::exactness::PARTS;
 use super::phrasing::{self, Term};
-use super::request::Token;
+use super::request::{Bearing, Token};
 use super::search::Search;
 use super::template;
 use super::value::{Type, Value};
@@ -39,6 +40,12 @@ pub struct Effect {
     pub value: Option<Value>,
 }
 
+impl Effect {
+    fn mark(key: &'static str) -> Self {
+        Self { key, text: String::new(), value: None }
+    }
+}
+
 /// The best way found to read the tokens up to some point.
 #[derive(Clone, Default)]
 struct Reading {
@@ -68,30 +75,36 @@ impl Grammar {
         Self { clauses, actions }
     }
 
-    pub fn compose(&self, tokens: &[Token], system: &System) -> Option<Answer> {
+    pub fn compose(&self, tokens: &[Token], lexicon: &Lexicon, system: &System) -> Option<Answer> {
         let mut best: Vec<Option<Reading>> = vec![None; tokens.len() + 1];
         best[0] = Some(Reading::default());
         for at in 0..tokens.len() {
             let Some(before) = best[at].clone() else { continue };
             let mut offer = |end: usize, score, effects: Vec<Effect>| {
                 let score = before.score + score;
+                let and = Vec::from_iter(tokens[at].follows_and.then(|| Effect::mark("and")));
                 if best[end].as_ref().is_none_or(|known| score > known.score) {
                     best[end] = Some(Reading {
                         score,
-                        effects: [before.effects.clone(), effects].concat(),
+                        effects: [before.effects.clone(), and, effects].concat(),
                     });
                 }
             };
             for clause in &self.clauses {
                 for (end, matched, values) in ways(&clause.terms, tokens, at, 0, &Vec::new()) {
                     // One long clause beats the short ones that it could be cut into.
-                    if let Some(effects) = effects(clause.effects, &values).filter(|_| end > at) {
+                    if let Some(mut effects) = effects(clause.effects, &values).filter(|_| end > at)
+                    {
+                        let is_noun = effects.iter().any(|effect| effect.key == "type");
+                        effects.extend(
+                            (is_noun && is_plural(&tokens[end - 1])).then(|| Effect::mark("many")),
+                        );
                         offer(end, matched * matched, effects);
                     }
                 }
             }
             if may_skip(&tokens[at]) {
-                offer(at + 1, 0, Vec::new());
+                offer(at + 1, 0, Vec::from_iter(doubt(&tokens[at..], lexicon).map(Effect::mark)));
             }
         }
         Search::new(best.pop()??.effects)?.answer(&self.actions, system)
@@ -106,8 +119,24 @@ fn only_describes(token: &Token) -> bool {
     )
 }
 
+fn is_plural(noun: &Token) -> bool {
+    noun.text.ends_with(['s', 'S']) || noun.text.eq_ignore_ascii_case("everything")
+}
+
+/// "on this system" names a place, which a clause must take up.
 fn may_skip(token: &Token) -> bool {
-    (token.is(Class::Link) || token.is(Class::Soft)) && !token.is_guess
+    (token.is(Class::Link) || token.is(Class::Soft))
+        && !token.is_guess
+        && !lists("system machine computer", &token.text.to_lowercase())
+}
+
+/// What it risks to pass over the first token, as in "remove the .txt *from* files" or "files *to* delete".
+fn doubt(tokens: &[Token], lexicon: &Lexicon) -> Option<&'static str> {
+    match tokens[0].bearing(lexicon) {
+        Some(Bearing::From | Bearing::To) => Some("unclear"),
+        Some(Bearing::In) => Some("inside"),
+        _ => tokens[0].means(PARTS, lexicon).then_some("unclear"),
+    }
 }
 
 /// Each way in which `terms` fit from token `at`: where it ends, how much it has matched, and its values.
@@ -125,11 +154,15 @@ fn ways(
         Term::Word { is_optional: true, .. } => ways(rest, tokens, at, matched, values),
         _ => Vec::new(),
     };
-    // "to" starts a clause of its own, and must not be passed over on the way to a place.
+    // "to" and "from" start clauses of their own, and must not be passed over.
     let is_passed =
-        |token: &&Token| matched > 0 && may_skip(token) && !lists("to into", &token.text);
+        |token: &&Token| matched > 0 && may_skip(token) && !lists("to into from", &token.text);
     for start in at..=at + tokens[at..].iter().take_while(is_passed).count() {
         match term {
+            // "*.log and files" are two things, and not log files.
+            Term::Word { .. }
+                if !values.is_empty()
+                    && tokens.get(start).is_some_and(|token| token.follows_and) => {}
             Term::Word { choices, .. }
                 if tokens
                     .get(start)

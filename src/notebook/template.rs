@@ -14,12 +14,17 @@ pub fn slot_at(text: &str) -> Option<(&str, &str, usize)> {
 
 /// The names of whatever looks like a slot.
 pub fn names(template: &str) -> impl Iterator<Item = &str> {
+    slots(template).map(|(name, _)| name)
+}
+
+/// The name and the form of whatever looks like a slot.
+pub fn slots(template: &str) -> impl Iterator<Item = (&str, &str)> {
     let is_variable = |at: &usize| template[..*at].ends_with(['$', '%', '@']);
     template
         .match_indices('{')
         .map(|(at, _)| at)
         .filter(move |at| !is_variable(at))
-        .filter_map(|at| Some(slot_at(&template[at..])?.0))
+        .filter_map(|at| slot_at(&template[at..]).map(|(name, form, _)| (name, form)))
 }
 
 /// `None` if a value cannot take the form that is asked of it. Other braces stay as they are.

@@ -7,7 +7,9 @@ fn system(dialect: Dialect) -> System<'static> {
 
 fn example(slot: &Slot, index: usize) -> String {
     match slot.kind.name() {
-        "path" | "file" | "folder" => format!("some/where{index}"),
+        "path" => format!("some/where{index}"),
+        "file" | "textfile" => format!("some/thing{index}.x"),
+        "folder" => format!("some/where{index}/"),
         "filename" => format!("a{index}.txt"),
         "glob" => "*.log".into(),
         "extension" => ".py".into(),
@@ -53,9 +55,13 @@ fn each_phrasing_finds_its_recipe() {
     let library = Library::new(&notebooks);
     let mut faults: Vec<_> =
         notebooks.iter().flat_map(|notebook| &notebook.faults).map(ToString::to_string).collect();
-    for (listed, _) in &library.recipes {
-        let twins =
-            library.recipes.iter().filter(|(other, _)| other.recipe.id == listed.recipe.id).count();
+    for (listed, _) in &library.built_in.recipes {
+        let twins = library
+            .built_in
+            .recipes
+            .iter()
+            .filter(|(other, _)| other.recipe.id == listed.recipe.id)
+            .count();
         if twins > 1 || listed.recipe.does.is_empty() {
             faults.push(format!("{} needs an id of its own, and a `does` line", listed.name()));
         }
@@ -155,20 +161,57 @@ fn order_and_formats_and_small_words_count() {
     assert_eq!(answers(cases.map(|(request, _)| request)), cases.map(|(_, command)| command));
 }
 
+/// Requests whose words a changing recipe shares, each with what it must get.
 #[test]
-fn a_question_never_gets_an_action() {
-    let at = crate::risk::Surroundings { working_dir: "/home/me/work".into(), home: None };
-    for command in answers([
-        "is service nginx stopped",
-        "is service nginx enabled",
-        "show deleted files in /tmp/x",
-        "which files were removed",
-    ]) {
-        assert!(
-            command == "none"
-                || crate::risk::rate(&command, Dialect::Bash, &[], &at).level == Level::Read,
-            "{command}"
+fn what_changes_things_is_read_closely() {
+    let notebooks: Vec<_> = store::built_in().collect();
+    let library = Library::new(&notebooks);
+    let is_wrong = |(request, expected): &(&str, &str)| {
+        let answer = library.answer(request, &system(Dialect::Bash));
+        let got = answer.as_ref().map_or("none", |answer| &answer.command);
+        let is_right = match *expected {
+            "harmless" => answer
+                .as_ref()
+                .is_none_or(|answer| answer.level(&system(Dialect::Bash)) == Level::Read),
+            _ => got == *expected,
+        };
+        (!is_right).then(|| format!("{request} => {got}"))
+    };
+    let lines = include_str!("close-readings.txt")
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let cases: Vec<_> =
+        lines.map(|line| line.split_once(" => ").unwrap_or((line, "harmless"))).collect();
+    let faults: Vec<_> = cases.iter().filter_map(is_wrong).collect();
+    assert!(cases.len() > 100 && faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn the_users_words_do_not_change_the_built_in_recipes() {
+    let text = "recipe r\nask frob a.txt and report.log\nrun true\n";
+    for name in ["mine", store::MEMORY] {
+        let own = Notebook::new(name, Some("own.notebook".into()), text.into());
+        let notebooks: Vec<_> = [own].into_iter().chain(store::built_in()).collect();
+        let answer =
+            Library::new(&notebooks).answer("count the lines of a.txt", &system(Dialect::Bash));
+        assert_eq!(
+            answer.map(|answer| answer.command),
+            Some(answers(["count the lines of a.txt"])[0].clone())
         );
+    }
+}
+
+#[test]
+fn a_slip_in_a_recipe_is_named() {
+    for (lines, cause) in [
+        ("ask go {folder}\nrun cd {foldr}", "does not use `{folder}`"),
+        ("ask go {folder}\nrun cp {file} {folder}", "`{file}` in its command, but in no `ask`"),
+        ("ask go {folder}\nrun cd {folder.days}", "a folder has no such form"),
+        ("ask go\nrun cd\nrecipie next\nask x\nrun y", "did you mean `recipe`?"),
+    ] {
+        let notebook = Notebook::new("own", None, format!("recipe r\n{lines}").into());
+        assert!(notebook.faults[0].message.contains(cause), "{}", notebook.faults[0].message);
+        assert_eq!(notebook.recipes.len(), usize::from(lines.contains("recipie")));
     }
 }
 

@@ -12,6 +12,8 @@ pub enum Type {
     Path,
     /// A path that is not plainly a folder's.
     File,
+    /// A file that is not plainly a picture, an archive or the like.
+    TextFile,
     /// A path that is not plainly a file's.
     Folder,
     /// A file's name or a pattern for it, with no folder.
@@ -30,9 +32,10 @@ pub enum Type {
     Text,
 }
 
-pub const TYPES: [(&str, Type); 16] = [
+pub const TYPES: [(&str, Type); 17] = [
     ("path", Type::Path),
     ("file", Type::File),
+    ("textfile", Type::TextFile),
     ("folder", Type::Folder),
     ("filename", Type::Filename),
     ("glob", Type::Glob),
@@ -74,6 +77,11 @@ const EXTENSIONS: &str = "txt log md csv tsv json xml yaml yml toml ini conf cfg
     pl sh c h cpp cc hpp java class jar go rs sql pdf doc docx xls xlsx ppt odt jpg jpeg png gif svg bmp webp mp3 wav \
     flac ogg mp4 mkv avi mov zip gz tgz bz2 xz tar iso deb rpm bak tmp swp orig dat exe dll so o tex";
 
+const NOT_TEXT: &str = "pdf doc docx xls xlsx ppt pptx odt jpg jpeg png gif bmp webp mp3 wav flac ogg mp4 mkv avi mov \
+    zip gz tgz bz2 xz zst tar 7z rar jar iso deb rpm exe dll so o pyc class";
+/// A name that ends so is a host's, unless there is such a file.
+const DOMAINS: &str = "com net org edu gov io";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Value {
     pub kind: Type,
@@ -100,7 +108,16 @@ impl Type {
     }
 
     pub fn is_path(self) -> bool {
-        matches!(self, Self::Path | Self::File | Self::Folder)
+        matches!(self, Self::Path | Self::Folder) || self.is_file()
+    }
+
+    pub fn is_file(self) -> bool {
+        matches!(self, Self::File | Self::TextFile)
+    }
+
+    /// Whether `{slot.form}` means anything for this type.
+    pub fn has_form(self, form: &str) -> bool {
+        self.value("", 0).in_form(form).is_some()
     }
 
     /// The value that `tokens` start with.
@@ -138,6 +155,8 @@ impl Type {
                 });
             }
             _ if !is_free => return None,
+            // Between quotes it may be the home folder, or a folder that was made by mistake.
+            _ if self.is_path() && is_quoted && text == "~" => return None,
             _ => self.accept(text, is_quoted)?,
         };
         Some(Found { value, length: 1, is_bare })
@@ -150,8 +169,18 @@ impl Type {
         let is_numeric = text.parse::<f64>().is_ok()
             || (text.starts_with(|c: char| c.is_ascii_digit())
                 && !text.contains(['.', '/', '-', '_', ':']));
+        let ending = text.rsplit_once('.').map_or(String::new(), |(_, end)| end.to_lowercase());
+        // A list, a variable, another user's home or a host would be quoted into a name that nobody meant.
+        let is_doubtful = || {
+            let looks_so = text.starts_with('$')
+                || (text.starts_with('~') && text != "~" && !text.starts_with("~/"))
+                || (!is_quoted && text.contains(['{', ',', ';']))
+                || (!is_quoted && !text.contains('/') && lists(DOMAINS, &ending));
+            looks_so && !Path::new(text).exists()
+        };
         let is_path = !text.contains("://")
             && !has_wildcard
+            && !is_doubtful()
             && (is_quoted || !(is_numeric || text.contains(['$', '@', '=', '|', '<', '>'])));
         let extension = text.trim_start_matches('*').strip_prefix('.').filter(|rest| {
             !rest.is_empty() && rest.chars().all(|c| c.is_ascii_alphanumeric() || c == '.')
@@ -168,13 +197,19 @@ impl Type {
                     && !text.ends_with('/')
                     && !paths::expand_home(text).is_dir()
             }
+            Self::TextFile => {
+                Self::File.accept(text, is_quoted).is_some() && !lists(NOT_TEXT, &ending)
+            }
             Self::Folder => {
                 is_path
                     && (paths::expand_home(text).is_dir()
                         || (Path::new(text).extension().is_none() && extension.is_none()))
             }
-            Self::Filename => !text.contains('/') && (is_quoted || !is_numeric),
-            Self::Glob => has_wildcard && !text.contains('/'),
+            Self::Filename => {
+                !text.contains(['/', '[', '?']) && text != "*" && (is_quoted || !is_numeric)
+            }
+            // The brackets of `a[1].txt` are more likely part of a name.
+            Self::Glob => text.contains(['*', '?']) && !text.contains('/'),
             Self::Extension => return extension.map(|extension| self.value(extension, 0)),
             Self::Port => text.parse::<u16>().is_ok(),
             Self::Mode => {
@@ -184,29 +219,27 @@ impl Type {
                     || (text.contains(['+', '=', '-'])
                         && text.chars().all(|c| "ugoarwxXst+-=,".contains(c)))
             }
-            Self::Host => is_name("@:") && !is_numeric,
+            Self::Host => {
+                let has_path = text
+                    .split_once(':')
+                    .is_some_and(|(_, rest)| !rest.contains(':') && rest.parse::<u16>().is_err());
+                is_name("@:") && !is_numeric && !has_path
+            }
             Self::Url => is_one_word && (text.contains("://") || text.starts_with("www.")),
             Self::User => is_name(":") && !is_numeric && !text.contains('.'),
             Self::Name => {
                 is_name("/:@+~^")
+                    && !lists("txt deb rpm", &ending)
                     && !text.starts_with(['/', '~', '.'])
                     && (is_quoted || !text.chars().all(|c| c.is_ascii_digit()))
             }
             Self::Text => {
-                let names_file =
-                    text.rsplit_once('.').is_some_and(|(_, end)| lists(EXTENSIONS, end));
+                let names_file = lists(EXTENSIONS, &ending);
                 is_quoted || !(text.contains('/') || has_wildcard || is_numeric || names_file)
             }
             Self::Number => return number(text).map(|number| self.value(&number, 0)),
             Self::Size | Self::Age => {
-                let token = |text: &str| Token {
-                    text: text.to_owned(),
-                    is_quoted: false,
-                    concept: None,
-                    class: None,
-                    is_guess: false,
-                    format: None,
-                };
+                let token = |text: &str| Token { text: text.to_owned(), ..Token::default() };
                 let tokens: Vec<_> = text.split_whitespace().map(token).collect();
                 return self
                     .read(&tokens)

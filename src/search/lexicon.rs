@@ -25,7 +25,7 @@ pub enum Class {
     Plain,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Lexicon {
     forms: HashMap<String, Concept>,
     stems: HashMap<String, Concept>,

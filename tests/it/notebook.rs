@@ -174,9 +174,10 @@ fn built_in_commands(world: &World) -> Vec<(String, String)> {
     commands
 }
 
-const SAMPLES: [(&str, &str); 16] = [
+const SAMPLES: [(&str, &str); 17] = [
     ("path", "notes.txt"),
     ("file", "notes.txt"),
+    ("textfile", "notes.txt"),
     ("folder", "sub"),
     ("filename", "notes.txt"),
     ("glob", "notes.t"),
