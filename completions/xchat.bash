@@ -867,7 +867,7 @@ _xchat() {
             return 0
             ;;
         xchat__subcmd__context)
-            opts="-p -x -t -w -y -l -h --cmd --json --provider --model --base-url --api-key --config --offline --no-stream --no-tokens --xml --session --continue --system --tool --workdir --no-sandbox --yes --capability --kb --notebook-ref --history-ref --language --set --set-json --help"
+            opts="-p -x -t -w -y -l -h --cmd --chat --json --provider --model --base-url --api-key --config --offline --no-stream --no-tokens --xml --session --continue --system --tool --workdir --no-sandbox --yes --capability --kb --notebook-ref --history-ref --language --set --set-json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -271,6 +271,7 @@ complete -c xchat -n "__fish_xchat_using_subcommand context" -s l -l language -d
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l set -d 'Set a request parameter, such as top_p=0.9' -r
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l cmd -d 'Show the request of `cmd` and Ctrl-G, not that of `ask`'
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l chat -d 'Show the request of -m and -i on a chat in a file, not that of `ask`'
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l json -d 'Print the request\'s body as it would go on the wire'
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'

@@ -134,6 +134,7 @@ pub fn checked_parameter(key: &str, value: Value) -> Result<(String, Value), Str
         own @ ("messages" | "tools") => {
             Err(format!("`{own}` is made from the transcript, and cannot be set"))
         }
+        "model" => Err("`model` is chosen with --model or /model, and cannot be set".into()),
         key => Ok((key.to_owned(), value)),
     }
 }

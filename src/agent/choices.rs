@@ -1,6 +1,6 @@
 //! What a transcript's saved choices add to a turn: a capability, a language, and what is attached.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::conversation::{Conversation, Place};
 use crate::config::trust::{self, Pin};
@@ -9,8 +9,9 @@ use crate::context::{self, Mode, references};
 use crate::error::Result;
 use crate::event::Observer;
 use crate::knowledge::{self, Base};
+use crate::paths;
 use crate::shell::RunningShell;
-use crate::transcript::Choice;
+use crate::transcript::{Choice, Document, Edit};
 
 /// These have commands of their own, whose prompts no other of them must join.
 const TASKS: [Mode; 4] = [Mode::Ask, Mode::Command, Mode::Explain, Mode::Analyze];
@@ -75,6 +76,30 @@ impl Conversation<'_> {
             || is_its_own()
             || Pin::reference(self.transcript.path(), choice.element_name(), name)
                 .is_ok_and(|pin| pin.is_set())
+    }
+
+    /// The transcript as it may go on from any folder. What a folder's chat is not trusted with is left
+    /// out, since a copy is trusted.
+    pub fn portable_copy(&self) -> Result<Document> {
+        let mut copy = self.transcript.document().clone();
+        for choice in Choice::REFERENCES {
+            let mut names = copy.chosen(choice);
+            names.retain(|name| self.may_attach(choice, name));
+            for name in names.iter_mut().filter(|_| choice == Choice::KnowledgeBase) {
+                *name = Base::lasting_name(name).unwrap_or(name.clone());
+            }
+            if names != copy.chosen(choice) {
+                copy.apply(&choice.set(&names));
+            }
+        }
+        if self.untrusted_sandbox()?.is_some() {
+            copy.apply(&Edit::SetSandbox(String::new()));
+        } else if let Some(dir) = copy.sandbox().filter(|dir| paths::expand_home(dir).is_relative())
+        {
+            let whole: PathBuf = paths::working_dir()?.join(dir).components().collect();
+            copy.apply(&Edit::SetSandbox(whole.to_string_lossy().into_owned()));
+        }
+        Ok(copy)
     }
 
     fn attached(&self, choice: Choice, observer: &dyn Observer) -> Vec<String> {

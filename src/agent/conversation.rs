@@ -1,5 +1,6 @@
 //! A transcript in use: what goes into it before a turn, and what a request and its tools get from it.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use crate::config::trust::{self, Pin};
@@ -72,6 +73,8 @@ pub struct Conversation<'a> {
     pub(super) rejected: Vec<Element>,
     /// How far the journal will have been handed over, once the next save succeeds.
     journal_cursor: Option<u64>,
+    /// The stretch of the journal that another session than the shell's own has been offered.
+    recent: Range<u64>,
     save_failure: Option<Error>,
     announced: Option<CommandRecord>,
 }
@@ -88,6 +91,7 @@ impl<'a> Conversation<'a> {
             is_plain: false,
             rejected: Vec::new(),
             journal_cursor: None,
+            recent: 0..0,
             save_failure: None,
             announced: None,
         }
@@ -156,8 +160,20 @@ impl<'a> Conversation<'a> {
                 self.journal_cursor =
                     Some(handover::append_new(shell, from, &mut self.transcript, &privacy));
             }
-            _ => handover::append_recent(shell, &mut self.transcript, &privacy),
+            _ => {
+                self.recent.end = handover::append_recent(
+                    shell,
+                    self.recent.start,
+                    &mut self.transcript,
+                    &privacy,
+                )
+            }
         }
+    }
+
+    /// Keeps the commands that were handed over so far from being added again.
+    pub fn forget_shell_commands(&mut self) {
+        self.recent.start = self.recent.end;
     }
 
     /// Saves the shell's new commands, so that what is recorded next comes after them.
@@ -196,11 +212,9 @@ impl<'a> Conversation<'a> {
             .map(|(kind, text)| entry::context(*kind, text))
             .collect();
         if mode == Mode::PlainChat {
-            elements = elements
-                .iter()
-                .filter_map(context::preface_of)
-                .map(|text| entry::remark(&text))
-                .collect();
+            let as_remark =
+                |element| Some(entry::remark_for(element, &context::preface_of(element)?));
+            elements = elements.iter().filter_map(as_remark).collect();
         }
         Ok(elements.into_iter().map(|element| self.transcript.append(element)).collect())
     }
@@ -369,10 +383,23 @@ impl<'a> Conversation<'a> {
         observer: &dyn Observer,
     ) -> Result<()> {
         self.transcript.lock(observer)?;
-        edits.into_iter().for_each(|edit| self.transcript.edit(edit));
+        self.choose(edits);
         let saved = self.save(observer);
         self.transcript.unlock();
         saved
+    }
+
+    /// Makes edits. A change to a stored session's settings leaves a mark, by which a sync can tell
+    /// which machine has the later ones.
+    pub fn choose(&mut self, edits: impl IntoIterator<Item = Edit>) {
+        let mut edits = edits.into_iter().peekable();
+        let is_marked =
+            edits.peek().is_some() && self.is_stored() && self.transcript.path().exists();
+        let before = is_marked.then(|| self.transcript.document().settings_only());
+        edits.for_each(|edit| self.transcript.edit(edit));
+        if before.is_some_and(|before| before != self.transcript.document().settings_only()) {
+            self.transcript.edit(Edit::MarkSettings { time: jiff::Timestamp::now().to_string() });
+        }
     }
 
     /// Catches up with what others have written to the file.

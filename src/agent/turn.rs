@@ -16,7 +16,7 @@ use crate::message::{ToolCall, Usage};
 use crate::shell::RunningShell;
 use crate::syntax::Dialect;
 use crate::text;
-use crate::tools::{Action, Toolbox, report};
+use crate::tools::{Action, Performed, Toolbox};
 use crate::transcript::{Edit, Element, entry};
 
 #[derive(Clone, Copy, Default)]
@@ -136,12 +136,16 @@ impl<'a> Agent<'a> {
             }
             for call in &reply.message.calls {
                 let outcome = self.call(call, toolbox);
-                let result =
-                    outcome.as_ref().map_or_else(|error| toolbox.failure(error), String::clone);
+                let result = outcome
+                    .as_ref()
+                    .map_or_else(|error| toolbox.failure(error), |done| done.text.clone());
                 let number =
                     self.conversation.transcript.document().last_result_number().saturating_add(1);
-                let numbered = entry::tool_result(call.id(), &result)
+                let mut numbered = entry::tool_result(call.id(), &result)
                     .with_some("n", self.conversation.is_stored().then_some(number));
+                if let Ok(Performed { ran: Some(command), .. }) = &outcome {
+                    numbered = entry::with_facts(numbered, command);
+                }
                 self.conversation.transcript.append(self.conversation.dated(numbered));
                 self.conversation.save(self.frontend)?;
                 match outcome {
@@ -179,7 +183,7 @@ impl<'a> Agent<'a> {
         self.conversation.save(self.frontend)
     }
 
-    fn call(&self, call: &ToolCall, toolbox: &Toolbox) -> Result<String> {
+    fn call(&self, call: &ToolCall, toolbox: &Toolbox) -> Result<Performed> {
         let arguments = call.arguments().unwrap_or_default();
         let subject: Vec<_> = ["pattern", "path", "name", "query"]
             .iter()
@@ -217,7 +221,7 @@ impl<'a> Agent<'a> {
                 let called = line.clone();
                 let verdict = gate.command(line, Dialect::Bash, Origin::Tool(*risk), None)?;
                 if *line != called {
-                    preface = report::changed_to(&masker.mask(line));
+                    preface = format!("[The user changed the command to: {}]\n", masker.mask(line));
                 }
                 verdict
             }
@@ -241,6 +245,6 @@ impl<'a> Agent<'a> {
                 )));
             }
         };
-        Ok(preface + &result)
+        Ok(Performed { text: preface + &result.text, ..result })
     }
 }

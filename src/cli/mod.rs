@@ -99,6 +99,9 @@ pub enum Command {
         /// Show the request of `cmd` and Ctrl-G, not that of `ask`
         #[arg(long)]
         cmd: bool,
+        /// Show the request of -m and -i on a chat in a file, not that of `ask`
+        #[arg(long, conflicts_with = "cmd")]
+        chat: bool,
         /// Print the request's body as it would go on the wire
         #[arg(long)]
         json: bool,

@@ -128,10 +128,11 @@ impl<'a> App<'a> {
         transcript.lock(self.ui)?;
         transcript.unlock();
         transcript.document().warnings.iter().for_each(|warning| self.ui.warn(warning));
-        for edit in self.edits(transcript.path(), place)? {
-            transcript.edit(edit);
-        }
-        Ok(Conversation::new(transcript, place, &self.config, self.secrets.clone()))
+        let edits = self.edits(transcript.path(), place)?;
+        let mut conversation =
+            Conversation::new(transcript, place, &self.config, self.secrets.clone());
+        conversation.choose(edits);
+        Ok(conversation)
     }
 
     /// A link that came with the folder must not choose where a new file is made, nor hand a

@@ -68,13 +68,15 @@ impl App<'_> {
     }
 
     pub fn parameter_edit(&self, key: &str, value: &Value) -> Result<Edit> {
-        if self.secrets.masker.holds_key(&value.to_string()) {
+        let masker = &self.secrets.masker;
+        let written = value.as_str().map_or(value.to_string(), |text| format!("{key}={text}"));
+        if masker.holds_key(&value.to_string()) || masker.mask(&written) != written {
             return Err(Error::usage(format!(
-                "`{key}` holds an API key, and parameters are saved in the transcript"
+                "`{key}` holds an API key or another secret, and parameters are saved in the transcript"
             ))
             .hint("Send a key with api_key or header.NAME in the config file."));
         }
-        Ok(Edit::parameter(key, Some(value)))
+        Ok(Edit::parameter(key, value))
     }
 
     /// The model that `/model` chose for this service, unless a flag names one.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::app::App;
+use super::app::{App, named_file};
 use super::ask;
 use crate::agent::Input;
 use crate::cli::Options;
@@ -15,26 +15,29 @@ use crate::text::secrets::TypedSecrets;
 use crate::transcript::entry::ContextKind;
 use crate::ui::Ui;
 
-pub fn run(
-    options: &Options,
-    words: &str,
-    for_command: bool,
-    as_json: bool,
-    ui: &Ui,
-) -> Result<()> {
-    let app = App::for_copilot(options, ui)?;
+pub fn run(options: &Options, words: &str, mode: Mode, as_json: bool, ui: &Ui) -> Result<()> {
+    let file = named_file(options, true).filter(|_| mode == Mode::PlainChat);
+    let app = match file {
+        Some(_) => App::new(options, super::trust::chat_config(options, ui)?, ui),
+        None => App::for_copilot(options, ui)?,
+    };
+    // A stored session has no plain form.
+    let mode = if mode == Mode::PlainChat && file.is_none() { Mode::Ask } else { mode };
     let mut endpoint = app.endpoint()?;
     let masker = &app.secrets.masker;
-    let mode = if for_command { Mode::Command } else { Mode::Ask };
+
     let input = match words {
         "" => Input::new("(your words go here)"),
-        _ if for_command => Input::new(&TypedSecrets::default().hide(masker, words)).with(
-            ContextKind::Examples,
-            super::offline::examples(&app, words, RunningShell::detect(None).dialect),
-        ),
+        _ if mode == Mode::PlainChat => Input::new(words),
+        _ if mode == Mode::Command => Input::new(&TypedSecrets::default().hide(masker, words))
+            .with(
+                ContextKind::Examples,
+                super::offline::examples(&app, words, RunningShell::detect(None).dialect),
+            ),
         _ => Input::new(&masker.mask(words)).with(ContextKind::Attachment, ask::attachment(&app)?),
     };
-    let mut conversation = app.unsaved_conversation()?;
+    let mut conversation =
+        file.map_or_else(|| app.unsaved_conversation(), |file| app.open(file))?;
     let setup = conversation.prepare(mode, &RunningShell::detect(None), ui)?;
     conversation.add_input(&input, mode, ui)?;
     if let Some(endpoint) = &mut endpoint

@@ -29,6 +29,7 @@ use clap::Parser;
 
 use crate::cli::{self, Cli, Command, Hook};
 use crate::config::TEMPLATE;
+use crate::context::Mode;
 use crate::error::Result;
 use crate::tools::BUILT_IN_NAMES;
 use crate::ui::Ui;
@@ -72,8 +73,15 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
         Some(Command::Analyze { analyzed, question }) => {
             analyze::run(&options, &analyzed, &question.join(" "), ui)
         }
-        Some(Command::Context { cmd, json, words }) => {
-            context::run(&options, &words.join(" "), cmd, json, ui)
+        Some(Command::Context { cmd, chat, json, words }) => {
+            let mode = if cmd {
+                Mode::Command
+            } else if chat {
+                Mode::PlainChat
+            } else {
+                Mode::Ask
+            };
+            context::run(&options, &words.join(" "), mode, json, ui)
         }
         Some(Command::Init { shell, capture }) => hook::init(&options, shell, capture, ui),
         Some(Command::Notebook { action }) => notebook::run(&options, action, ui),

@@ -54,12 +54,13 @@ pub struct Offers<'a> {
     shell: RunningShell,
     pub inspector: Inspector,
     pub typed: TypedSecrets,
+    pub assumes_yes: bool,
 }
 
 impl<'a> Offers<'a> {
     pub fn new(app: &'a App<'a>, shell: RunningShell) -> Self {
         let inspector = Inspector::new(&shell, shell.dialect);
-        Self { app, shell, inspector, typed: TypedSecrets::default() }
+        Self { app, shell, inspector, typed: TypedSecrets::default(), assumes_yes: app.options.yes }
     }
 
     fn gate(&self) -> Result<Gate<'_>> {
@@ -67,7 +68,7 @@ impl<'a> Offers<'a> {
             safety: &self.app.config.settings.safety,
             surroundings: surroundings(&paths::working_dir()?),
             inspector: Some(&self.inspector),
-            assumes_yes: self.app.options.yes,
+            assumes_yes: self.assumes_yes,
             frontend: self.app.ui,
         })
     }
@@ -163,7 +164,7 @@ impl<'a> Offers<'a> {
 
         let last = script.invocations.last().map(|call| call.program());
         if matches!(last, Some("cd" | "pushd" | "export" | "alias" | "source" | "." | "unset")) {
-            app.ui.notice("That ran in a shell of its own. To change this one, type your words and press Ctrl-G.");
+            app.ui.notice("That ran in a shell of its own. To change yours, type your words at its prompt and press Ctrl-G.");
         }
         conversation.record_command(record, app.ui)?;
         Ok(Settled::Ran { command: line.to_owned(), status: u8::try_from(ran.exit).unwrap_or(1) })

@@ -12,7 +12,7 @@ use crate::message::{CommandRecord, Message};
 use crate::syntax::{Dialect, Script};
 use crate::text::clip;
 use crate::transcript::entry::{self, ContextKind};
-use crate::transcript::{Document, Element};
+use crate::transcript::{Choice, Document, Element};
 
 pub const COMMON_PROMPT: &str = include_str!("prompts/common.txt");
 pub const SUMMARY_PROMPT: &str = include_str!("prompts/summary.txt");
@@ -95,23 +95,24 @@ pub fn unsummarized(
 }
 
 fn prompts_and_turns(document: &Document, mode: Mode) -> (Vec<Message>, Vec<Message>) {
-    let is_knowledge = |element: &Element| ContextKind::of(element) == Some(ContextKind::Knowledge);
+    let kept = if document.chosen(Choice::KnowledgeBase).is_empty() { 0 } else { KEPT_PASSAGES };
     let mut stale = document
         .elements()
-        .filter(|element| is_knowledge(element))
+        .filter(|element| entry::is_knowledge(element))
         .count()
-        .saturating_sub(KEPT_PASSAGES);
+        .saturating_sub(kept);
     let mut prompts = Vec::new();
     let (mut turns, mut reasoning, mut preface) = (Vec::new(), "", Vec::new());
     for element in document.elements() {
         match entry::as_message(element, reasoning) {
+            _ if stale > 0 && entry::is_knowledge(element) => stale -= 1,
             Some(prompt @ Message::System(_)) => prompts.push(prompt),
             Some(Message::User(text)) if !preface.is_empty() => {
                 preface.push(text);
                 turns.push(Message::User(std::mem::take(&mut preface).join("\n\n")));
             }
             Some(message) => turns.push(message),
-            None if stale > 0 && is_knowledge(element) => stale -= 1,
+
             None if mode != Mode::PlainChat => preface.extend(preface_of(element)),
             None => {}
         }

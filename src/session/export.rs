@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::story::{Happening, story};
+use crate::message::RanBy;
 use crate::syntax::{Dialect, Script, quote};
 use crate::text::secrets::contains_mask;
 use crate::text::{clip, escape};
@@ -65,11 +66,16 @@ pub fn script(title: &str, document: &Document) -> String {
         .filter(|command| command.exit == Some(0))
     {
         let (line, dialect) = (command.line.trim(), Dialect::of(&command.shell));
-        if contains_mask(line) || clip::has_cut_mark(line) {
-            lines.push(format!(
-                "# Left out, since it is not recorded whole: {}",
-                line.replace('\n', "\n# ")
-            ));
+        let script = Script::parse(line, dialect);
+        let calls = |programs: &str| programs.split(' ').any(|program| script.calls(program));
+        let flaw = if contains_mask(line) || clip::has_cut_mark(line) {
+            Some("it is not recorded whole")
+        } else {
+            (command.by == RanBy::User && calls("exit exec logout"))
+                .then_some("it would end the script")
+        };
+        if let Some(flaw) = flaw {
+            lines.push(format!("# Left out, since {flaw}: {}", line.replace('\n', "\n# ")));
             continue;
         }
         if command.cwd != folder && !command.cwd.is_empty() {
@@ -78,20 +84,25 @@ pub fn script(title: &str, document: &Document) -> String {
                 quote(&crate::paths::expand_home(&command.cwd).to_string_lossy())
             ));
         }
-        let script = Script::parse(line, dialect);
-        folder = if ["cd", "pushd", "popd"].iter().any(|mover| script.calls(mover)) {
-            String::new()
-        } else {
-            command.cwd.clone()
-        };
+        folder = if calls("cd pushd popd source .") { String::new() } else { command.cwd.clone() };
         // What sets up a shell must reach the commands after it, and reads the same in zsh.
-        let sets_up =
-            ["export", "source", ".", "unset", "umask"].iter().any(|builtin| script.calls(builtin))
-                || script.invocations.is_empty();
-        lines.push(match dialect {
-            Dialect::Bash => line.to_owned(),
-            Dialect::Zsh if sets_up => line.to_owned(),
-            other => format!("{} -c {}", other.name(), quote(line)),
+        let sets_up = calls("export source . unset umask") || script.invocations.is_empty();
+        // `set -e` must judge a list by its end, as the shell did, and `||` makes it do so.
+        let is_list = line.contains([';', '\n']) || calls("source .");
+        lines.push(match (dialect, command.by) {
+            // It had a shell to itself, so nothing that it set reached the next command.
+            (Dialect::Bash, RanBy::Xchat) if !line.contains(['#', '\n', '\\']) => {
+                format!("( {line} ) || exit")
+            }
+            (Dialect::Bash, RanBy::Xchat) => format!("(\n{line}\n) || exit"),
+            (Dialect::Bash | Dialect::Zsh, RanBy::User) if dialect == Dialect::Bash || sets_up => {
+                if is_list {
+                    format!("{{\n{line}\n}} || exit")
+                } else {
+                    line.to_owned()
+                }
+            }
+            (other, _) => format!("{} -c {}", other.name(), quote(line)),
         });
     }
     lines.join("\n") + "\n"

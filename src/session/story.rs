@@ -1,6 +1,6 @@
 //! What happened in a transcript, in order, without what only a model needs.
 
-use crate::message::{CommandRecord, Message, RanBy, ToolCall};
+use crate::message::{CommandRecord, Message, ToolCall};
 use crate::transcript::Document;
 use crate::transcript::entry::{self, ContextKind};
 
@@ -14,6 +14,7 @@ pub enum Happening<'a> {
         number: usize,
         call: ToolCall,
         result: &'a str,
+        ran: Option<CommandRecord>,
     },
     Command(CommandRecord),
 }
@@ -23,13 +24,12 @@ pub struct Moment<'a> {
     pub turn: usize,
     /// Its own, or else the latest before it.
     pub time: Option<&'a str>,
-    /// Where tools worked at that time, if that is on record.
-    pub folder: Option<&'a str>,
+
     pub what: Happening<'a>,
 }
 
 pub fn story(document: &Document) -> Vec<Moment<'_>> {
-    let (mut moments, mut turn, mut time, mut folder) = (Vec::new(), 0, None, None);
+    let (mut moments, mut turn, mut time) = (Vec::new(), 0, None);
     let (mut numbers, mut calls) = (document.results().map(|(number, _)| number), Vec::new());
     for element in document.elements() {
         let text = element.text.as_str();
@@ -42,7 +42,12 @@ pub fn story(document: &Document) -> Vec<Moment<'_>> {
                     .rfind(|call: &&ToolCall| call.id() == call_id)
                     .cloned()
                     .unwrap_or_default();
-                Some(Happening::Tool { number: numbers.next().unwrap_or(0), call, result: text })
+                Some(Happening::Tool {
+                    number: numbers.next().unwrap_or(0),
+                    call,
+                    result: text,
+                    ran: entry::noted_command(element),
+                })
             }
             (Some(Message::Assistant(answer)), _) => {
                 calls = answer.calls;
@@ -50,25 +55,16 @@ pub fn story(document: &Document) -> Vec<Moment<'_>> {
             }
             _ if entry::is_question(element) => Some(Happening::Question(text)),
             (Some(Message::User(_)), _) if element.get("line").is_some() => {
-                entry::remarked_command(element).map(Happening::Command)
+                entry::noted_command(element).map(Happening::Command)
             }
             (Some(Message::System(_)), _) => Some(Happening::System(text)),
             (Some(Message::User(_)), _)
             | (_, Some(ContextKind::Attachment | ContextKind::Output | ContextKind::Outcome)) => {
                 (!text.trim().is_empty()).then_some(Happening::Note(text))
             }
-            (_, Some(ContextKind::Environment)) => {
-                folder = text.lines().find_map(|line| line.strip_prefix("Working folder: "));
-                None
-            }
             _ => entry::as_command(element).map(Happening::Command),
         };
-        moments.extend(what.map(|what| Moment {
-            turn,
-            time,
-            folder: document.sandbox().or(folder),
-            what,
-        }));
+        moments.extend(what.map(|what| Moment { turn, time, what }));
     }
     moments
 }
@@ -128,23 +124,11 @@ impl Happening<'_> {
 impl Moment<'_> {
     /// The command that ran here: the user's, a proposal, or one that the model called for.
     pub fn command(&self) -> Option<CommandRecord> {
-        let (call, result) = match &self.what {
-            Happening::Command(command) => return Some(command.clone()),
-
-            Happening::Tool { call, result, .. } if call.name() == "shell" => (call, *result),
-            _ => return None,
-        };
-        let called = call.arguments()?.get("command")?.as_str()?.to_owned();
-        let (line, exit) = crate::tools::report::read(result);
-        Some(CommandRecord {
-            by: RanBy::Xchat,
-            line: line.map_or(called, String::from),
-            cwd: self.folder.unwrap_or_default().to_owned(),
-            shell: "bash".into(),
-            exit,
-            time: None,
-            millis: None,
-            output: None,
-        })
+        match &self.what {
+            Happening::Command(command) | Happening::Tool { ran: Some(command), .. } => {
+                Some(command.clone())
+            }
+            _ => None,
+        }
     }
 }

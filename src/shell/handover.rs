@@ -130,8 +130,14 @@ pub fn append_new(
 }
 
 /// Appends the shell's latest commands to some other transcript, which is about to send them.
-pub fn append_recent(shell: &LiveShell, transcript: &mut Transcript, privacy: &Privacy<'_>) {
-    let (entries, _) = journal::read_from(&shell.journal(), 0);
+/// Returns the cursor after them.
+pub fn append_recent(
+    shell: &LiveShell,
+    cursor: u64,
+    transcript: &mut Transcript,
+    privacy: &Privacy<'_>,
+) -> u64 {
+    let (entries, cursor) = journal::read_from(&shell.journal(), cursor);
     let mut recent = kept(shell, entries, privacy.settings.history, privacy);
     // How much of its output is kept changes with a command's age.
     let bare = |command: &CommandRecord| CommandRecord { output: None, ..command.clone() };
@@ -140,6 +146,7 @@ pub fn append_recent(shell: &LiveShell, transcript: &mut Transcript, privacy: &P
     for command in recent {
         transcript.append(entry::command(&command));
     }
+    cursor
 }
 
 /// The command that has just run, as it was typed, unless it was private.

@@ -73,7 +73,8 @@ struct Printable(String);
 
 impl vte::Perform for Printable {
     fn print(&mut self, c: char) {
-        if !c.is_control() {
+        // An override shows letters in another order than they are copied. Right-to-left text needs none.
+        if !c.is_control() && !matches!(c, '\u{202d}' | '\u{202e}') {
             self.0.push(c);
         }
     }

@@ -7,7 +7,7 @@ mod ignores;
 mod manual;
 mod output;
 mod read;
-pub mod report;
+
 mod root;
 mod template;
 
@@ -26,7 +26,7 @@ pub use root::existing_root;
 use crate::config::{DeclaredRisk, IniTool, Settings};
 use crate::error::{Error, Result};
 use crate::event::Observer;
-use crate::message::{CommandRecord, ToolCall, ToolSpec};
+use crate::message::{CommandRecord, RanBy, ToolCall, ToolSpec};
 use crate::process::sandbox::Sandbox;
 use crate::process::{self, unattended};
 use crate::text::secrets::Masker;
@@ -48,6 +48,12 @@ pub enum Action {
 pub struct Secrets {
     pub masker: Masker,
     pub variables: Vec<String>,
+}
+
+pub struct Performed {
+    /// For the model.
+    pub text: String,
+    pub ran: Option<CommandRecord>,
 }
 
 pub struct Toolbox {
@@ -146,29 +152,34 @@ impl Toolbox {
         action: Action,
         commands: impl Iterator<Item = CommandRecord>,
         observer: &dyn Observer,
-    ) -> Result<String> {
-        match action {
+    ) -> Result<Performed> {
+        let text = match action {
             Action::Look(lookup) => lookup.perform(&self.secrets.masker, self.timeout, observer),
             Action::ReadManual { name, query } => manual::look_up(&name, query.as_deref()),
             Action::ReadOutput(query) => query.answer(commands),
             Action::Change(change) => change.apply(&self.root),
-            Action::Run { line, .. } => self.run(&line, observer),
-        }
+            Action::Run { line, .. } => return self.run(&line, observer),
+        };
+        Ok(Performed { text: text?, ran: None })
     }
 
     /// Words a failure as a result, for the model to act on.
     pub fn failure(&self, error: &Error) -> String {
-        let text = report::failure(error);
+        let text = format!("Error: {error}");
         clip::to_bytes(&self.secrets.masker.mask(&text), RESULT_LIMIT).into_owned()
     }
 
-    fn run(&self, line: &str, observer: &dyn Observer) -> Result<String> {
+    fn run(&self, line: &str, observer: &dyn Observer) -> Result<Performed> {
         let Secrets { masker, variables } = &self.secrets;
         let mut command = self.sandbox.command(line, observer)?;
         process::withhold_keys(&mut command, variables, masker);
         observer.waiting("running");
         let finished = unattended::run(command, self.timeout, observer)?;
-        let status = report::status(finished.exit, self.timeout);
+        let status = match finished.exit {
+            Some(0) => String::new(),
+            Some(code) => format!("[exit status {code}]"),
+            None => format!("[timed out after {:?}, and was killed]", self.timeout),
+        };
         // Errors are guaranteed a third of the room, and get more when the output is short.
         let room = RESULT_LIMIT - 100;
         let stdout_size = usize::try_from(finished.stdout.total()).unwrap_or(room);
@@ -180,7 +191,18 @@ impl Toolbox {
         let parts = [stdout, stderr, status];
         let parts: Vec<_> =
             parts.iter().map(|p| p.trim_end_matches('\n')).filter(|p| !p.is_empty()).collect();
-        Ok(if parts.is_empty() { "(no output)".to_owned() } else { parts.join("\n") })
+        let ran = CommandRecord {
+            by: RanBy::Xchat,
+            line: masker.mask(line).into_owned(),
+            cwd: self.root().to_string_lossy().into_owned(),
+            shell: "bash".into(),
+            exit: finished.exit,
+            time: None,
+            millis: None,
+            output: None,
+        };
+        let text = if parts.is_empty() { "(no output)".to_owned() } else { parts.join("\n") };
+        Ok(Performed { text, ran: Some(ran) })
     }
 }
 

@@ -20,6 +20,8 @@ pub enum Choice {
 
 pub(super) const PARAMETER: &str = "parameter";
 pub(super) const MODEL: &str = "model";
+/// The request parameters for which pyxchat has elements.
+pub(super) const OWN_ELEMENTS: [&str; 3] = ["thinking", "reasoning_effort", "temperature"];
 
 impl Choice {
     pub(super) const ALL: [Self; 7] = [
@@ -60,15 +62,20 @@ impl Choice {
 }
 
 impl Edit {
-    /// Sets a request parameter, or with `None` clears it.
-    pub fn parameter(key: &str, value: Option<&Value>) -> Self {
-        let element =
-            value.map(|value| Element::new(PARAMETER).with("name", key).with("value", value));
-        Self::SetMeta {
-            name: PARAMETER,
-            key: Some(key.to_owned()),
-            elements: element.into_iter().collect(),
-        }
+    pub fn parameter(key: &str, value: &Value) -> Self {
+        let elements = vec![Element::new(PARAMETER).with("name", key).with("value", value)];
+        Self::SetMeta { name: PARAMETER, key: Some(key.to_owned()), elements }
+    }
+
+    /// Clears a request parameter, also where it has an element of its own.
+    pub fn without_parameter(key: &str) -> Vec<Self> {
+        let own = OWN_ELEMENTS.into_iter().filter(|name| *name == key).map(|name| (name, None));
+        let places = own.chain([(PARAMETER, Some(key.to_owned()))]);
+        places.map(|(name, key)| Self::SetMeta { name, key, elements: Vec::new() }).collect()
+    }
+
+    pub fn no_model() -> Self {
+        Self::SetMeta { name: MODEL, key: None, elements: Vec::new() }
     }
 
     /// A model's name means something only to the service at `address`.

@@ -6,6 +6,8 @@ use super::node::{Element, Node, comment};
 use super::schema::{self, is_message};
 use crate::message::{CommandRecord, Parameters};
 
+const SETTINGS_MARK: &str = "<!-- The settings were changed at ";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Document {
     pub(super) prolog: Vec<Node>,
@@ -45,6 +47,10 @@ pub enum Edit {
     },
     /// Turns the last element that equals this one into a comment, which is kept but never sent.
     Retire(Element),
+    /// Adds a comment which says that the settings were changed at this point.
+    MarkSettings {
+        time: String,
+    },
     /// Drops the conversation, and keeps the settings.
     Clear,
     /// Becomes this document, if it holds all that has happened here.
@@ -93,7 +99,16 @@ impl Document {
     /// Whether all that has happened in `earlier` has happened here too, in the same order.
     pub fn continues(&self, earlier: &Self) -> bool {
         let mut own = self.events();
-        earlier.events().all(|event| own.next() == Some(event))
+        let is_kept = |own: &Node, event: &Node| {
+            own == event || event.element().is_some_and(|element| *own == retired(element))
+        };
+        earlier.events().all(|event| own.next().is_some_and(|own| is_kept(own, event)))
+    }
+
+    /// How many changes to the settings have been marked.
+    pub fn settings_changes(&self) -> usize {
+        let is_mark = |node: &&Node| matches!(node, Node::Aside { markup, .. } if markup.starts_with(SETTINGS_MARK));
+        self.events().filter(is_mark).count()
     }
 
     fn events(&self) -> impl Iterator<Item = &Node> {
@@ -227,12 +242,12 @@ impl Document {
             Edit::SetMeta { name, key, elements } => self.set_meta(name, key.as_deref(), elements),
             Edit::Retire(element) => {
                 if let Some(index) = position_of(&self.chat, element) {
-                    let markup = comment(&format!(
-                        " This <{}> was replaced:\n{}\n",
-                        element.name, element.text
-                    ));
-                    self.chat.children[index] = Node::Aside { markup, same_line: false };
+                    self.chat.children[index] = retired(element);
                 }
+            }
+            Edit::MarkSettings { time } => {
+                let markup = format!("{SETTINGS_MARK}{time} -->");
+                self.chat.children.push(Node::Aside { markup, same_line: false });
             }
             Edit::Continue(later) if later.continues(self) => *self = (**later).clone(),
             Edit::Continue(_) => {}
@@ -309,6 +324,11 @@ impl Document {
             self.chat.children.sort_by_key(|node| !node.element().is_some_and(is_meta));
         }
     }
+}
+
+fn retired(element: &Element) -> Node {
+    let markup = comment(&format!(" This <{}> was replaced:\n{}\n", element.name, element.text));
+    Node::Aside { markup, same_line: false }
 }
 
 fn declared_tool(element: &Element) -> Option<&str> {

@@ -74,19 +74,38 @@ pub fn remark(text: &str) -> Element {
     user(text).with("kind", "remark")
 }
 
+/// A remark that stands for a context.
+pub fn remark_for(context: &Element, text: &str) -> Element {
+    remark(text).with_some("about", context.get("kind"))
+}
+
+/// Whether it holds passages from a knowledge base, as a context or as a remark.
+pub fn is_knowledge(element: &Element) -> bool {
+    let kind = ContextKind::Knowledge;
+    ContextKind::of(element) == Some(kind)
+        || (element.name == "user" && element.get("about") == kind.attribute())
+}
+
 /// A remark on a command, which keeps the facts in attributes too.
 pub fn command_remark(record: &CommandRecord, text: &str) -> Element {
-    let facts = remark(text).with("line", &record.line).with("cwd", &record.cwd);
+    with_facts(remark(text), record)
+}
+
+/// Notes a command in attributes, where nothing that it printed can pose as a fact.
+pub fn with_facts(element: Element, record: &CommandRecord) -> Element {
+    let facts = element.with("line", &record.line).with("cwd", &record.cwd);
     facts.with("shell", &record.shell).with_some("exit", record.exit)
 }
 
-/// The command that a remark is on. Its output is the remark's text.
-pub fn remarked_command(element: &Element) -> Option<CommandRecord> {
-    let line =
-        Element::new("line").with_text(element.get("line").filter(|_| element.name == "user")?);
+/// The command that a remark or a tool result is on. Its output is the element's text.
+pub fn noted_command(element: &Element) -> Option<CommandRecord> {
+    let line = Element::new("line").with_text(element.get("line")?);
     let command = Element { attributes: element.attributes.clone(), ..Element::new("command") };
     as_command(
-        &command.with_child(line).with_child(Element::new("output").with_text(&element.text)),
+        &command
+            .with("by", "xchat")
+            .with_child(line)
+            .with_child(Element::new("output").with_text(&element.text)),
     )
 }
 

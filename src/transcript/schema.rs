@@ -8,7 +8,7 @@ use crate::text;
 
 const ATTRIBUTES: &str =
     "sandbox name tool_calls tool_call_id type value by cwd shell exit time ms";
-const PARAMETERS: [&str; 3] = ["thinking", "reasoning_effort", "temperature"];
+
 const EFFORTS: [&str; 7] = ["max", "xhigh", "high", "medium", "low", "minimal", "none"];
 
 /// The elements that `parent` may hold. One that holds text has none.
@@ -107,7 +107,8 @@ pub fn read_parameter(element: &Element, parameters: &mut Parameters) -> Option<
         ("reasoning_effort", ..) => format!("one of {}", EFFORTS.join(", ")),
         ("temperature", ..) => "a number from 0 to 2".to_owned(),
         _ => {
-            let near = text::nearest(name, PARAMETERS).map(|near| format!("; is it <{near}>?"));
+            let near =
+                text::nearest(name, choice::OWN_ELEMENTS).map(|near| format!("; is it <{near}>?"));
             return Some(format!("<{name}> in <meta> is ignored{}", near.unwrap_or_default()));
         }
     };

@@ -134,3 +134,22 @@ impl Tty {
         let _ = tcflush(&self.file, FlushArg::TCIFLUSH);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_leaves_the_terminal_as_it_was() {
+        let pty = nix::pty::openpty(None, None).unwrap();
+        let (file, before) =
+            (File::from(pty.slave.try_clone().unwrap()), tcgetattr(&pty.slave).unwrap());
+        let fault = std::panic::catch_unwind(|| {
+            let tty = Tty::from_file(file).unwrap();
+            tty.watch_keys();
+            std::panic::panic_any(tcgetattr(&tty.file).unwrap().local_flags);
+        });
+        assert_ne!(*fault.unwrap_err().downcast::<LocalFlags>().unwrap(), before.local_flags);
+        assert_eq!(tcgetattr(&pty.slave).unwrap(), before);
+    }
+}

@@ -85,6 +85,36 @@ fn passages_are_ranked_cited_masked_and_kept_current() {
 }
 
 #[test]
+fn passages_do_not_pile_up_and_leave_with_their_base() {
+    for options in ["--kb kb", "-i --kb kb"] {
+        let world = World::new();
+        world.write("kb/a.md", "wombats dig\n");
+        let repl = world.repl(options);
+        let sent = |message| {
+            world.server.script([Reply::text("ok")]);
+            repl.enter(message);
+            world.server.last().contents().concat().matches("wombats dig").count()
+        };
+        assert_eq!(["wombat"; 3].map(sent), [1, 2, 2]);
+        repl.enter("/kb none");
+        assert_eq!(sent("wombat"), 0);
+    }
+}
+
+#[test]
+fn context_shows_the_request_of_a_files_chat() {
+    let world = World::new();
+    world.write("kb/a.md", "wombats dig\n");
+    world.write("chat.xml", r#"<chat><meta><kb value="kb"/></meta></chat>"#);
+    let shown = world.xchat("context --chat --json wombat").exits(0).stdout;
+    world.xchat("-m wombat").exits(0);
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&shown).unwrap(),
+        world.server.last().body
+    );
+}
+
+#[test]
 fn a_folders_chat_attaches_nothing_of_the_users_without_trust() {
     let world = World::new();
     world.write("../home/diary/a.txt", "wombat secret\n");
@@ -96,6 +126,10 @@ fn a_folders_chat_attaches_nothing_of_the_users_without_trust() {
     world.xchat("").exits(0).says("xchat trust");
     assert_has(world.server.last().last(), "wombat public");
     let repl = world.repl("-i");
+    repl.enter("/save");
+    let mut elsewhere = world.command("--continue ask wombat");
+    world::run(elsewhere.current_dir(world.root.join("home"))).exits(0);
+    assert_has(world.server.last().last(), "wombat public");
     repl.enter("/new");
     repl.enter("wombat");
     assert_lacks(&world.everything_kept(), "wombat secret");

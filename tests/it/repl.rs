@@ -74,6 +74,7 @@ fn tab_completes_commands_arguments_and_files() {
         world.server.url()
     ));
     world.write("文档/报告.txt", "");
+    world.write("my notes", "");
     world.write("../home/.config/xchat/kb/runbooks/a.md", "");
     let repl = world.repl("");
     for (keys, line) in [
@@ -85,6 +86,7 @@ fn tab_completes_commands_arguments_and_files() {
         ("/notebook a\tdoc\t", "/notebook add docker "),
         ("/config se\ttop\t", "/config set top_p "),
         ("!cat 文\t\t", "!cat 文档/报告.txt "),
+        ("!cat my\t", "!cat 'my notes' "),
     ] {
         repl.send(keys);
         repl.wait_for_line(line);
@@ -178,6 +180,15 @@ fn a_command_is_offered_run_and_asked_about() {
     repl.wait_for_line("");
     assert_eq!(["never", "first", "second"].map(|name| world.exists(name)), [false, false, true]);
     assert_has(&world.only_session(), "`touch never` did not run");
+}
+
+#[test]
+fn yes_does_not_cover_a_command_that_an_answer_only_shows() {
+    let world = World::new();
+    world.server.script(["touch never"; 2].map(Reply::command));
+    run_piped(&mut world.command("--yes"), "what must I avoid\n").exits(0);
+    world.repl("--yes").enter_and_answer("what must I avoid", "Run it?", "n");
+    assert!(!world.exists("never"));
 }
 
 #[test]

@@ -88,6 +88,30 @@ fn new_session_and_save_leave_the_old_transcript_whole() {
 }
 
 #[test]
+fn a_file_that_is_broken_by_hand_can_be_saved_from_memory() {
+    let world = World::new();
+    let repl = world.repl("-i");
+    repl.enter("one");
+    world.write("chat.xml", "<chat><user>");
+    assert_has(&repl.enter("/save rescued.xml"), "A copy is in");
+    assert_eq!(texts(&world.xml("rescued.xml"), "user"), ["one"]);
+    assert_eq!(world.read("chat.xml"), "<chat><user>");
+}
+
+#[test]
+fn clear_drops_no_turn_that_came_while_it_asked() {
+    let world = World::new();
+    let repl = world.repl("-i");
+    repl.enter("one");
+    repl.send("/clear\r");
+    repl.wait_for("Drop every");
+    world.xchat("-m two").exits(0);
+    repl.answer("Drop every", "y\r");
+    repl.wait_for("nothing was dropped");
+    assert_eq!(texts(&world.xml("chat.xml"), "user"), ["one", "two"]);
+}
+
+#[test]
 fn regenerate_replaces_an_answer_only_with_a_new_one() {
     let world = World::new();
     let repl = world.repl("-i -t get_time");
@@ -142,7 +166,15 @@ fn model_tools_and_parameters_change_and_come_back() {
     assert!(request.tools().contains(&"grep") && !request.tools().contains(&"shell"));
     world.xchat("--continue --model small ask hi").exits(0);
     assert_eq!(world.server.last().body["model"], "small");
+    assert_has(&repl.enter("/config set model other"), "--model");
+    assert_has(&repl.enter("/config set password hunter2hunter2"), "secret");
     assert_has(&repl.enter("/config clear"), "No request parameter");
+    repl.enter("/model none");
+    world.xchat("--continue ask hi").exits(0);
+    assert_ne!(world.server.last().body["model"], "large");
+
+    world.write("chat.xml", r#"<chat><meta><temperature value="1"/></meta></chat>"#);
+    assert_has(&world.repl("-i").enter("/config clear temperature"), "No request parameter");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Child;
 use std::sync::mpsc;
@@ -195,6 +196,37 @@ fn edits_and_deletions_on_one_machine_take_nothing_from_the_other() {
     std::fs::remove_file(&laptop.sessions()[0]).unwrap();
     _ = [&laptop, &desktop].map(sync);
     assert_eq!((questions(&laptop).len(), questions(&desktop).len()), (0, 1));
+}
+
+#[test]
+fn the_later_settings_win_and_rival_ones_are_kept() {
+    let Some((laptop, desktop, shared)) = through_a_folder() else { return };
+    let repl = laptop.repl("--continue");
+    for line in [
+        "/system a prompt that is far longer than the next one, and than its mark as well, by a good many words",
+        "/system short",
+        "/regenerate",
+    ] {
+        repl.enter(line);
+        sync(&laptop);
+    }
+    sync(&desktop);
+    assert_eq!(desktop.only_session(), laptop.only_session());
+
+    repl.enter("/system mine");
+    sync(&laptop);
+    desktop.xchat("--continue ask two").exits(0);
+    _ = [&desktop, &laptop].map(sync);
+    for world in [&laptop, &desktop] {
+        assert_eq!(questions(world), ["one", "one two"]);
+        assert!(world.sessions().iter().any(|path| texts(&world.xml(path), "system") == ["mine"]));
+    }
+    let mode = |path: &PathBuf| path.metadata().unwrap().permissions().mode();
+    assert!(files_below(&shared).iter().all(|path| mode(path) & 0o077 == 0));
+
+    std::fs::remove_dir_all(desktop.sessions()[0].parent().unwrap()).unwrap();
+    sync(&desktop);
+    assert_eq!(questions(&desktop), ["one", "one two"]);
 }
 
 #[test]

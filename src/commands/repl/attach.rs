@@ -34,6 +34,10 @@ impl Repl<'_, '_> {
             return self.app.ui.print_pairs(
                 [("model", self.agent.client.model().to_owned())].into_iter().chain(others),
             );
+        } else if name == NONE {
+            let usual = self.app.endpoint()?.map(|endpoint| endpoint.model).unwrap_or_default();
+            self.agent.client.set_model(&usual);
+            return self.change([Edit::no_model()], &format!("The model is {usual} again."));
         } else if name.contains(char::is_whitespace) {
             return Err(misuse("/model"));
         } else if !known.is_empty() && !known.iter().any(|known| known == name) {
@@ -168,11 +172,11 @@ impl Repl<'_, '_> {
     }
 
     pub(super) fn config(&mut self, words: &str) -> Result<()> {
-        let set = self.document().parameters().extra;
+        let set = self.document().parameters().fields();
         let edits = match first_word(words) {
             ("" | "show", "") => Vec::new(),
-            ("clear", "") => set.keys().map(|key| Edit::parameter(key, None)).collect(),
-            ("clear", key) if set.contains_key(key) => vec![Edit::parameter(key, None)],
+            ("clear", "") => set.keys().flat_map(|key| Edit::without_parameter(key)).collect(),
+            ("clear", key) if set.contains_key(key) => Edit::without_parameter(key),
             ("clear", key) => {
                 return Err(Error::failed(format!("`{key}` is not set"))
                     .hint("/config show lists what is."));

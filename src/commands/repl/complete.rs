@@ -5,6 +5,7 @@ use crate::commands::app::{App, overrides};
 use crate::commands::choices::NONE;
 use crate::context::capability;
 use crate::notebook::store as notebooks;
+use crate::syntax::quote;
 use crate::tools::BUILT_IN_NAMES;
 use crate::transcript::store;
 use crate::ui::Completer;
@@ -48,7 +49,10 @@ pub fn completer(app: &App<'_>) -> Completer {
         };
         choices.retain(|choice| choice.starts_with(word));
         choices.truncate(MOST);
-        choices
+        let whole = |name: String| {
+            if name.contains([' ', '(', '&', ';', '$']) { quote(&name) } else { name }
+        };
+        choices.into_iter().map(whole).collect()
     })
 }
 

@@ -28,7 +28,7 @@ impl Repl<'_, '_> {
         }
         let story = story(self.document());
         let results = story.iter().filter_map(|moment| match &moment.what {
-            Happening::Tool { number, call, result } => Some((*number, call.name(), *result)),
+            Happening::Tool { number, call, result, .. } => Some((*number, call.name(), *result)),
             _ => None,
         });
         let results: Vec<_> = results.collect();

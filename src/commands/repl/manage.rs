@@ -6,7 +6,7 @@ use crate::config::trust;
 use crate::context::Mode;
 use crate::error::{Error, Result};
 use crate::paths;
-use crate::transcript::{self, Choice, Edit, Transcript, store};
+use crate::transcript::{self, Edit, Transcript, store};
 
 impl Repl<'_, '_> {
     fn agrees(&self, question: &str) -> Result<bool> {
@@ -18,27 +18,23 @@ impl Repl<'_, '_> {
             return Err(Error::declined("nothing was dropped")
                 .hint("/new starts afresh, and keeps this one."));
         }
+        if self.refresh()? > 0 {
+            return Err(Error::failed("nothing was dropped, since it grew while you were asked")
+                .hint("/show has it all."));
+        }
         (self.agent.tokens, self.unanswered) = (Tokens::default(), None);
         if self.mode != Mode::PlainChat {
             self.agent.conversation.catch_up(self.app.ui)?;
+            self.agent.conversation.forget_shell_commands();
         }
         self.change([Edit::Clear], "Cleared. The system prompt, tools and choices stay.")
     }
 
     pub(super) fn start_anew(&mut self) -> Result<()> {
         let (app, old) = (self.app, &mut self.agent.conversation);
-        let mut settings = old.transcript.document().settings_only();
-        // What a folder's chat is not trusted with, it must not hand on to a session, which is trusted.
-        for choice in Choice::REFERENCES {
-            let mut names = settings.chosen(choice);
-            names.retain(|name| old.may_attach(choice, name));
-            settings.apply(&choice.set(&names));
-        }
-        if old.untrusted_sandbox()?.is_some() {
-            settings.apply(&Edit::SetSandbox(String::new()));
-        }
+        let settings = old.portable_copy()?.settings_only();
         if old.place == Place::OwnSession && old.transcript.path().exists() {
-            old.catch_up(app.ui)?;
+            old.catch_up(app.ui).or_else(|error| super::survive(error, app.ui))?;
         }
         let (path, shell) = (store::new_path()?, old.live_shell.clone());
         let place = match &shell {
@@ -69,16 +65,22 @@ impl Repl<'_, '_> {
         } else {
             paths::expand_home(super::attach::unquoted(written))
         };
-        if path.is_dir() {
+        if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
             path.push(own.file_name().unwrap_or_default());
         }
+        let conversation = &self.agent.conversation;
+        let copy = if written.is_empty() || conversation.place == Place::FolderFile {
+            conversation.portable_copy()?
+        } else {
+            self.document().clone()
+        };
         if trust::is_within(&path, own) {
             return self
                 .change([], &format!("Saved. {} is this transcript itself.", path.display()));
         } else if path.symlink_metadata().is_err() {
-            transcript::create(&path, self.document())?;
+            transcript::create(&path, &copy)?;
         } else if self.agrees(&format!("Replace {}?", path.display()))? {
-            transcript::replace(&path, self.document())?;
+            transcript::replace(&path, &copy)?;
         } else {
             return Err(Error::declined(format!("{} is as it was", path.display())));
         }

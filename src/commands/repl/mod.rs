@@ -85,7 +85,8 @@ impl Repl<'_, '_> {
         let typed = line.trim();
         if let Some((command, argument)) = slash::parse(typed)? {
             let Some(run) = command.run else { return Ok(ControlFlow::Break(())) };
-            self.agent.conversation.refresh(self.app.ui)?;
+            // With a damaged file, the commands that need none are the way to save the conversation.
+            self.refresh().map(drop).or_else(|error| survive(error, self.app.ui))?;
             run(self, argument)?;
         } else if let Some(command) = typed.strip_prefix('!') {
             self.run_command(command.trim(), line.starts_with(' '))?;
@@ -93,6 +94,20 @@ impl Repl<'_, '_> {
             self.say(line)?;
         }
         Ok(ControlFlow::Continue(()))
+    }
+
+    /// Catches up with the file, and says how many turns someone else has added to it.
+    fn refresh(&mut self) -> Result<usize> {
+        let seen = session::turns(self.document());
+        self.agent.conversation.refresh(self.app.ui)?;
+        let unseen = session::turns(self.document()).saturating_sub(seen);
+        if unseen > 0 {
+            self.app.ui.notice(&format!(
+                "the transcript has gained {} from elsewhere",
+                text::count(unseen, "turn")
+            ));
+        }
+        Ok(unseen)
     }
 
     /// What is private, or holds a secret, stays out of the history file.

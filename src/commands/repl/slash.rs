@@ -37,7 +37,7 @@ pub const COMMANDS: &[Slash] = &[
     slash("/session", "", "This session's id and file", |repl, _| repl.session()),
     slash("/status", "", "Provider, model, tools, sandbox and capture", |repl, _| repl.status()),
     slash("/tokens", "", "The tokens used", |repl, _| repl.tokens()),
-    slash("/model", "[NAME]", "Switch the model", |repl, words| repl.model(words)),
+    slash("/model", "[NAME|none]", "Switch the model", |repl, words| repl.model(words)),
     slash("/system", "[TEXT|none]", "Set the system prompt", |repl, words| repl.system(words)),
     slash("/tool", "on|off NAME", "Give the model a tool, or take it away", |repl, words| repl.tool(words)),
     slash("/cap", "[NAME|none]", "Switch the capability", |repl, words| repl.capability(words)),
@@ -95,10 +95,11 @@ pub fn parse(typed: &str) -> Result<Option<(&'static Slash, &str)>> {
     let hint = match text::nearest(first, names()).or(begun) {
         Some(near) => format!("Did you mean {near}?"),
         // "/data is full" is about a folder on another machine.
-        None if rest.contains(char::is_whitespace) => return Ok(None),
+        None if rest.contains(char::is_whitespace) || !rest.is_ascii() => return Ok(None),
         None => "/help lists them.".to_owned(),
     };
-    Err(Error::usage(format!("there is no command {first}")).hint(hint))
+    let way_out = if rest.is_empty() { "" } else { " If it is a message, put it in quotes." };
+    Err(Error::usage(format!("there is no command {first}")).hint(hint + way_out))
 }
 
 #[cfg(test)]
@@ -117,7 +118,8 @@ mod tests {
             ("/system one\ntwo", "/system(one\ntwo)"),
             ("quit", "/quit()"),
             ("help me", "message"),
-            ("/modle x", "Did you mean /model?"),
+            ("/modle x", "Did you mean /model? If it is a message, put it in quotes."),
+            ("/data 满了", "message"),
             ("/regen", "Did you mean /regenerate?"),
             ("/wombat", "/help lists them."),
             ("/clear all", "/clear is written as: /clear"),

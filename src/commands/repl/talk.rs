@@ -66,11 +66,13 @@ impl Repl<'_, '_> {
             .filter(|reply| reply.ending == Ending::Complete)
             .map(|reply| reply.message.text.clone());
         self.app.conclude(self.agent, outcome.map(Some))?;
-        let can_be_answered = ui::is_interactive() || self.agent.assumes_yes;
-        let Some(answer) = whole.filter(|_| can_be_answered && !self.is_explaining()) else {
+
+        let Some(answer) = whole.filter(|_| ui::is_interactive() && !self.is_explaining()) else {
             return Ok(());
         };
-        let offers = Offers::new(self.app, self.agent.shell.clone());
+        let mut offers = Offers::new(self.app, self.agent.shell.clone());
+        // Nobody has asked for this one to run, and the answer may even warn against it.
+        offers.assumes_yes = false;
         let is_installed = |program: &str| offers.inspector.is_installed(program);
         let proposal = advice::sets_a_command_apart(&answer, &is_installed)
             .then(|| advice::extract(&answer, true, self.agent.shell.dialect, &is_installed))

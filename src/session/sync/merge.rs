@@ -38,11 +38,13 @@ pub fn merge(
         }
         let ours = transcript.document();
         let is_same = ours.settings_only() == theirs.settings_only();
-        let may_replace = theirs.continues(ours)
-            && (is_same || ledger.unchanged(id, transcript.path()).is_some());
-        if ours.continues(theirs) && (is_same || !may_replace) {
+        // Settings that differ with no mark to account for it were edited by hand, and may be anyone's.
+        let marks = ours.settings_changes().cmp(&theirs.settings_changes());
+        if ours.continues(theirs) && (is_same || marks.is_gt()) {
             return Ok(Merged::Known);
         }
+        let may_replace = theirs.continues(ours)
+            && (is_same || (marks.is_lt() && ledger.unchanged(id, transcript.path()).is_some()));
         behind = behind.or(may_replace.then_some((id, transcript)));
     }
     let merged = match behind {

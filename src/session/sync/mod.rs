@@ -14,6 +14,7 @@ use std::path::Path;
 
 use ledger::Ledger;
 use merge::Merged;
+use nix::sys::stat::{Mode, umask};
 pub use remote::Remote;
 use snapshot::{Snapshot, family_of};
 
@@ -46,7 +47,10 @@ struct Exchange<'a> {
 pub fn sync(remote: &Remote<'_>, observer: &dyn Observer) -> Result<Report> {
     let mut ledger = Ledger::open(&remote.place)?;
     let listed = remote.list()?;
-    ledger.forget_all_but(&listed);
+    // A store that is gone altogether was lost, and not emptied on purpose.
+    ledger.forget_all_but(if store::dir()?.exists() { &listed } else { &[] });
+    // rclone makes a folder's files with our mask.
+    umask(Mode::S_IRWXG | Mode::S_IRWXO);
     let mut exchange =
         Exchange { remote, ledger, listed, torn: Vec::new(), report: Report::default(), observer };
     let outcome = exchange.pull().and_then(|()| exchange.push());
@@ -123,7 +127,16 @@ impl Exchange<'_> {
         }
         let theirs = Transcript::parse(Path::new(&snapshot.name()), &bytes)?;
         let modified = found.modified().unwrap_or(std::time::SystemTime::now());
-        match merge::merge((snapshot, &theirs, modified), family, &self.ledger, self.observer)? {
+        let merged =
+            merge::merge((snapshot, &theirs, modified), family, &self.ledger, self.observer)?;
+        // So that a later state of it, in this same sync, finds it unchanged.
+        if let Merged::Added(id) | Merged::Updated(id) | Merged::Branched(id) = &merged {
+            let (stored, found) = read(&store::path_of(id)?)?;
+            if stored == bytes {
+                self.ledger.note_sent(id, &found, snapshot);
+            }
+        }
+        match merged {
             Merged::Known => {}
             Merged::Updated(..) => self.report.updated += 1,
             Merged::Added(id) => {

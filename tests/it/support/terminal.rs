@@ -83,7 +83,7 @@ impl Terminal {
         set_size(&master, columns);
         command.stdin(slave.try_clone().unwrap()).stdout(slave.try_clone().unwrap()).stderr(slave);
         let take_terminal = || {
-            nix::unistd::setsid()?;
+            super::world::detach()?;
             // SAFETY: TIOCSCTTY takes an integer.
             unsafe { libc::ioctl(0, libc::TIOCSCTTY, 0) };
             Ok(())

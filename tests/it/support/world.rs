@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::thread;
 
+use nix::sys::signal::{SigHandler, Signal, signal};
+
 use super::server::{Reply, Server};
 use super::terminal::Terminal;
 use super::{assert_has, find};
@@ -55,10 +57,19 @@ impl Outcome {
     }
 }
 
-/// Runs in a session of its own, so that it cannot reach the terminal of whoever runs the tests.
+/// Starts a session of its own, so that it cannot reach the terminal of whoever runs the tests, and heeds
+/// Ctrl-C again, which a run in the background has inherited as ignored.
+pub fn detach() -> std::io::Result<()> {
+    for key in [Signal::SIGINT, Signal::SIGQUIT] {
+        // SAFETY: the default action runs no code of ours.
+        unsafe { signal(key, SigHandler::SigDfl) }?;
+    }
+    Ok(nix::unistd::setsid().map(drop)?)
+}
+
 pub fn spawn(command: &mut Command) -> Child {
-    // SAFETY: `setsid` is async-signal-safe.
-    unsafe { command.pre_exec(|| Ok(nix::unistd::setsid().map(drop)?)) };
+    // SAFETY: `detach` makes only async-signal-safe calls.
+    unsafe { command.pre_exec(detach) };
     command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
