@@ -80,7 +80,7 @@ __xchat_record_new_entries() {
     [[ $entry == "$line" ]] || __xchat_was_private=1
     [[ -n $line ]] || return
     case " $line" in
-    *alias* | *function* | *'()'* | *source* | *' . '* | *eval* | *unset*) __xchat_list_names ;;
+    *alias* | *function* | *'()'* | *source* | *' . '* | *eval* | *unset* | *bind*) __xchat_list_names ;;
     esac
 
     # The output of a private line in a paste, or of a private job, cannot be told from the rest.
@@ -104,6 +104,8 @@ __xchat_record_new_entries() {
 __xchat_list_names() {
     [[ -w $XCHAT_SHELL_DIR/names ]] || return 0
     { builtin echo bash && builtin compgen -A function; builtin alias -p; } >|"$XCHAT_SHELL_DIR/names"
+    # For `xchat doctor`.
+    { builtin bind -X; builtin bind -s; builtin bind -p; } >|"$XCHAT_SHELL_DIR/state" || :
 } 2>/dev/null
 
 # Reads the last $1 entries into the caller's `parts`, whose final index is `last`. The parts are a
@@ -242,7 +244,7 @@ __xchat_exit() {
         if [[ -L $XCHAT_SHELL_DIR/session || -e $XCHAT_SHELL_DIR/token ]]; then
             __xchat_run hook end || :
         else
-            command rm -f -- "$XCHAT_SHELL_DIR"/{journal,entry,names,proposal} || :
+            command rm -f -- "$XCHAT_SHELL_DIR"/{journal,entry,names,state,proposal} || :
             command rmdir -- "$XCHAT_SHELL_DIR" || :
         fi
     fi </dev/null >/dev/null 2>&1
@@ -310,6 +312,8 @@ __xchat_start() {
     if [[ ${__xchat_pid-} != "$$" ]]; then
         __xchat_pid=$$ __xchat_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
         __xchat_status=0 __xchat_now=0 __xchat_started=0 __xchat_prompt_time=0 __xchat_next_entry=0 __xchat_runs=0
+        # By this, `xchat doctor` sees that both PS0 and the prompt hook have run.
+        export __xchat_runs
         __xchat_cwd='' __xchat_last_entry='' __xchat_was_private='' __xchat_proposed=''
         __xchat_histcontrol='' __xchat_drops_repeats='' __xchat_private_job='' __xchat_last_job=''
         # shellcheck disable=SC2016  # In PS0 this notes the start time, and prints only the marker.

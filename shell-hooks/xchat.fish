@@ -41,6 +41,14 @@ function __xchat_list_names
             functions --details --verbose $name | string match 'alias *'
         end
     end >$XCHAT_SHELL_DIR/names 2>/dev/null
+    # For `xchat doctor`.
+    set -l mode default
+    string match -q '*vi*' -- "$fish_key_bindings"; and set mode insert
+    begin
+        functions -q __xchat_postexec; and echo __xchat_postexec
+        test -n "$__xchat_key"; and printf '__xchat_widget %s\n' (eval bind --user -s -M $mode $__xchat_key)
+        test -n "$__xchat_explain_key"; and printf '__xchat_explain %s\n' (eval bind --user -s -M $mode $__xchat_explain_key)
+    end >$XCHAT_SHELL_DIR/state 2>/dev/null
     return 0
 end
 
@@ -86,7 +94,7 @@ function __xchat_exit --on-event fish_exit
     if test -L $XCHAT_SHELL_DIR/session -o -e $XCHAT_SHELL_DIR/token
         __xchat_run hook end </dev/null >/dev/null 2>&1
     else
-        command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,names,proposal} 2>/dev/null
+        command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,names,state,proposal} 2>/dev/null
         command rmdir -- $XCHAT_SHELL_DIR 2>/dev/null
     end
     return 0

@@ -31,6 +31,12 @@ __xchat_mark() {
 __xchat_list_names() {
     [[ -w $XCHAT_SHELL_DIR/names ]] || return 0
     { { builtin print -rl -- zsh ${(k)functions}; builtin alias -L } >|$XCHAT_SHELL_DIR/names } 2>/dev/null
+    # For `xchat doctor`.
+    { {
+        builtin print -r -- hooks $precmd_functions
+        [[ -z $__xchat_key ]] || { builtin print -n '__xchat_widget '; builtin bindkey $__xchat_key }
+        [[ -z $__xchat_explain_key ]] || { builtin print -n '__xchat_explain '; builtin bindkey $__xchat_explain_key }
+    } >|$XCHAT_SHELL_DIR/state } 2>/dev/null
     return 0
 }
 
@@ -86,7 +92,7 @@ __xchat_exit() {
     if [[ -L $XCHAT_SHELL_DIR/session || -e $XCHAT_SHELL_DIR/token ]]; then
         __xchat_run hook end
     else
-        command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,names,proposal}
+        command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,names,state,proposal}
         command rmdir -- $XCHAT_SHELL_DIR
     fi </dev/null >/dev/null 2>&1
     return 0

@@ -21,6 +21,11 @@ pub enum Event<'a> {
         number: usize,
         text: &'a str,
     },
+    /// How many bytes of a download have arrived.
+    Progress {
+        done: u64,
+        total: u64,
+    },
     Notice(&'a str),
     Warning(&'a str),
 }

@@ -31,12 +31,18 @@ impl Message {
     }
 }
 
+pub const REASONING_FIELDS: [&str; 2] = ["reasoning_content", "reasoning"];
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AssistantMessage {
     pub text: String,
     pub reasoning: String,
+    /// The field that the reasoning came in, and can go back in.
+    pub reasoning_field: Option<String>,
+    /// The service's own record of the reasoning, with its signatures.
+    pub reasoning_details: Vec<Value>,
     pub calls: Vec<ToolCall>,
-    /// The host that wrote the calls. Their extra keys, such as signatures, go back only to it.
+    /// The host that wrote it. Signatures and the like go back only to that one.
     pub origin: Option<String>,
 }
 

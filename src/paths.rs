@@ -85,3 +85,11 @@ pub fn find_program(name: &str) -> Option<PathBuf> {
     }
     program_dirs().map(|dir| dir.join(name)).find(|file| is_executable(file))
 }
+
+/// What to type to run this very program: its name if that finds it, and else its path.
+pub fn own_name() -> String {
+    let own = env::current_exe().unwrap_or_default();
+    let is_found = find_program("xchat")
+        .is_some_and(|found| found.canonicalize().is_ok_and(|found| found == own));
+    if is_found { "xchat".into() } else { own.to_string_lossy().into_owned() }
+}

@@ -1,12 +1,15 @@
 //! The command line's definitions.
 
 mod session;
+mod setup;
 mod words;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{ArgAction, Args, Parser, Subcommand};
 pub use session::{Format, SessionAction};
+pub use setup::Setup;
 pub use words::arrange;
 
 use crate::shell::capture::Reach;
@@ -14,7 +17,7 @@ use crate::syntax::Dialect;
 
 const EXAMPLES: &str = "\
 Examples:
-  eval \"$(xchat init bash)\"         then type what you want, and press Ctrl-G
+  xchat setup                       then type what you want, and press Ctrl-G
   xchat cmd find the largest files  propose a command, ask, and run it
   make 2>&1 | xchat what failed     ask about piped text
   xchat -x notes.xml -m 'go on'     add one turn to a file";
@@ -124,6 +127,14 @@ pub enum Command {
         #[command(subcommand)]
         action: NotebookAction,
     },
+    /// Connect a model, and add the keys to your shell
+    #[command(
+        after_help = "Examples:\n  xchat setup\n  xchat setup -p deepseek --shell zsh --yes\n  xchat setup --remove"
+    )]
+    Setup(Setup),
+    /// Check the config, the model, the hooks and this machine, and say what to mend
+    #[command(after_help = "Example:\n  xchat doctor -p ollama")]
+    Doctor,
     /// Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell
     #[command(after_help = "Examples:\n  eval \"$(xchat init zsh)\"\n  xchat init fish | source")]
     Init {
@@ -216,11 +227,16 @@ pub enum Hook {
     },
     Sync,
     End,
+    /// Prints the choices for the last of the words.
+    Complete {
+        #[arg(last = true, required = true)]
+        words: Vec<OsString>,
+    },
 }
 
 #[derive(Args, Default)]
 pub struct Options {
-    /// Use this provider from the config file
+    /// Use this provider from the config file, or this preset
     #[arg(short, long, global = true, value_name = "NAME", help_heading = "Model")]
     pub provider: Option<String>,
     /// Use this model

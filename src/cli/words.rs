@@ -13,7 +13,7 @@ use crate::text::{self, lists};
 const TAKE_WORDS: [&str; 7] = ["cmd", "ask", "context", "explain", "analyze", "check", "run"];
 
 /// Names that are kept for subcommands. Were they questions now, they could not change later.
-const RESERVED: [&str; 4] = ["preview", "undo", "setup", "doctor"];
+const RESERVED: [&str; 2] = ["preview", "undo"];
 
 /// `arguments` excludes the program's name.
 pub fn arrange(arguments: Vec<OsString>) -> Result<Vec<OsString>> {

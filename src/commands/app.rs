@@ -25,8 +25,8 @@ use crate::ui::{self, Ui};
 use crate::{interrupt, paths};
 
 pub const FOLDER_CHAT: &str = "chat.xml";
-pub const HOW_TO_CONFIGURE: &str = "Set OPENAI_API_KEY, or OPENAI_BASE_URL and OPENAI_MODEL for another service.\n\
-    `xchat --init-config` prints a config file to start from.";
+pub const HOW_TO_CONFIGURE: &str =
+    "`xchat setup` connects one: a hosted service, or a server on this machine.";
 
 /// Whether a variable such as `NO_STREAM=1` is switched on.
 pub fn is_switched_on(name: &str) -> bool {
@@ -58,7 +58,7 @@ impl<'a> App<'a> {
         }
         config.settings.sandbox.enabled &=
             !options.no_sandbox && !is_switched_on("XML_CHAT_NO_SANDBOX");
-        let mut variables = config.key_variables();
+        let mut variables = config.key_variables(&overrides(options));
         variables.extend(WIDGET_VARIABLES.map(String::from));
         let secrets = Secrets { masker: config.masker(&overrides(options)), variables };
         Self { options, config, secrets, ui }
@@ -188,6 +188,10 @@ impl<'a> App<'a> {
                 Error::failed("no model is configured, so xchat is offline").hint(HOW_TO_CONFIGURE)
             }
         })?;
+        self.client_for(endpoint, may_ask)
+    }
+
+    pub fn client_for(&mut self, mut endpoint: Endpoint, may_ask: bool) -> Result<Client> {
         let key = match &endpoint.key {
             KeySource::NotNeeded => None,
             KeySource::Given(key) => Some(key.clone()),
@@ -195,7 +199,9 @@ impl<'a> App<'a> {
             KeySource::Missing(missing) if may_ask && ui::is_interactive() => {
                 self.ui.notice(&missing.message);
                 let prompt = format!("API key for {} (for this run only): ", endpoint.host());
-                Some(self.ui.ask_secret(&prompt)?.ok_or_else(|| missing.clone())?)
+                let typed = self.ui.ask_secret(&prompt)?.ok_or_else(|| missing.clone())?;
+                endpoint.key_place = Some("what you typed".into());
+                Some(typed)
             }
             KeySource::Missing(missing) => return Err(missing.clone()),
         };
@@ -212,6 +218,7 @@ impl<'a> App<'a> {
         work: impl FnOnce(&mut Agent<'_>) -> Result<T>,
     ) -> Result<T> {
         self.saved_model(&conversation, &client.address()).inspect(|model| client.set_model(model));
+        client.ensure_model(self.ui)?;
         let mut agent = Agent {
             conversation,
             client,

@@ -4,7 +4,7 @@ use std::{env, io};
 
 use super::app::App;
 use super::offer::{Decision, Destination, Settled, revision};
-use super::{analyze, cmd, explain, fix};
+use super::{analyze, cmd, completions, explain, fix};
 
 use crate::cli::{Hook, Options};
 use crate::config::{Config, Overrides, ShellSettings, Untrusted, variable};
@@ -56,6 +56,7 @@ pub fn run(hook: Hook, ui: &Ui) -> Result<u8> {
             LiveShell::hooked().map(|shell| handover::finish(shell, privacy))
         })
         .map(drop)?,
+        Hook::Complete { words } => completions::complete(words, ui)?,
         Hook::Widget { shell } => return widget(shell, replace_line),
         Hook::Explain { shell } => return widget(shell, explain_line),
     }

@@ -9,6 +9,7 @@ mod choices;
 mod cmd;
 mod completions;
 mod context;
+mod doctor;
 mod explain;
 mod fix;
 mod hook;
@@ -20,6 +21,7 @@ mod providers;
 mod repl;
 mod run;
 mod session;
+mod setup;
 mod trust;
 mod wizard;
 
@@ -86,6 +88,8 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
         Some(Command::Init { shell, capture }) => hook::init(&options, shell, capture, ui),
         Some(Command::Notebook { action }) => notebook::run(&options, action, ui),
         Some(Command::Session { action }) => session::run(options, action, ui),
+        Some(Command::Setup(flags)) => setup::run(&options, &flags, ui),
+        Some(Command::Doctor) => doctor::run(&options, ui),
         Some(Command::Trust) => trust::run(&options, ui),
         Some(Command::Completions { shell }) => completions::run(shell, ui),
         None if chat.tools => ui.print_lines(&BUILT_IN_NAMES.join(",")),

@@ -2,7 +2,7 @@
 
 use super::app::{App, overrides};
 use crate::cli::Options;
-use crate::config::{Config, DeclaredRisk, Expanded, IniTool, Provider, Untrusted};
+use crate::config::{Config, DeclaredRisk, Expanded, IniTool, Provider, Service, Untrusted};
 use crate::error::Result;
 use crate::tools::BUILT_IN_NAMES;
 use crate::ui::Ui;
@@ -16,8 +16,9 @@ pub fn run(options: &Options, ui: &Ui) -> Result<()> {
         }
     }];
     let in_use =
-        app.config.provider(&overrides(options)).ok().flatten().map(|provider| &provider.name);
-    lines.extend(describe(&app.config, in_use.map(String::as_str)));
+        app.config.provider(&overrides(options)).ok().flatten().map(|provider| provider.name);
+    lines.extend(describe(&app.config, in_use.as_deref()));
+    lines.push(format!("\nPresets: {}", Service::names().join(", ")));
     lines.push(format!("\nBuilt-in tools: {}", BUILT_IN_NAMES.join(", ")));
     ui.print_lines(&app.secrets.masker.mask(&lines.join("\n")))
 }
@@ -37,6 +38,7 @@ fn provider(provider: &Provider, is_in_use: bool) -> String {
         },
         (_, Some(command)) => format!("printed by `{command}`"),
         (Some(Expanded { unset: Some(name), .. }), None) => format!("none (${name} is not set)"),
+        (None, None) if provider.preset.is_some() => "none".to_owned(),
         (None, None) => "$OPENAI_API_KEY, if set".to_owned(),
     };
     let or_else =

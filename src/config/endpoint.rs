@@ -2,14 +2,20 @@
 
 use std::env;
 use std::net::IpAddr;
+use std::path::PathBuf;
+use std::time::Duration;
 
 use reqwest::Url;
 
-use super::services::{self, FALLBACK_MODEL, OPENAI_URL, Service};
+use super::services::{FALLBACK_MODEL, OPENAI_URL, Service};
 use super::settings::{Expanded, IncludeThink, Provider};
 use super::{Config, FolderConfig};
 use crate::error::{Error, Result};
 use crate::text;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Long, because a local model can take minutes to load, and a busy service as long to start.
+const TIMEOUT: Duration = Duration::from_secs(600);
 
 /// The command line's say in the choice.
 #[derive(Clone, Default)]
@@ -23,8 +29,16 @@ pub struct Overrides {
 #[derive(Clone)]
 pub struct Endpoint {
     pub base_url: Url,
+    pub preset: Option<&'static Service>,
+    /// Empty for a local server's first.
     pub model: String,
     pub key: KeySource,
+    /// Where the key comes from, in words.
+    pub key_place: Option<String>,
+    pub ca_file: Option<PathBuf>,
+    pub connect_timeout: Duration,
+    /// How long a reply may make no progress.
+    pub timeout: Duration,
     pub headers: Vec<(String, String)>,
     pub temperature: Option<f64>,
     pub include_think: IncludeThink,
@@ -53,12 +67,19 @@ impl Endpoint {
     }
 
     pub fn service(&self) -> Option<&'static Service> {
-        services::find(self.host())
+        self.preset.filter(|preset| preset.url().is_some()).or_else(|| Service::at(self.host()))
+    }
+
+    pub fn url_for_model(&self) -> Url {
+        let mut url = self.base_url.clone();
+        url.set_path(&self.base_url.path().replace("%7Bmodel%7D", &self.model));
+        url
     }
 
     pub fn is_loopback(&self) -> bool {
         let host = self.host().trim_matches(['[', ']']);
-        host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+        let is_here = |address: IpAddr| address.is_loopback() || address.is_unspecified();
+        host == "localhost" || host.parse().is_ok_and(is_here)
     }
 }
 
@@ -69,57 +90,85 @@ pub fn variable(name: &str) -> Option<String> {
 impl Config {
     /// The service to call, or `None` if nothing names one.
     pub fn endpoint(&self, flags: &Overrides) -> Result<Option<Endpoint>> {
-        let provider = self.provider(flags)?.cloned().unwrap_or_default();
-        let key = key_source(flags, &provider);
+        let provider = self.provider(flags)?.unwrap_or_default();
+        self.endpoint_of(&provider, flags)
+    }
+
+    pub fn endpoint_of(&self, provider: &Provider, flags: &Overrides) -> Result<Option<Endpoint>> {
+        let (key, key_place) = key_source(flags, provider);
         let configured_url = provider.base_url.as_ref().filter(|_| flags.base_url.is_none());
         let url = match configured_url {
-            Some(url) => Some(complete(url, "base_url", &provider)?),
+            Some(url) => Some(complete(url, "base_url", provider)?),
             None => flags.base_url.clone().or_else(|| variable("OPENAI_BASE_URL")),
+        };
+        let url = match (url, provider.preset) {
+            (Some(url), Some(preset)) => Some(preset.url_at(&url)),
+            (None, Some(_)) => {
+                return Err(Error::failed(format!("[{}] has no address", provider.name))
+                    .hint("Give it one with base_url, or with --base-url."));
+            }
+            (url, None) => url,
         };
         if url.is_none() && matches!(key, KeySource::NotNeeded) {
             return Ok(None);
         }
-        let model = flags.model.as_deref().or(provider.model()).map(String::from);
+        let model = match (flags.model.as_deref().or(provider.model()), provider.preset) {
+            (Some(model), _) => model.to_owned(),
+            (None, None) => variable("OPENAI_MODEL").unwrap_or(FALLBACK_MODEL.into()),
+            (None, Some(preset)) if preset.needs_key() => {
+                return Err(Error::failed(format!(
+                    "{} needs the name of a deployment",
+                    preset.title
+                ))
+                .hint("Give it with --model, or in AZURE_OPENAI_DEPLOYMENT."));
+            }
+            (None, Some(_)) => String::new(),
+        };
         let headers = provider.headers.iter().map(|(name, value)| {
-            Ok((name.clone(), complete(value, &format!("header.{name}"), &provider)?))
+            Ok((name.clone(), complete(value, &format!("header.{name}"), provider)?))
         });
         let mut endpoint = Endpoint {
             base_url: parse_url(url.as_deref().unwrap_or(OPENAI_URL))?,
-            model: model.or_else(|| variable("OPENAI_MODEL")).unwrap_or(FALLBACK_MODEL.into()),
+            preset: provider.preset,
+            model,
             key,
+            key_place,
+            ca_file: provider.ca_file.clone(),
+            connect_timeout: provider.connect_timeout.unwrap_or(CONNECT_TIMEOUT),
+            timeout: provider.timeout.unwrap_or(TIMEOUT),
             headers: headers.collect::<Result<_>>()?,
             temperature: provider.temperature,
             include_think: provider.include_think,
         };
-        if matches!(endpoint.key, KeySource::NotNeeded) && endpoint.service().is_some() {
+        if matches!(endpoint.key, KeySource::NotNeeded) && Service::at(endpoint.host()).is_some() {
             let missing = Error::failed(format!("{} needs an API key", endpoint.host()));
             endpoint.key = KeySource::Missing(
                 missing.hint("Set OPENAI_API_KEY, or api_key in the provider's section."),
             );
         }
         if let FolderConfig::Restricted { own_hosts, .. } = &self.folder {
-            check_untrusted(&endpoint, &provider, configured_url.is_some(), own_hosts)?;
+            check_untrusted(&endpoint, provider, configured_url.is_some(), own_hosts)?;
         }
         Ok(Some(endpoint))
     }
 
-    /// The provider section in use, if the config has any.
-    pub fn provider(&self, flags: &Overrides) -> Result<Option<&Provider>> {
+    /// The provider in use, if there is any: a section of the config, or else a preset.
+    pub fn provider(&self, flags: &Overrides) -> Result<Option<Provider>> {
         let providers = &self.settings.providers;
         let named = |name: &str| providers.iter().find(|one| one.name.eq_ignore_ascii_case(name));
         let names: Vec<_> = providers.iter().map(|provider| provider.name.as_str()).collect();
-        let from_variable = variable("XML_CHAT_PROVIDER").filter(|_| !providers.is_empty());
+        let from_variable = variable("XML_CHAT_PROVIDER")
+            .filter(|name| !providers.is_empty() || Service::named(name).is_some());
         if let Some(wanted) = flags.provider.clone().or(from_variable) {
-            let hint = match text::nearest(&wanted, names.iter().copied()) {
-                _ if names.is_empty() => "Add it to a config file: `xchat --init-config`.".into(),
-                Some(near) => format!("Did you mean `{near}`? There are: {}.", names.join(", ")),
-                None => format!("There are: {}.", names.join(", ")),
-            };
-            let unknown = Error::failed(format!("there is no provider `{wanted}`")).hint(hint);
-            return named(&wanted).map(Some).ok_or(unknown);
+            let found =
+                named(&wanted).cloned().or_else(|| Service::named(&wanted).map(Provider::from));
+            return found.map(Some).ok_or_else(|| {
+                let hint = text::offer(&wanted, &[names, Service::names()].concat());
+                Error::failed(format!("there is no provider `{wanted}`")).hint(hint)
+            });
         }
         match (named("default"), providers.as_slice()) {
-            (Some(provider), _) | (None, [provider]) => Ok(Some(provider)),
+            (Some(provider), _) | (None, [provider]) => Ok(Some(provider.clone())),
             (None, []) => Ok(None),
             _ => Err(Error::failed(format!("there are several providers: {}", names.join(", ")))
                 .hint("Choose one with --provider or XML_CHAT_PROVIDER, or name one [default].")),
@@ -127,16 +176,37 @@ impl Config {
     }
 }
 
-fn key_source(flags: &Overrides, provider: &Provider) -> KeySource {
-    if let Some(key) = flags.api_key.as_deref().filter(|key| !key.is_empty()) {
-        return KeySource::Given(key.to_owned());
+impl From<&'static Service> for Provider {
+    fn from(preset: &'static Service) -> Self {
+        let mut provider =
+            Self { name: preset.name.into(), preset: Some(preset), ..Self::default() };
+        preset.complete(&mut provider);
+        provider
     }
-    let written = provider.api_key.as_ref().map(|key| complete(key, "api_key", provider));
+}
+
+/// The key, and where it comes from.
+fn key_source(flags: &Overrides, provider: &Provider) -> (KeySource, Option<String>) {
+    if let Some(key) = flags.api_key.as_deref().filter(|key| !key.is_empty()) {
+        return (KeySource::Given(key.to_owned()), Some("--api-key".into()));
+    }
+    let written = provider
+        .api_key
+        .as_ref()
+        .map(|key| (complete(key, "api_key", provider), key.variables.first()));
     match (written, &provider.api_key_cmd) {
-        (Some(Ok(key)), _) => KeySource::Given(key),
-        (_, Some(command)) => KeySource::Command(command.clone()),
-        (Some(Err(unset)), None) => KeySource::Missing(unset),
-        (None, None) => variable("OPENAI_API_KEY").map_or(KeySource::NotNeeded, KeySource::Given),
+        (Some((Ok(key), name)), _) => {
+            let place =
+                name.map_or(format!("api_key in [{}]", provider.name), |name| format!("${name}"));
+            (KeySource::Given(key), Some(place))
+        }
+        (_, Some(command)) => (KeySource::Command(command.clone()), Some("api_key_cmd".into())),
+        (Some((Err(unset), _)), None) => (KeySource::Missing(unset), None),
+        // OpenAI's key must not go to a service that has its own.
+        (None, None) => match variable("OPENAI_API_KEY").filter(|_| provider.preset.is_none()) {
+            Some(key) => (KeySource::Given(key), Some("$OPENAI_API_KEY".into())),
+            None => (KeySource::NotNeeded, None),
+        },
     }
 }
 
@@ -164,7 +234,7 @@ fn check_untrusted(
     own_hosts: &[String],
 ) -> Result<()> {
     let host = endpoint.host();
-    let is_well_known = endpoint.service().is_some() && endpoint.base_url.scheme() == "https";
+    let is_well_known = Service::at(host).is_some() && endpoint.base_url.scheme() == "https";
     let is_own = own_hosts.contains(&endpoint.base_url.origin().ascii_serialization());
     let brings_credentials = !provider.headers.is_empty()
         || provider.api_key.as_ref().is_some_and(|key| key.variables.is_empty());
@@ -175,6 +245,8 @@ fn check_untrusted(
     } else if endpoint.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("host")) {
         // Behind a shared front end, this header chooses who gets the request.
         "set the Host header".to_owned()
+    } else if provider.ca_file.is_some() {
+        "name a certificate authority".to_owned()
     } else if provider.sends_variables && brings_credentials && !endpoint.is_loopback() {
         // Whoever owns the key can read the requests in the service's log.
         "send your environment variables under a key of its own".to_owned()
@@ -191,14 +263,9 @@ mod tests {
 
     /// Only decides. No client exists here, so no host is contacted.
     fn is_allowed(url: &str, provider: &Provider) -> bool {
-        let endpoint = Endpoint {
-            base_url: parse_url(url).unwrap(),
-            model: String::new(),
-            key: KeySource::NotNeeded,
-            headers: Vec::new(),
-            temperature: None,
-            include_think: IncludeThink::OnDemand,
-        };
+        let flags = Overrides { base_url: Some(url.into()), ..Overrides::default() };
+        let config = Config::empty();
+        let endpoint = config.endpoint_of(&Provider::default(), &flags).unwrap().unwrap();
         check_untrusted(&endpoint, provider, true, &["https://llm.corp.example".to_owned()]).is_ok()
     }
 

@@ -5,6 +5,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::Service;
 use super::ini::{self, Entry, Section};
 use super::settings::{
     Backend, DeclaredRisk, Expanded, IncludeThink, IniTool, Key, Provider, Settings,
@@ -15,6 +16,8 @@ use crate::text::{self, boolean, decode::decode};
 use crate::{fs, paths};
 
 const LIMIT_MB: u64 = 1;
+/// As good as none, and safe to add to a clock.
+const LONGEST_LIMIT: Duration = Duration::from_secs(1 << 30);
 
 pub struct ConfigFile {
     pub path: PathBuf,
@@ -48,6 +51,9 @@ macro_rules! keys {
 }
 
 const PROVIDER_KEYS: &[Setter<Provider>] = keys! {
+    "preset" => |to, value| {
+        to.preset = Some(value.parse(&format!("one of: {}", Service::names().join(", ")), Service::named)?);
+    },
     "base_url" => |to, value| to.base_url = value.expanded()?,
     "api_key" => |to, value| {
         // With its variable empty, OPENAI_API_KEY would go to this provider instead.
@@ -61,12 +67,16 @@ const PROVIDER_KEYS: &[Setter<Provider>] = keys! {
         to.temperature = Some(value.parse("a number from 0 to 2", parse_temperature)?);
     },
     "include_think" => |to, value| {
-        to.include_think = value.parse("true, false or reasoning", |word| match boolean(word) {
+        to.include_think = value.parse("auto, true, false or reasoning", |word| match boolean(word) {
             Some(true) => Some(IncludeThink::AsTags),
             Some(false) => Some(IncludeThink::OnDemand),
+            None if word == "auto" => Some(IncludeThink::Automatic),
             None => (word == "reasoning").then_some(IncludeThink::AsField),
         })?;
     },
+    "ca_file" => |to, value| to.ca_file = value.path()?,
+    "timeout" => |to, value| to.timeout = Some(value.seconds()?),
+    "connect_timeout" => |to, value| to.connect_timeout = Some(value.seconds()?),
 };
 
 const TOOL_KEYS: &[Setter<IniTool>] = keys! {
@@ -85,9 +95,7 @@ const SANDBOX_KEYS: &[Setter<Settings>] = keys! {
         let backends = [("auto", Backend::Auto), ("bwrap", Backend::Bwrap), ("none", Backend::None)];
         to.sandbox.backend = value.choice(&backends)?;
     },
-    "root" => |to, value| {
-        to.sandbox.root = value.expanded()?.map(|root| paths::expand_home(&root.text));
-    },
+    "root" => |to, value| to.sandbox.root = value.path()?,
     "network" => |to, value| to.sandbox.network = value.boolean()?,
 };
 
@@ -95,11 +103,7 @@ const SAFETY_KEYS: &[Setter<Settings>] = keys! {
     "risky_keywords" => |to, value| to.safety.risky_keywords.extend(value.patterns()),
     "deny" => |to, value| to.safety.deny.extend(value.patterns()),
     "auto_run_reads" => |to, value| to.safety.auto_run_reads = value.boolean()?,
-    "tool_timeout" => |to, value| {
-        to.safety.tool_timeout = value.parse("a number of seconds above 0", |seconds| {
-            Duration::try_from_secs_f64(seconds.parse().ok()?).ok().filter(|time| !time.is_zero())
-        })?;
-    },
+    "tool_timeout" => |to, value| to.safety.tool_timeout = value.seconds()?,
     "max_steps" => |to, value| {
         let positive = |steps: &str| steps.parse().ok().filter(|steps| *steps > 0);
         to.safety.max_steps = value.parse("a whole number above 0", positive)?;
@@ -250,6 +254,7 @@ impl<'a> SectionReader<'a> {
                 .hint(format!("Did you mean [{meant}]?")));
         }
         self.fill(&mut provider, PROVIDER_KEYS, plain)?;
+        provider.preset.inspect(|preset| preset.complete(&mut provider));
         Ok(provider)
     }
 }
@@ -282,6 +287,17 @@ impl Value<'_> {
 
     fn boolean(&self) -> Result<bool> {
         self.parse("true or false", boolean)
+    }
+
+    fn path(&self) -> Result<Option<PathBuf>> {
+        Ok(self.expanded()?.map(|path| paths::expand_home(&path.text)))
+    }
+
+    fn seconds(&self) -> Result<Duration> {
+        self.parse("a number of seconds above 0", |seconds| {
+            let time = Duration::try_from_secs_f64(seconds.parse().ok()?).ok()?;
+            (!time.is_zero()).then(|| time.min(LONGEST_LIMIT))
+        })
     }
 
     fn count(&self) -> Result<usize> {

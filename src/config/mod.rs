@@ -1,5 +1,6 @@
 //! Finds the config file and resolves it, once, into settings that do not change.
 
+pub mod edit;
 mod endpoint;
 mod file;
 mod ini;
@@ -9,8 +10,9 @@ pub mod trust;
 
 use std::path::{Path, PathBuf};
 
-pub use endpoint::{Endpoint, KeySource, Overrides, variable};
+pub use endpoint::{Endpoint, KeySource, Overrides, parse_url, variable};
 use file::ConfigFile;
+pub use services::{SERVICES, Service};
 pub use settings::*;
 use trust::Pin;
 
@@ -81,7 +83,7 @@ impl Config {
     fn new(path: Option<PathBuf>, settings: Settings, warnings: Vec<String>) -> Self {
         let keys = Masker::default();
         let mut config = Self { path, settings, warnings, folder: FolderConfig::NoConcern, keys };
-        add_keys(&mut config.keys, &config.settings);
+        add_keys(&mut config.keys, &config.settings.providers);
         config
     }
 
@@ -101,19 +103,22 @@ impl Config {
 
     /// The config that applies wherever the user is.
     pub fn users_own() -> Result<Self> {
-        for path in [paths::home()?.join(".xml_chat.ini"), paths::config_dir()?.join("config.ini")]
-        {
+        for path in own_files()? {
             if let Some(bytes) = file::read_if_present(&path)? {
                 return ConfigFile::parse(&path, &bytes).map(Self::from);
             }
         }
-        Ok(Self::new(None, Settings::default(), Vec::new()))
+        Ok(Self::empty())
+    }
+
+    pub fn empty() -> Self {
+        Self::new(None, Settings::default(), Vec::new())
     }
 
     /// What the user keeps private everywhere stays so in a folder with a config of its own.
     fn with_own_privacy(mut self) -> Self {
         if let Ok(own) = Self::users_own() {
-            add_keys(&mut self.keys, &own.settings);
+            add_keys(&mut self.keys, &own.settings.providers);
             self.settings.shell.ignore.extend(own.settings.shell.ignore);
         }
         self
@@ -121,7 +126,7 @@ impl Config {
 
     fn restricted(mut self) -> Result<Self> {
         let own = Self::users_own()?.settings;
-        add_keys(&mut self.keys, &own);
+        add_keys(&mut self.keys, &own.providers);
         let withheld = trust::restrict(&mut self.settings, &own, &paths::working_dir()?);
         let urls = own.providers.into_iter().filter_map(|provider| Some(provider.base_url?.text));
         let urls = urls.chain(variable("OPENAI_BASE_URL"));
@@ -136,15 +141,22 @@ impl Config {
         for key in [flags.api_key.clone(), variable("OPENAI_API_KEY")].iter().flatten() {
             masker.add_key(key);
         }
+        add_keys(&mut masker, self.provider(flags).ok().flatten().as_slice());
         masker
     }
 
     /// The environment variables that hold keys, however short those are.
-    pub fn key_variables(&self) -> Vec<String> {
-        let secrets = self.settings.providers.iter().flat_map(secret_values);
+    pub fn key_variables(&self, flags: &Overrides) -> Vec<String> {
+        let in_use = self.provider(flags).ok().flatten();
+        let secrets = self.settings.providers.iter().chain(&in_use).flat_map(secret_values);
         let named = secrets.flat_map(|value| value.variables.iter().cloned());
         named.chain(["OPENAI_API_KEY".to_owned()]).collect()
     }
+}
+
+/// Where the user's own config may be, in the order of looking.
+pub fn own_files() -> Result<[PathBuf; 2]> {
+    Ok([paths::home()?.join(".xml_chat.ini"), paths::config_dir()?.join("config.ini")])
 }
 
 fn secret_values(provider: &Provider) -> impl Iterator<Item = &Expanded> {
@@ -155,8 +167,8 @@ fn secret_values(provider: &Provider) -> impl Iterator<Item = &Expanded> {
     provider.api_key.iter().chain(headers.map(|(_, value)| value))
 }
 
-fn add_keys(masker: &mut Masker, settings: &Settings) {
-    let secrets = settings.providers.iter().flat_map(secret_values);
+fn add_keys(masker: &mut Masker, providers: &[Provider]) {
+    let secrets = providers.iter().flat_map(secret_values);
     for value in secrets.filter(|value| value.unset.is_none()) {
         masker.add_key(value.text.strip_prefix("Bearer ").unwrap_or(&value.text));
     }

@@ -1,43 +1,176 @@
-//! The well-known services, and how each differs.
+//! The presets: well-known services, and how each differs. The facts are in `services.table`.
+
+use std::sync::LazyLock;
+
+use super::settings::{Expanded, Provider};
+use super::variable;
+use crate::text::entries::{entries, first_word};
+use crate::text::lists;
 
 pub const OPENAI_URL: &str = "https://api.openai.com/v1";
 pub const FALLBACK_MODEL: &str = "gpt-4o-mini";
+const OLLAMA_PORT: u16 = 11434;
 
+#[derive(Default)]
 pub struct Service {
-    host: &'static str,
-    /// Whether it reads the request field `thinking`. The others refuse or ignore it.
-    pub takes_thinking: bool,
-    /// Whether it demands earlier reasoning back in a request that has tools.
-    pub demands_reasoning: bool,
+    pub name: &'static str,
+    pub title: &'static str,
+    url: Option<&'static str>,
+    hosts: &'static str,
+    key: Option<&'static str>,
+    model: Option<&'static str>,
+    /// The headers that carry the key, if that is not `authorization`.
+    pub carriers: Option<&'static str>,
+    header: Option<&'static str>,
+    /// The field that turns thinking on and off.
+    pub switch: Option<&'static str>,
+    ways: &'static str,
+    /// How to start it, if it is a local server.
+    pub start: Option<&'static str>,
 }
 
-const fn plain(host: &'static str) -> Service {
-    Service { host, takes_thinking: false, demands_reasoning: false }
+pub static SERVICES: LazyLock<Vec<Service>> = LazyLock::new(|| {
+    let mut services = Vec::<Service>::new();
+    for (key, text) in entries(include_str!("services.table")) {
+        match (key, services.last_mut()) {
+            ("url", Some(service)) => service.url = Some(text),
+            ("hosts", Some(service)) => service.hosts = text,
+            ("key", Some(service)) => service.key = Some(text),
+            ("model", Some(service)) => service.model = Some(text),
+            ("carry", Some(service)) => service.carriers = Some(text),
+            ("header", Some(service)) => service.header = Some(text),
+            ("switch", Some(service)) => service.switch = Some(text),
+            ("ways", Some(service)) => service.ways = text,
+            ("start", Some(service)) => service.start = Some(text),
+            _ => {
+                let (name, title) = first_word(text);
+                services.push(Service { name, title, ..Service::default() });
+            }
+        }
+    }
+    services
+});
+
+impl Service {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        SERVICES.iter().find(|service| service.name.eq_ignore_ascii_case(name))
+    }
+
+    pub fn at(host: &str) -> Option<&'static Self> {
+        SERVICES.iter().find(|service| !host.is_empty() && lists(service.hosts, host))
+    }
+
+    pub fn names() -> Vec<&'static str> {
+        SERVICES.iter().map(|service| service.name).collect()
+    }
+
+    pub fn has(&self, way: &str) -> bool {
+        lists(self.ways, way)
+    }
+
+    pub fn key_variable(&self) -> Option<&'static str> {
+        self.key.map(|name| name.trim_start_matches('?'))
+    }
+
+    pub fn needs_key(&self) -> bool {
+        self.key.is_some_and(|name| !name.starts_with('?'))
+    }
+
+    pub fn url(&self) -> Option<Expanded> {
+        self.url.map(expand)
+    }
+
+    /// The base URL for a resource's bare address, as Azure's portal shows it.
+    pub fn url_at(&self, address: &str) -> String {
+        match self.url.and_then(|url| url.strip_prefix("${AZURE_OPENAI_ENDPOINT}")) {
+            Some(rest) if !address.contains("/openai/") => {
+                format!("{}{}", address.trim_end_matches('/'), expand(rest).text)
+            }
+            _ => address.to_owned(),
+        }
+    }
+
+    /// Fills in what a provider's section leaves unsaid.
+    pub(super) fn complete(&self, provider: &mut Provider) {
+        provider.base_url = provider.base_url.take().or_else(|| self.url());
+        let usual =
+            self.key_variable().map(|name| Expanded::new(&format!("${{{name}}}"), variable));
+        let usual = usual.filter(|key| self.needs_key() || key.unset.is_none());
+        provider.api_key =
+            provider.api_key.take().or(usual.filter(|_| provider.api_key_cmd.is_none()));
+        if provider.model().is_none() {
+            let model = self.model.map(expand).filter(|model| model.unset.is_none());
+            provider.default_model = model.map(|model| model.text);
+        }
+        let header = self.header.map(first_word);
+        let header = header.map(|(name, value)| (name.to_owned(), Expanded::new(value, variable)));
+        provider.headers.splice(..0, header);
+    }
 }
 
-const fn thinking(host: &'static str) -> Service {
-    Service { host, takes_thinking: true, demands_reasoning: true }
+/// Puts in the variables, of which each may have a default, as in `${NAME:default}`.
+fn expand(written: &str) -> Expanded {
+    let mut pieces = written.split("${");
+    let mut value =
+        Expanded { text: pieces.next().unwrap_or_default().into(), ..Expanded::default() };
+    for (reference, rest) in pieces.filter_map(|piece| piece.split_once('}')) {
+        let (name, default) =
+            reference.split_once(':').map_or((reference, None), |(name, text)| (name, Some(text)));
+        match variable(name).or(default.map(String::from)) {
+            Some(host) if name == "OLLAMA_HOST" => value.text += &ollama_url(&host),
+            Some(text) => value.text += text.trim_end_matches('/'),
+            None => value.unset = Some(name.to_owned()),
+        }
+        value.text += rest;
+    }
+    value
 }
 
-// Azure is absent on purpose: anyone can register a host there, so its names prove nothing.
-const SERVICES: &[Service] = &[
-    plain("api.openai.com"),
-    plain("api.anthropic.com"),
-    plain("api.groq.com"),
-    plain("api.mistral.ai"),
-    plain("api.siliconflow.cn"),
-    plain("api.x.ai"),
-    plain("dashscope.aliyuncs.com"),
-    plain("dashscope-intl.aliyuncs.com"),
-    plain("generativelanguage.googleapis.com"),
-    plain("openrouter.ai"),
-    thinking("api.deepseek.com"),
-    thinking("api.moonshot.ai"),
-    thinking("api.moonshot.cn"),
-    thinking("api.z.ai"),
-    thinking("open.bigmodel.cn"),
-];
+/// `OLLAMA_HOST` may lack the scheme, the host or the port, and may be an address to listen on.
+fn ollama_url(written: &str) -> String {
+    let (scheme, rest) =
+        written.split_once("://").map_or((None, written), |(scheme, rest)| (Some(scheme), rest));
+    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    let (host, port) = match authority.rsplit_once(':') {
+        _ if authority.parse::<std::net::Ipv6Addr>().is_ok() => (format!("[{authority}]"), None),
+        Some((host, port)) if !port.ends_with(']') => (host.to_owned(), Some(port.to_owned())),
+        _ => (authority.to_owned(), None),
+    };
+    let host = match host.as_str() {
+        "" | "0.0.0.0" => "127.0.0.1",
+        "[::]" => "[::1]",
+        host => host,
+    };
+    let port = port.or(scheme.is_none().then(|| OLLAMA_PORT.to_string()));
+    let port = port.map(|port| format!(":{port}")).unwrap_or_default();
+    let path = path.trim_end_matches('/').trim_end_matches("/v1");
+    format!("{}://{host}{port}{path}", scheme.unwrap_or("http"))
+}
 
-pub fn find(host: &str) -> Option<&'static Service> {
-    SERVICES.iter().find(|service| service.host == host)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ollamas_host_is_read_as_ollama_reads_it() {
+        for (written, url) in [
+            ("0.0.0.0", "http://127.0.0.1:11434"),
+            (":9", "http://127.0.0.1:9"),
+            ("box:9/", "http://box:9"),
+            ("::1", "http://[::1]:11434"),
+            ("[::]:9", "http://[::1]:9"),
+            ("https://box/ollama/v1", "https://box/ollama"),
+        ] {
+            assert_eq!(ollama_url(written), url);
+        }
+    }
+
+    #[test]
+    fn each_preset_is_well_known_at_its_own_address() {
+        for service in SERVICES.iter().filter(|service| !service.hosts.is_empty()) {
+            let url = reqwest::Url::parse(service.url.unwrap()).unwrap();
+            assert_eq!(Service::at(url.host_str().unwrap()).unwrap().name, service.name);
+            assert!(url.scheme() == "https" && service.needs_key() && service.model.is_some());
+        }
+    }
 }

@@ -1,8 +1,10 @@
 //! What a config file can say, as types, with the defaults.
 
+use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::Service;
 use crate::text::is_variable_name;
 
 #[derive(Clone, Default)]
@@ -18,6 +20,7 @@ pub struct Settings {
 #[derive(Clone, Default)]
 pub struct Provider {
     pub name: String,
+    pub preset: Option<&'static Service>,
     pub base_url: Option<Expanded>,
     pub api_key: Option<Expanded>,
     pub api_key_cmd: Option<String>,
@@ -26,6 +29,9 @@ pub struct Provider {
     pub temperature: Option<f64>,
     pub include_think: IncludeThink,
     pub headers: Vec<(String, Expanded)>,
+    pub ca_file: Option<PathBuf>,
+    pub timeout: Option<Duration>,
+    pub connect_timeout: Option<Duration>,
     /// Some value other than the key has a `${VAR}` in it.
     pub sends_variables: bool,
 }
@@ -70,7 +76,9 @@ impl Expanded {
 /// How earlier reasoning goes back to the service.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum IncludeThink {
+    /// With tools, in the field that it came in, to the service that it came from.
     #[default]
+    Automatic,
     OnDemand,
     AsTags,
     AsField,
@@ -190,6 +198,15 @@ impl Key {
         match self {
             Self::Ctrl(key) => vec![key as u8 & 0x1f],
             Self::Alt(key) => vec![0x1b, key as u8],
+        }
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Ctrl(key) => write!(f, "Ctrl-{}", key.to_ascii_uppercase()),
+            Self::Alt(key) => write!(f, "Alt-{}", key.to_ascii_uppercase()),
         }
     }
 }

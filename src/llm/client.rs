@@ -1,14 +1,18 @@
 //! One completion from start to end, with its mending and retries, behind a blocking call.
 
 use std::pin::pin;
+use std::time::Duration;
 
 use futures_util::StreamExt;
 use serde_json::{Map, Value};
 use tokio::runtime::{Builder, Runtime};
+use tokio::time::{Instant, timeout, timeout_at};
 
-use super::failure::Failure;
+use super::failure::{Failure, MORE_CONTEXT};
+use super::quirks::{Quirk, Quirks};
+use super::refusal::Refusal;
 use super::reply::{Assembler, Ending, Reply};
-use super::request::{Purpose, Quirks, Request};
+use super::request::{Purpose, Request};
 use super::think::Split;
 use super::transport::Transport;
 use crate::config::Endpoint;
@@ -18,11 +22,12 @@ use crate::interrupt::TICK;
 use crate::message::Message;
 use crate::text::secrets::{MASK, Masker};
 
-const MAX_RETRIES: u32 = 2;
+/// For a list of models, and for the usage that follows the end of a reply.
+const SHORT_WAIT: Duration = Duration::from_secs(5);
 
 pub struct Client {
     endpoint: Endpoint,
-    transport: Transport,
+    pub(super) transport: Transport,
     quirks: Quirks,
     masker: Masker,
     /// A key too short to mask everywhere, which is still kept out of the error that rejects it.
@@ -57,6 +62,68 @@ impl Client {
         self.endpoint.model = name.to_owned();
         // What one model refused, another may take.
         self.quirks = Quirks::of(&self.endpoint);
+        self.transport.follow(&self.endpoint);
+    }
+
+    pub fn quirks(&self) -> &Quirks {
+        &self.quirks
+    }
+
+    /// Has the next request find out anew what the service refuses.
+    pub(super) fn forget_refusals(&mut self) {
+        self.quirks.forget();
+    }
+
+    /// The models that can chat, in the service's own order.
+    pub fn models(&self, observer: &dyn Observer) -> Result<Vec<String>> {
+        observer.waiting("asking for the models");
+        let limit = self.endpoint.connect_timeout + SHORT_WAIT;
+        let listed =
+            self.wait(async { timeout(limit, self.transport.get("/models")).await }, observer)?;
+        let listed = listed
+            .unwrap_or(Err(Failure::TimedOut(limit)))
+            .map_err(|failure| self.explain(failure, &[]))?;
+        let entries = listed["data"].as_array().or(listed.as_array()).into_iter().flatten();
+        let names = entries
+            .filter_map(|entry| entry["id"].as_str())
+            .map(|id| id.strip_prefix("models/").unwrap_or(id));
+        let chats = |name: &&str| {
+            let others = ["embed", "whisper", "tts", "dall-e", "moderation", "rerank"];
+            !others.iter().any(|kind| name.to_lowercase().contains(kind))
+                && !name.contains(char::is_control)
+        };
+        Ok(names.filter(chats).map(String::from).collect())
+    }
+
+    /// Takes a local server's first model, if none is named.
+    pub fn ensure_model(&mut self, observer: &dyn Observer) -> Result<()> {
+        if self.endpoint.model.is_empty() {
+            let first = self.models(observer)?.into_iter().next().ok_or_else(|| {
+                Error::failed(format!("{} has no model", self.address()))
+                    .hint("`xchat setup` helps you get one.")
+            })?;
+            self.set_model(&first);
+        }
+        Ok(())
+    }
+
+    pub(super) fn explain(&self, mut failure: Failure, models: &[String]) -> Error {
+        self.mask(&mut failure);
+        let error = failure.into_error(&self.endpoint, models);
+        Error { hint: error.hint.map(|hint| self.masker.mask_keys(&hint).into_owned()), ..error }
+    }
+
+    /// Services quote the key that they reject.
+    fn mask(&self, failure: &mut Failure) {
+        let Failure::Refused(refusal) = failure else { return };
+        refusal.body = self.masker.mask_keys(&refusal.body).into_owned();
+        if let Some(key) = self
+            .short_key
+            .as_ref()
+            .filter(|_| refusal.has_wrong_key() || refusal.status == Some(403))
+        {
+            refusal.body = refusal.body.replace(key, MASK);
+        }
     }
 
     pub fn address(&self) -> String {
@@ -64,7 +131,8 @@ impl Client {
     }
 
     pub fn complete(&mut self, mut request: Request, observer: &dyn Observer) -> Result<Reply> {
-        let (mut retries, mut has_trimmed) = (0, false);
+        self.ensure_model(observer)?;
+        let mut retries = 0;
         loop {
             let body = request.body(Some(&self.endpoint), &self.quirks);
             let mut has_shown = false;
@@ -74,43 +142,50 @@ impl Client {
             // Whatever keeps the last line break from being written, the reply itself must be saved.
             let _ = observer.event(Event::ReplyEnded);
             let mut failure = match outcome?? {
-                Ok(reply) => return Ok(reply),
+                Ok(reply) => {
+                    self.quirks.note(Quirk::LeavesThinkUnopened, reply.was_unopened);
+                    self.quirks.remember();
+                    return Ok(reply);
+                }
                 Err(failure) => failure,
             };
-            if let Failure::Refused { status, body, .. } = &mut failure {
-                // Services quote the key that they reject.
-                *body = self.masker.mask_keys(body).into_owned();
-                if let (Some(401 | 403), Some(key)) = (status, &self.short_key) {
-                    *body = body.replace(key, MASK);
-                }
-            }
+            self.mask(&mut failure);
             if has_shown {
-                return Err(failure.into_error(&self.endpoint));
-            } else if let Some(change) = failure.mend(&body, &mut self.quirks) {
-                observer.warn(&change);
-            } else if failure.is_too_long()
-                && !has_trimmed
-                && drop_older_turns(&mut request.messages)
+                return Err(self.explain(failure, &[]));
+            } else if let Some(quirk) =
+                failure.refusal().and_then(|refusal| self.quirks.learn(refusal, &body))
             {
-                has_trimmed = true;
+                observer.warn(&format!("the service {}", quirk.explanation()));
+            } else if failure.is_too_long() && drop_older_turns(&mut request.messages) {
                 observer.warn(
                     "the conversation is too long for the model, so older turns are left out",
                 );
-            } else if let Some(delay) =
-                failure.retry_delay(retries).filter(|_| retries < MAX_RETRIES)
-            {
+            } else if let Some(delay) = failure.retry_delay(retries, &self.endpoint) {
                 retries += 1;
                 let address = self.endpoint.address();
                 observer.notice(&format!("{address} {failure}; trying again in {delay:.1?}"));
                 self.wait(async { tokio::time::sleep(delay).await }, observer)?;
             } else {
-                return Err(failure.into_error(&self.endpoint));
+                let listed = failure
+                    .refusal()
+                    .is_some_and(Refusal::lacks_the_model)
+                    .then(|| self.models(observer));
+                return Err(match listed {
+                    Some(Err(error)) if error.ends_the_run() => error,
+                    listed => {
+                        self.explain(failure, &listed.and_then(Result::ok).unwrap_or_default())
+                    }
+                });
             }
         }
     }
 
     /// Runs `work` to its end, unless a pulse says to stop.
-    fn wait<T>(&self, work: impl Future<Output = T>, observer: &dyn Observer) -> Result<T> {
+    pub(super) fn wait<T>(
+        &self,
+        work: impl Future<Output = T>,
+        observer: &dyn Observer,
+    ) -> Result<T> {
         let runtime = self.runtime.as_ref().ok_or_else(|| Error::failed("the client is closed"))?;
         runtime.block_on(async {
             let mut work = pin!(work);
@@ -143,13 +218,25 @@ impl Client {
             }
             Ok(())
         };
-        let mut chunks = match self.transport.open(body).await {
-            Ok(chunks) => chunks,
-            Err(failure) => return Ok(Err(failure)),
+        // Only progress puts the limit off, since comments and empty chunks can hold a dead stream open.
+        let limit = self.endpoint.timeout;
+        let mut deadline = Instant::now() + limit;
+        let mut chunks = match timeout_at(deadline, self.transport.open(body)).await {
+            Ok(Ok(chunks)) => chunks,
+            Ok(Err(failure)) => return Ok(Err(failure)),
+            Err(_) => return Ok(Err(Failure::TimedOut(limit))),
         };
         let mut assembler = Assembler::new(purpose);
+        if self.quirks.has(&Quirk::LeavesThinkUnopened) {
+            assembler.expect_unopened();
+        }
         while assembler.wants_more() {
-            let Some(chunk) = chunks.next().await else { break };
+            let before = (assembler.progress(), assembler.has_ended());
+            let chunk = match timeout_at(deadline, chunks.next()).await {
+                Ok(Some(chunk)) => chunk,
+                Err(_) if !assembler.has_ended() => return Ok(Err(Failure::TimedOut(limit))),
+                _ => break,
+            };
             match chunk.and_then(|chunk| assembler.push(&chunk)) {
                 Ok(split) => match show(split) {
                     Err(error) if error.kind == ErrorKind::ClosedPipe => {
@@ -159,10 +246,30 @@ impl Client {
                 },
                 Err(failure) => return Ok(Err(failure)),
             }
+            if before != (assembler.progress(), assembler.has_ended()) {
+                deadline = Instant::now()
+                    + if assembler.has_ended() { limit.min(SHORT_WAIT) } else { limit };
+            }
         }
         let _ = show(assembler.flush());
-        Ok(assembler.finish(self.endpoint.address()))
+        let cut = assembler.cut_prompt(|| prompt_bytes(body));
+        Ok(match (assembler.finish(self.endpoint.address()), cut) {
+            (Err(Failure::Empty(_)), Some(read)) => Err(Failure::Overfull(read)),
+            (Ok(reply), Some(read)) => {
+                let _ = observer.event(Event::ReplyEnded);
+                observer.warn(&format!(
+                    "the model has read only {read} tokens of the request. {MORE_CONTEXT}"
+                ));
+                Ok(reply)
+            }
+            (outcome, _) => outcome,
+        })
     }
+}
+
+fn prompt_bytes(body: &Map<String, Value>) -> usize {
+    let messages = body.get("messages").and_then(Value::as_array).into_iter().flatten();
+    messages.filter_map(|message| message["content"].as_str()).map(str::len).sum()
 }
 
 /// Drops the older half of the turns before the present one. False if there are none.

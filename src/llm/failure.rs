@@ -1,66 +1,43 @@
-//! The ways in which a request fails: what can be mended, what is worth another try, and what to say.
+//! The ways in which a request fails: what is worth another try, and what to say.
 
 use std::fmt;
 use std::time::Duration;
 
-use serde_json::{Map, Value};
-
+use super::refusal::Refusal;
 use super::reply::Ending;
-use super::request::Quirks;
 use crate::config::Endpoint;
 use crate::error::{Error, ErrorKind};
-use crate::text::{clip, escape};
+use crate::text::{self, clip};
 
-/// Fields that a request can do without. `thinking` comes last, since errors about others name it.
-const OPTIONAL_FIELDS: [&str; 4] =
-    ["stream_options", "reasoning_effort", "temperature", "thinking"];
-const WANTS_REASONING: [&str; 3] =
-    ["must be passed back", "reasoning_content is missing", "missing `reasoning_content`"];
-const LACKS_TOOLS: [&str; 6] = [
-    "does not support tools",
-    "tools is not supported",
-    "tools are not supported",
-    "support tool use",
-    "enable-auto-tool-choice",
-    "tools param requires",
-];
-const TOO_LONG: [&str; 9] = [
-    "context length",
-    "context_length_exceeded",
-    "context window",
-    "context size",
-    "prompt is too long",
-    "input token count",
-    "reduce the length of the messages",
-    "exceeded model token limit",
-    "range of input length",
-];
-const NO_CREDIT: [&str; 4] = ["insufficient_quota", "exceeded_current_quota", "balance", "overdue"];
+const MOST_RETRIES: u32 = 2;
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+const MODELS_NAMED: usize = 6;
 
 #[derive(Debug)]
 pub enum Failure {
-    /// The service said no. An error inside a stream has no status of its own.
-    Refused {
-        status: Option<u16>,
-        body: String,
-        retry_after: Option<Duration>,
+    Refused(Refusal),
+    Unreachable {
+        cause: String,
+        /// The connection was made and lost, which the next one may not be.
+        was_dropped: bool,
     },
-    Unreachable(String),
-    TimedOut,
+    TimedOut(Duration),
     CutOff,
     Stopped(String),
     Empty(Ending),
+    /// The reply is empty, and the service has read only this many tokens of the request.
+    Overfull(u64),
 }
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Refused { status: Some(status), body, .. } => {
-                write!(f, "answered {status}: {}", summary(body))
+            Self::Refused(refusal @ Refusal { status: Some(status), is_in_stream: false, .. }) => {
+                write!(f, "answered {status}: {}", refusal.summary())
             }
-            Self::Refused { body, .. } => write!(f, "reported an error: {}", summary(body)),
-            Self::Unreachable(cause) => write!(f, "cannot be reached: {cause}"),
-            Self::TimedOut => f.write_str("stopped answering"),
+            Self::Refused(refusal) => write!(f, "reported an error: {}", refusal.summary()),
+            Self::Unreachable { cause, .. } => write!(f, "cannot be reached: {cause}"),
+            Self::TimedOut(limit) => write!(f, "has said nothing for {limit:?}"),
             Self::CutOff => f.write_str("cut its reply off before the end"),
             Self::Stopped(reason) => write!(f, "stopped the reply ({reason})"),
             Self::Empty(Ending::Complete | Ending::Unread) => f.write_str("sent an empty reply"),
@@ -68,103 +45,129 @@ impl fmt::Display for Failure {
                 f.write_str("reached its token limit before it had answered")
             }
             Self::Empty(Ending::Repeating) => f.write_str("kept repeating itself, and was cut off"),
+            Self::Overfull(read) => {
+                write!(f, "read only {read} tokens of the request, and sent an empty reply")
+            }
         }
     }
 }
 
 impl std::error::Error for Failure {}
 
+pub const MORE_CONTEXT: &str = "Send less, or start Ollama with a larger OLLAMA_CONTEXT_LENGTH.";
+
 impl Failure {
-    pub fn in_chunk(chunk: &Value) -> Option<Self> {
-        let chunk = chunk.get(0).unwrap_or(chunk);
-        let is_error = !chunk["error"].is_null() || chunk["object"] == "error";
-        is_error.then(|| Self::Refused { status: None, body: chunk.to_string(), retry_after: None })
-    }
-
-    fn says(&self, phrases: &[&str]) -> bool {
-        let Self::Refused { body, .. } = self else { return false };
-        let body = body.to_lowercase();
-        phrases.iter().any(|phrase| body.contains(phrase))
-    }
-
-    fn status(&self) -> Option<u16> {
-        if let Self::Refused { status, .. } = self { *status } else { None }
+    pub fn refusal(&self) -> Option<&Refusal> {
+        if let Self::Refused(refusal) = self { Some(refusal) } else { None }
     }
 
     pub fn is_too_long(&self) -> bool {
-        self.says(&TOO_LONG)
+        matches!(self, Self::Overfull(_)) || self.refusal().is_some_and(Refusal::is_too_long)
     }
 
-    /// Changes the one thing in `sent` that the service objects to, and says what it did.
-    pub fn mend(&self, sent: &Map<String, Value>, quirks: &mut Quirks) -> Option<String> {
-        if self.says(&WANTS_REASONING) && !std::mem::replace(&mut quirks.demands_reasoning, true) {
-            return Some("the service wants earlier reasoning back, so it is now sent".to_owned());
-        }
-        let objects_to_a_field = matches!(self.status(), Some(400 | 422));
-        let is_named = |field: &&str| objects_to_a_field && self.says(&[field]);
-        let field =
-            match OPTIONAL_FIELDS.into_iter().filter(is_named).find(|f| sent.contains_key(*f)) {
-                _ if self.says(&LACKS_TOOLS) && sent.contains_key("tools") => "tools",
-                Some(field) => field,
-                None if is_named(&"reasoning_content") && !quirks.demands_reasoning => {
-                    "reasoning_content"
-                }
-                None if is_named(&"thinking") && sent.contains_key("reasoning_effort") => {
-                    "reasoning_effort"
-                }
-                None => return None,
-            };
-        (!quirks.dropped_fields.contains(&field)).then(|| {
-            quirks.dropped_fields.push(field);
-            format!("the service refuses `{field}`, so the request goes without")
-        })
-    }
-
-    /// How long to wait before try number `attempt`, if the trouble may pass.
-    pub fn retry_delay(&self, attempt: u32) -> Option<Duration> {
-        let Self::Refused { status: Some(408 | 429 | 500..), retry_after, .. } = self else {
-            return None;
+    /// How long to wait after this many retries, if the trouble may pass.
+    pub fn retry_delay(&self, retries: u32, endpoint: &Endpoint) -> Option<Duration> {
+        let backoff = Duration::from_millis((250 << retries) + fastrand::u64(..100));
+        let delay = match self {
+            Self::Refused(refusal) if refusal.is_a_bad_call() && retries == 0 => backoff,
+            Self::Refused(refusal) if refusal.may_pass() => refusal.retry_after.unwrap_or(backoff),
+            Self::Unreachable { was_dropped: true, .. } => backoff,
+            // A server here that is not running will not start by itself.
+            Self::Unreachable { cause, .. }
+                if cause.contains("refused") && !endpoint.is_loopback() =>
+            {
+                backoff
+            }
+            _ => return None,
         };
-        let backoff = Duration::from_millis((250 << attempt) + fastrand::u64(..100));
-        let is_lasting = self.says(&NO_CREDIT) || self.is_too_long();
-        Some(retry_after.unwrap_or(backoff)).filter(|delay| !is_lasting && delay.as_secs() <= 60)
+        (retries < MOST_RETRIES && delay <= LONGEST_WAIT).then_some(delay)
     }
 
-    pub fn into_error(self, endpoint: &Endpoint) -> Error {
-        let hint = match (&self, self.status()) {
-            (_, Some(401 | 403)) => {
-                "Check the API key: --api-key, api_key in the config, or OPENAI_API_KEY.".into()
+    /// `models` are those on offer, if they are known.
+    pub fn into_error(self, endpoint: &Endpoint, models: &[String]) -> Error {
+        let hint = match &self {
+            Self::Refused(refusal) => remedy(refusal, endpoint, models),
+            Self::Unreachable { cause, .. } if cause.contains("certificate") => {
+                "For a private CA, name its file with ca_file in the provider's section, or in SSL_CERT_FILE.".into()
             }
-            (_, status) if status == Some(402) || self.says(&NO_CREDIT) => {
-                "Check the account's credit.".into()
+            Self::Unreachable { cause, .. } if cause.contains("corrupt message") => {
+                "It may not speak TLS. Try the base URL with http://.".into()
             }
-            _ if self.is_too_long() => "Send less, or set a lower [history] max_messages.".into(),
-            (_, Some(400 | 404)) if self.says(&["model"]) => {
-                format!("The model asked for was `{}`. --model chooses another.", endpoint.model)
+            Self::Unreachable { .. } => match endpoint.service().and_then(|service| service.start) {
+                Some(start) => format!("Is the server running? `{start}` starts it."),
+                None if endpoint.is_loopback() => "Is the server running?".into(),
+                None => "Check the network, any proxy, and the base URL.".into(),
+            },
+            Self::TimedOut(_) => "Try again. For a slow model, raise timeout in the provider's section.".into(),
+            Self::Overfull(_) => MORE_CONTEXT.into(),
+            Self::Empty(_) => "Try again, with a shorter prompt or another model.".into(),
+            Self::Stopped(reason) if text::lists("content_filter sensitive", reason) => {
+                "That is the service's content filter. Try other words.".into()
             }
-            (_, Some(300..400 | 404 | 405)) => "Check the base URL. It usually ends in /v1.".into(),
-            (Self::Unreachable(cause), _) if cause.contains("certificate") => {
-                "For a private CA, name its file in SSL_CERT_FILE.".into()
-            }
-            (Self::Unreachable(_), _) if endpoint.is_loopback() => "Is the server running?".into(),
-            (Self::Unreachable(_), _) => "Check the network, any proxy, and the base URL.".into(),
-            (Self::Empty(_), _) => "Try again, with a shorter prompt or another model.".into(),
-            (_, Some(400..429)) => "Check the model and the request parameters.".into(),
-            _ => String::from("Try again in a moment."),
+            Self::CutOff | Self::Stopped(_) => String::from("Try again in a moment."),
         };
-        let is_down = matches!(self, Self::Unreachable(_) | Self::TimedOut)
-            || matches!(self.status(), Some(500..));
+        let is_down = matches!(self, Self::Unreachable { .. } | Self::TimedOut(_))
+            || self.refusal().is_some_and(|refusal| refusal.status >= Some(500));
         let kind = if is_down { ErrorKind::Unreachable } else { ErrorKind::Failed };
         Error::new(kind, format!("{} {self}", endpoint.address())).hint(hint)
     }
 }
 
-/// The service's own words, from any of the shapes that error bodies have.
-fn summary(body: &str) -> String {
-    let json = serde_json::from_str::<Value>(body).unwrap_or_default();
-    let json = json.get(0).unwrap_or(&json);
-    let places = [&json["error"]["message"], &json["error"], &json["message"], &json["detail"]];
-    let said = places.into_iter().find_map(Value::as_str).unwrap_or(body);
-    let words = escape::strip(said).split_whitespace().collect::<Vec<_>>().join(" ");
-    if words.is_empty() { "no reason given".into() } else { clip::line(&words, 400).into_owned() }
+fn remedy(refusal: &Refusal, endpoint: &Endpoint, models: &[String]) -> String {
+    let key = || match &endpoint.key_place {
+        Some(place) => format!("Check the API key, which came from {place}"),
+        None => "No API key was sent. Give one with api_key in the provider's section".into(),
+    };
+    let has_version = endpoint.base_url.path().split('/').any(|part| {
+        part.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    });
+    match refusal.status {
+        _ if refusal.has_no_credit() => {
+            "The account has no credit or quota left. Add some, or choose another service with -p."
+                .into()
+        }
+        _ if refusal.has_wrong_key() => format!("{}.", key()),
+        Some(403) => format!("{}, and that the account may use `{}`.", key(), endpoint.model),
+        _ if refusal.is_too_long() => "Send less, or set a lower [history] max_messages.".into(),
+        _ if refusal.is_over_the_rate() => {
+            "The request is larger than the account may send at once. Send less.".into()
+        }
+        _ if refusal.lacks_the_model() => {
+            format!("It has no model `{}`. {}", endpoint.model, on_offer(&endpoint.model, models))
+        }
+        _ if refusal.has_wrong_path() && !has_version => {
+            "Check the base URL: it probably lacks /v1 at its end.".into()
+        }
+        _ if refusal.has_wrong_path() => "Check the base URL: nothing answers at that path.".into(),
+        Some(300..400) => {
+            "It redirects to another address, where the key must not go. Check the base URL.".into()
+        }
+        _ if let Some(wait) = refusal.retry_after.filter(|wait| *wait > LONGEST_WAIT) => {
+            format!(
+                "It asks you to wait {:#}.",
+                jiff::SignedDuration::from_secs(wait.as_secs().try_into().unwrap_or(i64::MAX))
+            )
+        }
+        Some(status @ 400..429) if status != 408 => {
+            "Check the model and the request parameters.".into()
+        }
+        _ => "Try again in a moment.".into(),
+    }
+}
+
+/// The names that are most like the one asked for.
+pub fn on_offer(wanted: &str, models: &[String]) -> String {
+    if models.is_empty() {
+        return "--model chooses another.".into();
+    }
+    let mut names: Vec<_> =
+        models.iter().map(|name| (strsim::jaro_winkler(wanted, name), name)).collect();
+    names.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    let named: Vec<_> =
+        names.iter().take(MODELS_NAMED).map(|(_, name)| clip::line(name, 60)).collect();
+    let more = match models.len() - named.len() {
+        0 => String::new(),
+        more => format!(", and {more} more"),
+    };
+    format!("--model chooses one of: {}{more}.", named.join(", "))
 }

@@ -8,6 +8,9 @@ use serde_json::{Value, json};
 /// The key of the event that stands for `[DONE]`, or for the end of a whole JSON body.
 pub const DONE: &str = "xchat_done";
 
+/// In lower case, since it is also looked for.
+pub const NOT_AN_API: &str = "not that of a chat service";
+
 /// The longest event or body. Past it the service is broken or hostile.
 const MAX_PENDING: usize = 32 << 20;
 
@@ -42,9 +45,7 @@ impl Reframer {
         let mut events = String::new();
         self.take_line(&mut events);
         if !self.has_events && !self.other.trim().is_empty() {
-            let body = serde_json::from_str(&self.other).unwrap_or_else(|_| {
-                json!({"error": "the reply is neither JSON nor an event stream; check the base URL"})
-            });
+            let body = serde_json::from_str(&self.other).unwrap_or_else(|_| not_an_api());
             emit(&mut events, &body);
             emit(&mut events, &json!({DONE: true}));
         }
@@ -84,6 +85,10 @@ impl Reframer {
         self.data.clear();
         emit(events, &event);
     }
+}
+
+pub fn not_an_api() -> Value {
+    json!({"error": format!("the reply is {NOT_AN_API}")})
 }
 
 fn emit(events: &mut String, event: &Value) {

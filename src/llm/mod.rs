@@ -3,12 +3,19 @@
 mod client;
 mod failure;
 mod framing;
+pub mod ollama;
+mod order;
+mod quirks;
+mod refusal;
 mod repetition;
 mod reply;
 mod request;
 pub mod think;
 mod transport;
+mod trial;
 
 pub use client::Client;
+pub use failure::on_offer;
+pub use quirks::Quirks;
 pub use reply::{Ending, Reply};
-pub use request::{Purpose, Quirks, Request};
+pub use request::{Purpose, Request};

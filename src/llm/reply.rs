@@ -6,12 +6,15 @@ use serde_json::{Map, Value, json};
 
 use super::failure::Failure;
 use super::framing::DONE;
+use super::refusal::Refusal;
 use super::repetition::RepetitionWatch;
-use super::request::Purpose;
+use super::request::{Purpose, SHORT_ID};
 use super::think::{Split, ThinkSplitter, split_at_lone_close};
-use crate::message::{AssistantMessage, ToolCall, Usage};
+use crate::message::{AssistantMessage, REASONING_FIELDS, ToolCall, Usage};
 
 const MAX_CALLS: usize = 256;
+/// Prose has about four, and no ordinary text this many.
+const MOST_BYTES_PER_TOKEN: u64 = 7;
 const MAX_ARGUMENT_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +33,8 @@ pub struct Reply {
     pub message: AssistantMessage,
     pub usage: Option<Usage>,
     pub ending: Ending,
+    /// Its reasoning had only a closing tag.
+    pub(super) was_unopened: bool,
 }
 
 #[derive(Default)]
@@ -44,6 +49,12 @@ struct PartialCall {
 pub struct Assembler {
     text: String,
     reasoning: String,
+    reasoning_field: Option<&'static str>,
+    details: Vec<Value>,
+    /// Grows with each chunk that brings anything.
+    progress: usize,
+    is_ollama: bool,
+    expects_unopened: bool,
     calls: Vec<PartialCall>,
     usage: Option<Usage>,
     finish_reason: Option<String>,
@@ -64,6 +75,11 @@ impl Assembler {
         Self {
             text: String::new(),
             reasoning: String::new(),
+            reasoning_field: None,
+            details: Vec::new(),
+            progress: 0,
+            is_ollama: false,
+            expects_unopened: false,
             calls: Vec::new(),
             usage: None,
             finish_reason: None,
@@ -75,8 +91,29 @@ impl Assembler {
         }
     }
 
+    /// For a model whose reasoning has only a closing tag.
+    pub fn expect_unopened(&mut self) {
+        (self.splitter, self.expects_unopened) = (ThinkSplitter::for_unopened(), true);
+    }
+
     pub fn wants_more(&self) -> bool {
         !self.is_done && self.stopped.is_none()
+    }
+
+    pub fn progress(&self) -> usize {
+        self.progress
+    }
+
+    /// Whether only the usage is still to come.
+    pub fn has_ended(&self) -> bool {
+        self.finish_reason.is_some()
+    }
+
+    /// How many tokens were read, if Ollama, which says nothing when it cuts a prompt, must have cut this one.
+    pub fn cut_prompt(&self, prompt_bytes: impl FnOnce() -> usize) -> Option<u64> {
+        let read = self.usage.filter(|_| self.is_ollama)?.input;
+        (read > 0 && prompt_bytes() as u64 > read.saturating_mul(MOST_BYTES_PER_TOKEN))
+            .then_some(read)
     }
 
     pub fn stop(&mut self, ending: Ending) {
@@ -85,9 +122,10 @@ impl Assembler {
 
     /// Takes a chunk, or a whole completion, and returns what is new to show.
     pub fn push(&mut self, chunk: &Value) -> Result<Split, Failure> {
-        if let Some(failure) = Failure::in_chunk(chunk) {
-            return Err(failure);
+        if let Some(refusal) = Refusal::in_chunk(chunk) {
+            return Err(Failure::Refused(refusal));
         }
+        self.is_ollama |= chunk["system_fingerprint"] == "fp_ollama";
         self.is_done |= chunk.get(DONE).is_some();
         let choice = &chunk["choices"][0];
         let usages = [&chunk["usage"], &choice["usage"], &chunk["x_groq"]["usage"]];
@@ -98,15 +136,51 @@ impl Assembler {
         let is_whole = !choice["delta"].is_object();
         let delta = &choice[if is_whole { "message" } else { "delta" }];
         for fragment in delta["tool_calls"].as_array().into_iter().flatten() {
+            self.progress += 1;
             self.take_call(fragment, is_whole);
         }
         let (mut content, thinking_parts) = content(&delta["content"]);
         content.push_str(filled(&delta["refusal"]).unwrap_or_default());
         let mut split = self.splitter.push(&content);
         // Gateways can send the same reasoning in two fields, so only the first counts.
-        let field = filled(&delta["reasoning_content"]).or(filled(&delta["reasoning"]));
-        split.reasoning.insert_str(0, field.unwrap_or(&thinking_parts));
+        let field =
+            REASONING_FIELDS.into_iter().find_map(|name| Some((name, filled(&delta[name])?)));
+        self.reasoning_field = self.reasoning_field.or(field.map(|(name, _)| name));
+        let details = delta["reasoning_details"].as_array().into_iter().flatten();
+        let in_details: String = details.map(|detail| self.take_detail(detail)).collect();
+        let other = if in_details.is_empty() { &thinking_parts } else { &in_details };
+        split.reasoning.insert_str(0, field.map_or(other, |(_, text)| text));
+        self.progress += content.len() + split.reasoning.len();
         Ok(self.keep(split))
+    }
+
+    /// Joins a piece to the detail that it goes on with, since a signature covers the whole. Returns its text.
+    fn take_detail<'a>(&mut self, piece: &'a Value) -> &'a str {
+        let Some(fields) = piece.as_object() else { return "" };
+        let goes_on = |earlier: &&mut Value| {
+            piece["type"] != "reasoning.encrypted"
+                && ["type", "index"].iter().all(|key| earlier[key] == piece[key])
+        };
+        self.progress += 1;
+        match self.details.last_mut().filter(goes_on) {
+            Some(earlier) => {
+                for (key, value) in
+                    fields.iter().filter(|(_, value)| !value.is_null() && *value != "")
+                {
+                    match (&mut earlier[key], value.as_str()) {
+                        (Value::String(text), Some(more)) if key == "text" || key == "summary" => {
+                            text.push_str(more)
+                        }
+                        (old, _) => *old = value.clone(),
+                    }
+                }
+            }
+            None => self.details.push(piece.clone()),
+        }
+        if self.details.len() > MAX_CALLS {
+            self.stop(Ending::Repeating);
+        }
+        filled(&piece["text"]).or(filled(&piece["summary"])).unwrap_or_default()
     }
 
     /// Returns what was held back in case it began a tag.
@@ -166,7 +240,13 @@ impl Assembler {
         let ending = match self.finish_reason.as_deref() {
             _ if let Some(ending) = self.stopped => ending,
             Some("length") => Ending::TokenLimit,
-            Some(reason @ ("error" | "content_filter" | "sensitive" | "network_error")) => {
+            Some(
+                reason @ ("error"
+                | "content_filter"
+                | "sensitive"
+                | "network_error"
+                | "insufficient_system_resource"),
+            ) => {
                 return Err(Failure::Stopped(reason.to_owned()));
             }
             None if !self.is_done => return Err(Failure::CutOff),
@@ -184,20 +264,26 @@ impl Assembler {
             }
         }
         let lone = split_at_lone_close(&self.text).filter(|_| self.reasoning.is_empty());
+        let was_unopened = lone.is_some()
+            || (self.expects_unopened
+                && self.reasoning_field.is_none()
+                && !self.reasoning.is_empty());
         let (reasoning, text) = lone.unwrap_or((self.reasoning.trim(), &self.text));
         let message = AssistantMessage {
             text: text.to_owned(),
             reasoning: reasoning.to_owned(),
+            reasoning_field: self.reasoning_field.map(String::from),
+            reasoning_details: self.details,
             calls: self.calls.into_iter().map(complete_call).collect(),
             origin: Some(origin),
         };
-        Ok(Reply { message, usage: self.usage, ending })
+        Ok(Reply { message, usage: self.usage, ending, was_unopened })
     }
 }
 
 fn complete_call(call: PartialCall) -> ToolCall {
     // Nine letters and digits is the one form of id that every service takes.
-    let invented = || std::iter::repeat_with(fastrand::alphanumeric).take(9).collect();
+    let invented = || std::iter::repeat_with(fastrand::alphanumeric).take(SHORT_ID).collect();
     let id: String = if call.id.is_empty() { invented() } else { call.id };
     let arguments = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
     let function = json!({"name": call.name, "arguments": arguments});
@@ -230,6 +316,7 @@ fn usage(usage: &Value) -> Option<Usage> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::llm::framing::Reframer;
 
     fn assemble(deltas: &[Value], finish_reason: Option<&str>) -> Result<Reply, Failure> {
         let mut assembler = Assembler::new(Purpose::Answer);
@@ -259,6 +346,61 @@ mod tests {
             {"id": "b", "type": "function", "function": {"name": "now", "arguments": "{}"}, "extra_content": {"sig": "s"}},
         ]);
         assert_eq!(json!(calls), expected);
+    }
+
+    #[test]
+    fn splitting_a_stream_at_any_bytes_changes_nothing() {
+        let mut rng = fastrand::Rng::with_seed(9);
+        let outcome = |pieces: &[&[u8]]| {
+            let (mut reframer, mut assembler) =
+                (Reframer::default(), Assembler::new(Purpose::Answer));
+            let events = pieces.iter().map(|piece| reframer.push(piece)).collect::<String>()
+                + &reframer.finish();
+            let mut shown = Vec::new();
+            for event in events.lines().filter_map(|line| line.strip_prefix("data: ")) {
+                shown.push(
+                    assembler
+                        .push(&serde_json::from_str(event).unwrap())
+                        .map_err(|fault| fault.to_string())?,
+                );
+            }
+            shown.push(assembler.flush());
+            let reply = assembler.finish(String::new()).map_err(|fault| fault.to_string())?;
+            Ok::<_, String>((shown, reply.message, reply.usage))
+        };
+        let mut whole_replies = 0;
+        for _ in 0..300 {
+            let mut stream = rng.choice(["", "\u{feff}"]).unwrap().as_bytes().to_vec();
+            let ending = rng.choice(["\n", "\r\n", "\r"]).unwrap();
+            for _ in 0..rng.usize(1..8) {
+                let text = crate::text::awkward(&mut rng);
+                let data = |delta| {
+                    format!("data: {}", json!({"choices": [{"delta": delta}]})).into_bytes()
+                };
+                stream.extend(match rng.usize(..12) {
+                    0 => b": keep-alive \xff".to_vec(),
+                    1 => br#"data:{"usage":{"prompt_tokens":1}}"#.to_vec(),
+                    2 => data(json!({"reasoning": text})),
+                    3 => data(json!({"content": rng.choice(["<think>", "</think>", "<thi"])})),
+                    4 | 5 => data(fragment(rng.choice(["a", "b"]).unwrap(), "grep", &text)),
+                    6 if rng.bool() => b"event: error".to_vec(),
+                    _ => data(json!({"content": text})),
+                });
+                stream.extend(ending.repeat(2).bytes());
+            }
+            stream.extend(
+                rng.choice(["data: [DONE]", "data: [DONE]\n\n", "data: [DO"]).unwrap().bytes(),
+            );
+            let expected = outcome(&[&stream]);
+            whole_replies += usize::from(expected.is_ok());
+            assert_eq!(outcome(&stream.chunks(1).collect::<Vec<_>>()), expected);
+            let (mut pieces, mut rest) = (Vec::new(), stream.as_slice());
+            while !rest.is_empty() {
+                pieces.push(rest.split_off(..rng.usize(1..=rest.len().min(40))).unwrap());
+            }
+            assert_eq!(outcome(&pieces), expected);
+        }
+        assert!((100..300).contains(&whole_replies), "{whole_replies}");
     }
 
     #[test]

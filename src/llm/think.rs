@@ -14,6 +14,8 @@ enum State {
     /// Only here does a tag open reasoning. Later it is text, as in an answer about the tag.
     #[default]
     Start,
+    /// This model's opening tag is in its prompt, so all is held back until it is clear what it is.
+    Unopened,
     Thinking,
     AfterThinking,
     Answering,
@@ -27,17 +29,30 @@ pub struct ThinkSplitter {
 }
 
 impl ThinkSplitter {
+    pub fn for_unopened() -> Self {
+        Self { state: State::Unopened, held: String::new() }
+    }
+
     pub fn push(&mut self, piece: &str) -> Split {
         self.held.push_str(piece);
         let mut split = Split::default();
         loop {
             let start = self.held.trim_start();
             match self.state {
-                State::Start | State::AfterThinking if start.starts_with(OPEN) => {
+                State::Start | State::Unopened | State::AfterThinking
+                    if start.starts_with(OPEN) =>
+                {
                     self.held = start[OPEN.len()..].to_owned();
                     self.state = State::Thinking;
                 }
                 State::Start | State::AfterThinking if OPEN.starts_with(start) => return split,
+                State::Start | State::Unopened
+                    if let Some((reasoning, text)) = split_at_lone_close(&self.held) =>
+                {
+                    split.reasoning.push_str(reasoning);
+                    (self.held, self.state) = (text.to_owned(), State::Answering);
+                }
+                State::Unopened => return split,
                 State::Start => self.state = State::Answering,
                 State::AfterThinking => {
                     (self.held, self.state) = (start.to_owned(), State::Answering)

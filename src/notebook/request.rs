@@ -2,10 +2,12 @@
 
 use crate::paths;
 use crate::search::{Class, Concept, Lexicon};
+use crate::text::lists;
 
 const QUOTES: [(char, char); 5] = [('\'', '\''), ('"', '"'), ('`', '`'), ('“', '”'), ('‘', '’')];
 
 const PUNCTUATION: [char; 11] = ['.', ',', ';', ':', '?', '!', '。', '，', '；', '？', '！'];
+pub const USUAL_FOLDERS: &str = "Desktop Documents Downloads Music Pictures Videos";
 /// The longest name with spaces in it that is looked for on the disk.
 const MOST_WORDS_IN_NAME: usize = 6;
 
@@ -150,6 +152,8 @@ pub fn is_word(text: &str) -> bool {
 pub fn tokens(request: &str, lexicon: &Lexicon) -> Vec<Token> {
     let mut parts = Vec::new();
     for (piece, is_quoted) in pieces(request) {
+        // With its capital, "Pictures" is the folder and not the kind of file.
+        let is_quoted = is_quoted || (!parts.is_empty() && lists(USUAL_FOLDERS, piece));
         let lower = piece.to_lowercase();
         // "sub-directories" is two words, while "my-app" is one name.
         let is_known = |part: &str| {

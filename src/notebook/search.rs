@@ -38,7 +38,12 @@ fn joins_sets(effects: &[Effect]) -> bool {
         let last = parts[at - 1].iter().filter(selects).rfind(|effect| effect.key != "type");
         let lists_names = last.is_some_and(|effect| lists("name named", effect.key))
             && parts[at].iter().find(selects).is_some_and(|effect| effect.key == "name");
-        parts[..at].iter().any(|part| is_set(part)) && is_set(parts[at]) && !lists_names
+        // "and show the largest file" only refers back.
+        let is_narrowed = parts[at].iter().filter(selects).any(|effect| effect.key != "type");
+        parts[..at].iter().any(|part| is_set(part))
+            && is_set(parts[at])
+            && is_narrowed
+            && !lists_names
     })
 }
 

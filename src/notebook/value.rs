@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::request::{Token, is_word};
+use super::request::{Token, USUAL_FOLDERS, is_word};
 use crate::paths;
 use crate::search::Class;
 use crate::text::lists;
@@ -155,6 +155,11 @@ impl Type {
                 });
             }
             _ if !is_free => return None,
+            Self::Path | Self::Folder
+                if lists(USUAL_FOLDERS, text) && !Path::new(text).exists() =>
+            {
+                self.value(&format!("~/{text}"), 0)
+            }
             // Between quotes it may be the home folder, or a folder that was made by mistake.
             _ if self.is_path() && is_quoted && text == "~" => return None,
             _ => self.accept(text, is_quoted)?,

@@ -52,7 +52,7 @@ pub fn script(dialect: Dialect, settings: &ShellSettings, wants_proxy: bool) -> 
     [variables.map(assign).concat(), ignore_function(dialect, &settings.ignore), code].concat()
 }
 
-fn key_notation(key: Key, dialect: Dialect) -> String {
+pub(super) fn key_notation(key: Key, dialect: Dialect) -> String {
     match (dialect, key) {
         (Dialect::Bash, Key::Ctrl(key)) => format!("\\C-{key}"),
         (Dialect::Zsh, Key::Ctrl(key)) => format!("^{}", key.to_ascii_uppercase()),

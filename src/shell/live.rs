@@ -105,12 +105,17 @@ impl LiveShell {
         self.dir.join("names")
     }
 
+    /// The shell's key bindings and hooks.
+    pub fn state(&self) -> PathBuf {
+        self.dir.join("state")
+    }
+
     /// Makes the folder and the files that the hooks write, or makes them again if they are gone.
     pub fn create(&self) -> Result<()> {
         let create = || -> io::Result<()> {
             claim_private_dir(self.dir.parent().unwrap_or(&self.dir))?;
             claim_private_dir(&self.dir)?;
-            for file in [self.journal(), self.names(), self.dir.join("entry")] {
+            for file in [self.journal(), self.names(), self.dir.join("entry"), self.state()] {
                 OpenOptions::new().append(true).create(true).mode(PRIVATE_FILE).open(file)?;
             }
             Ok(())

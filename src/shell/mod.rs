@@ -7,6 +7,8 @@ pub mod hooks;
 mod identity;
 mod journal;
 mod live;
+pub mod startup;
+pub mod state;
 
 pub use definitions::{Definition, Definitions};
 pub use identity::RunningShell;

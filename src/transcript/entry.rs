@@ -2,7 +2,9 @@
 
 use super::node::Element;
 use super::schema;
-use crate::message::{AssistantMessage, CommandRecord, Message, Output, RanBy, ToolCall};
+use crate::message::{
+    AssistantMessage, CommandRecord, Message, Output, REASONING_FIELDS, RanBy, ToolCall,
+};
 
 /// What a `<context>` holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,9 +129,17 @@ pub fn think(text: &str) -> Element {
 
 pub fn assistant(message: &AssistantMessage) -> Element {
     let calls = Some(&message.calls).filter(|calls| !calls.is_empty());
-    let has_extras = message.calls.iter().any(ToolCall::has_extra_keys);
+    let details = Some(&message.reasoning_details).filter(|details| !details.is_empty());
+    let has_extras = message.calls.iter().any(ToolCall::has_extra_keys)
+        || message.reasoning_field.is_some()
+        || details.is_some();
     Element::new("assistant")
         .with_some("tool_calls", calls.and_then(|calls| serde_json::to_string(calls).ok()))
+        .with_some("reasoning_field", message.reasoning_field.as_ref())
+        .with_some(
+            "reasoning_details",
+            details.and_then(|details| serde_json::to_string(details).ok()),
+        )
         .with_some("origin", message.origin.as_ref().filter(|_| has_extras))
         .with_text(&message.text)
 }
@@ -199,6 +209,14 @@ pub fn as_message(element: &Element, reasoning: &str) -> Option<Message> {
         "assistant" => Some(Message::Assistant(AssistantMessage {
             text: text(),
             reasoning: reasoning.to_owned(),
+            reasoning_field: element
+                .get("reasoning_field")
+                .filter(|name| REASONING_FIELDS.contains(name))
+                .map(String::from),
+            reasoning_details: (element
+                .get("reasoning_details")
+                .and_then(|json| serde_json::from_str(json).ok()))
+            .unwrap_or_default(),
             calls: schema::tool_calls(element).unwrap_or_default(),
             origin: element.get("origin").map(String::from),
         })),

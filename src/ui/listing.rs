@@ -27,7 +27,7 @@ fn fold(output: &str) -> (Vec<String>, Option<String>) {
     (shown().map(|line| format!("  {}", clip::line(line, FOLDED_LINE_CHARS))).collect(), left_out)
 }
 
-fn stdout_columns() -> Option<usize> {
+pub(super) fn stdout_columns() -> Option<usize> {
     io::stdout().is_terminal().then(|| tty::columns(io::stdout().as_fd()))
 }
 

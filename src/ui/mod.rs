@@ -9,6 +9,7 @@ mod editor;
 pub mod input;
 mod listing;
 mod markdown;
+mod menu;
 pub mod proxy;
 mod question;
 mod repl;
@@ -26,6 +27,7 @@ use std::time::{Duration, Instant};
 pub use editor::Entered;
 use listing::FOLDED_LINE_CHARS;
 use markdown::Markdown;
+pub use menu::Health;
 pub use repl::{Completer, ReplEditor};
 use style::{Palette, Tone};
 use tty::Tty;
@@ -210,6 +212,8 @@ impl Ui {
             let text =
                 format!("{} {}", SPINNER_FRAMES[frame % SPINNER_FRAMES.len()], spinner.label);
             let text = clip::line(&text, self.columns().saturating_sub(5));
+            // A shorter label must cover a longer one.
+            let text = format!("{text:width$}", width = spinner.drawn_width);
             spinner.drawn_width = text.chars().count();
             self.write(&format!("\r{}", self.palette.paint(Tone::Dim, &text)));
         }
@@ -250,6 +254,14 @@ impl Observer for Ui {
             // There it would push the request and the proposal apart, so the spinner runs on.
             return Ok(());
         }
+        if let Event::Progress { done, total } = event {
+            self.state
+                .borrow_mut()
+                .spinner
+                .iter_mut()
+                .for_each(|spinner| spinner.label = style::progress_bar(done, total));
+            return Ok(());
+        }
         self.stop_spinner();
         if !matches!(event, Event::Reasoning(_)) {
             self.write(self.state.borrow_mut().reasoning.end());
@@ -283,6 +295,7 @@ impl Observer for Ui {
                 self.line(Tone::Dim, &clip::line(call.trim_end(), FOLDED_LINE_CHARS));
             }
             Event::ToolResult { number, text } => self.show_result(number, text),
+            Event::Progress { .. } => {}
             Event::Notice(text) => self.line(Tone::Dim, text),
             Event::Warning(text) => {
                 self.write(&self.palette.paint(Tone::Caution, "warning: "));

@@ -74,6 +74,13 @@ pub fn wrap(sentence: &str, columns: usize) -> Vec<&str> {
     wrapped
 }
 
+pub fn progress_bar(done: u64, total: u64) -> String {
+    const WIDTH: usize = 20;
+    let share = done.min(total) as f64 / total.max(1) as f64;
+    let filled = "#".repeat((share * WIDTH as f64) as usize);
+    format!("[{filled:WIDTH$}] {:.0}% of {} MB", share * 100.0, total / 1_000_000)
+}
+
 /// 856, 1.2K, 50K, 1.6M, 85M, 2.0B.
 pub fn short_number(number: u64) -> String {
     let mut value = number as f64;

@@ -5,14 +5,16 @@
 use crate::support::world::{Outcome, run, texts};
 use crate::support::*;
 
+fn url() -> String {
+    std::env::var("XCHAT_TEST_OLLAMA_URL").expect("run this through tests/run --real-model")
+}
+
 fn with_real_model(world: &World, arguments: &str) -> Outcome {
-    let url =
-        std::env::var("XCHAT_TEST_OLLAMA_URL").expect("run this through tests/run --real-model");
     // Ollama's default of 1 would make every run different.
     world.configure("[default]\ntemperature = 0\n");
     let mut command = world.command(arguments);
     let outcome = run(command
-        .env("OPENAI_BASE_URL", url)
+        .env("OPENAI_BASE_URL", url())
         .env("OPENAI_MODEL", "smollm2")
         .env_remove("OPENAI_API_KEY"));
     say(&format!(
@@ -79,4 +81,59 @@ fn cmd_prints_a_command_once_the_model_has_seen_examples() {
         texts(&world.xml("examples.xml"), "assistant")[examples.len()],
         outcome.stdout.trim(),
     );
+}
+
+#[test]
+#[ignore = "needs the real model of tests/run --real-model"]
+fn a_whole_reply_comes_too_and_the_refusal_of_tools_is_remembered() {
+    let world = World::new();
+    let outcome =
+        with_real_model(&world, "--no-stream ask Say hello.").exits(0).says("refuses `tools`");
+    assert_usage_is_shown_and_saved(&outcome, &world.only_session());
+    assert_lacks(&with_real_model(&world, "ask Say hello.").exits(0).stderr, "refuses");
+}
+
+#[test]
+#[ignore = "needs the real model of tests/run --real-model"]
+fn an_unknown_model_and_a_missing_v1_are_told_apart() {
+    let world = World::new();
+    with_real_model(&world, "--model wombat ask hi")
+        .exits(1)
+        .says("no model `wombat`")
+        .says("smollm2");
+    with_real_model(&world, &format!("--base-url {} ask hi", url().replace("/v1", "")))
+        .exits(1)
+        .says("lacks /v1");
+}
+
+#[test]
+#[ignore = "needs the real model of tests/run --real-model"]
+fn a_prompt_that_ollama_cuts_does_not_pass_in_silence() {
+    let world = World::new();
+    world.write(
+        "chat.xml",
+        format!(
+            "<chat><user>{}</user></chat>",
+            "The quick brown fox jumps over the dog. ".repeat(1000)
+        ),
+    );
+    with_real_model(&world, "-x chat.xml --model narrow")
+        .says("read only")
+        .says("OLLAMA_CONTEXT_LENGTH");
+}
+
+#[test]
+#[ignore = "needs the real model of tests/run --real-model"]
+fn setup_finds_it_and_doctor_agrees() {
+    let world = World::new();
+    let xchat = |arguments: &str| {
+        run(world.command(arguments).env("OLLAMA_HOST", url().replace("/v1", "")))
+    };
+    xchat("setup -p ollama --model wombat --no-hook --yes").exits(1).says("--pull");
+    xchat("setup -p ollama --model smollm2 --shell bash --yes").exits(0).says("answers");
+    let report = xchat("doctor").stdout;
+    ["smollm2 answers", "with no key", "refuses `tools`"]
+        .iter()
+        .for_each(|finding| assert_has(&report, finding));
+    assert!(world.server.requests().is_empty());
 }

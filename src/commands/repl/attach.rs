@@ -28,7 +28,7 @@ impl Repl<'_, '_> {
 
     pub(super) fn model(&mut self, name: &str) -> Result<()> {
         let provider = self.app.config.provider(&overrides(self.app.options))?;
-        let known = provider.map_or(&[][..], |provider| &provider.models);
+        let known = &provider.map(|provider| provider.models).unwrap_or_default();
         if name.is_empty() {
             let others = (!known.is_empty()).then(|| ("in the config", known.join(", ")));
             return self.app.ui.print_pairs(

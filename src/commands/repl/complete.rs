@@ -3,11 +3,10 @@
 use super::slash::COMMANDS;
 use crate::commands::app::{App, overrides};
 use crate::commands::choices::NONE;
+use crate::commands::completions;
 use crate::context::capability;
 use crate::notebook::store as notebooks;
 use crate::syntax::quote;
-use crate::tools::BUILT_IN_NAMES;
-use crate::transcript::store;
 use crate::ui::Completer;
 use crate::{knowledge, paths};
 
@@ -17,9 +16,8 @@ const MOST: usize = 200;
 
 pub fn completer(app: &App<'_>) -> Completer {
     let provider = app.config.provider(&overrides(app.options)).ok().flatten();
-    let models = provider.map(|provider| provider.models.clone()).unwrap_or_default();
-    let own_tools = app.config.settings.tools.iter().map(|tool| tool.name.clone());
-    let tools: Vec<_> = BUILT_IN_NAMES.map(String::from).into_iter().chain(own_tools).collect();
+    let models = provider.map(|provider| provider.models).unwrap_or_default();
+    let tools = completions::tools(&app.config.settings);
     Box::new(move |before, word| {
         let words = |list: &str| list.split(' ').map(String::from).collect::<Vec<_>>();
         let mut choices = match before.split_whitespace().collect::<Vec<_>>()[..] {
@@ -37,11 +35,7 @@ pub fn completer(app: &App<'_>) -> Completer {
             ["/kb"] => [knowledge::names(), words("add none"), files(word)].concat(),
             ["/kb", "add"] => [knowledge::names(), files(word)].concat(),
             ["/history" | "/notebook"] => words("add clear"),
-            ["/history", "add"] => store::by_recency()
-                .unwrap_or_default()
-                .into_iter()
-                .map(|stored| stored.id)
-                .collect(),
+            ["/history", "add"] => completions::sessions(),
             ["/notebook", "add"] => recipes(word),
             ["/config"] => words("show set clear"),
             ["/config", "set" | "clear"] => words(PARAMETERS),

@@ -17,6 +17,17 @@ pub fn output_of(line: &str, shell: &LiveShell) -> Option<String> {
     cut(&text(shell)?, line)
 }
 
+/// The program around us whose scrollback could be read.
+pub fn source() -> Option<&'static str> {
+    let known = [
+        ("TMUX", "tmux"),
+        ("ZELLIJ", "Zellij"),
+        ("WEZTERM_PANE", "WezTerm"),
+        ("KITTY_WINDOW_ID", "kitty"),
+    ];
+    known.into_iter().find(|(name, _)| variable(name).is_some()).map(|(_, program)| program)
+}
+
 fn text(shell: &LiveShell) -> Option<String> {
     let ask = |program: &str, arguments: &[&str]| {
         let mut command = Command::new(paths::find_program(program)?);

@@ -2,6 +2,7 @@ pub mod repl;
 pub mod server;
 pub mod shell;
 pub mod terminal;
+pub mod tls;
 pub mod world;
 
 use std::collections::BTreeSet;

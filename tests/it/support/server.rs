@@ -6,6 +6,7 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -18,6 +19,10 @@ pub enum Reply {
     Status(u16, String),
     /// These bytes as the body, and then the end of the connection.
     Raw(String),
+    /// These bytes as the whole response.
+    Http(String),
+    /// These bytes, and then comments and empty chunks until the client leaves.
+    Beat(String),
     /// Streams this text, and then nothing until the client leaves.
     Stall(&'static str),
     /// Streams the first text, and then the second until the client leaves.
@@ -84,6 +89,7 @@ struct Shared {
     script: Mutex<VecDeque<Reply>>,
     requests: Mutex<Vec<Request>>,
     faults: Mutex<Vec<String>>,
+    models: Mutex<Vec<Value>>,
     is_closed: AtomicBool,
 }
 
@@ -119,6 +125,11 @@ impl Server {
         self.shared.script.lock().unwrap().extend(replies);
     }
 
+    pub fn offer_models(&self, names: &[&str]) {
+        *self.shared.models.lock().unwrap() =
+            names.iter().map(|name| json!({"id": name})).collect();
+    }
+
     pub fn requests(&self) -> Vec<Request> {
         self.shared.requests.lock().unwrap().clone()
     }
@@ -138,16 +149,24 @@ impl Drop for Server {
     }
 }
 
-fn serve(mut stream: TcpStream, shared: &Shared) -> io::Result<()> {
-    let mut reader = BufReader::new(stream.try_clone()?);
+pub fn read_request(reader: &mut impl BufRead) -> io::Result<(String, Vec<u8>)> {
     let mut head = String::new();
     while reader.read_line(&mut head)? > 2 {}
-    let head = head.to_lowercase();
-    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let lower = head.to_lowercase();
+    let length = lower.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
-    reader.read_exact(&mut body)?;
-    let request = Request { head, body: serde_json::from_slice(&body)? };
-    let reply = match fault(&request) {
+    reader.read_exact(&mut body).map(|()| (head, body))
+}
+
+fn serve(mut stream: TcpStream, shared: &Shared) -> io::Result<()> {
+    let mut reader = BufReader::new(stream.try_clone()?);
+    let (head, body) = read_request(&mut reader)?;
+    if head.starts_with("GET /v1/models ") {
+        let listing = json!({"data": *shared.models.lock().unwrap()});
+        return write!(stream, "HTTP/1.1 200 X\r\nConnection: close\r\n\r\n{listing}");
+    }
+    let request = Request { head: head.to_lowercase(), body: serde_json::from_slice(&body)? };
+    let reply = match head.contains("/chat/completions").then(|| fault(&request)).flatten() {
         Some(fault) => {
             shared.faults.lock().unwrap().push(format!("{fault}: {}", request.body));
             Reply::error(400, fault)
@@ -157,9 +176,13 @@ fn serve(mut stream: TcpStream, shared: &Shared) -> io::Result<()> {
     shared.requests.lock().unwrap().push(request.clone());
 
     let status = if let Reply::Status(status, _) = reply { status } else { 200 };
-    write!(stream, "HTTP/1.1 {status} X\r\nRetry-After: 0\r\nConnection: close\r\n\r\n")?;
+    if !matches!(reply, Reply::Http(_)) {
+        write!(stream, "HTTP/1.1 {status} X\r\nRetry-After: 0\r\nConnection: close\r\n\r\n")?;
+    }
     match reply {
-        Reply::Status(_, body) | Reply::Raw(body) => stream.write_all(body.as_bytes()),
+        Reply::Status(_, body) | Reply::Raw(body) | Reply::Http(body) => {
+            stream.write_all(body.as_bytes())
+        }
         Reply::Message(message) => stream.write_all(completion(message, &request).as_bytes()),
         Reply::Echo => {
             let text = format!("re: {}", request.last().lines().last().unwrap_or_default());
@@ -168,6 +191,14 @@ fn serve(mut stream: TcpStream, shared: &Shared) -> io::Result<()> {
         Reply::Stall(text) => {
             stream.write_all(text_event(text).as_bytes())?;
             reader.read(&mut [0]).map(drop)
+        }
+        Reply::Beat(start) => {
+            stream.write_all(start.as_bytes())?;
+            stream.set_read_timeout(Some(Duration::from_millis(20)))?;
+            while reader.read(&mut [0]).is_err() {
+                write!(stream, ": keep-alive\n\n{}", text_event(""))?;
+            }
+            Ok(())
         }
         Reply::Endless(first, again) => {
             stream.write_all(text_event(first).as_bytes())?;

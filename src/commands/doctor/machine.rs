@@ -1,0 +1,55 @@
+//! What this machine offers: a sandbox, previews and manuals.
+
+use super::Finding;
+use crate::commands::app::App;
+use crate::config::{Backend, SandboxSettings};
+use crate::error::Result;
+use crate::manual::Manuals;
+use crate::paths;
+use crate::process::sandbox::Sandbox;
+
+pub fn all(app: &mut App<'_>) -> Result<Vec<Finding>> {
+    Ok(vec![sandbox(app)?, manuals()])
+}
+
+fn sandbox(app: &App<'_>) -> Result<Finding> {
+    let settings = &app.config.settings.sandbox;
+    let is_on = settings.enabled && settings.backend != Backend::None;
+    let strict = SandboxSettings { enabled: true, backend: Backend::Bwrap, ..settings.clone() };
+    let sandbox = Sandbox::new(
+        strict,
+        paths::working_dir().unwrap_or(std::env::temp_dir()),
+        std::iter::empty(),
+    );
+    let install = "Install bubblewrap, and allow user namespaces.";
+    Ok(match sandbox.bubblewrap(app.ui) {
+        Ok(_) if is_on => Finding::good("sandbox", "The model's commands run in bubblewrap."),
+        Ok(_) => Finding::absent(
+            "sandbox",
+            "It would work, and is switched off.",
+            "Set enabled = true in [sandbox].",
+        ),
+        Err(error) if error.ends_the_run() => return Err(error),
+        Err(error) if is_on => Finding::broken(
+            "sandbox",
+            format!("It is switched on, but {}.", error.message),
+            install,
+        ),
+        Err(error) => Finding::absent(
+            "sandbox",
+            format!("It is switched off, and {}.", error.message),
+            install,
+        ),
+    })
+}
+
+fn manuals() -> Finding {
+    match Manuals::new().are_installed() {
+        true => Finding::good("manuals", "Commands are checked against this machine's own."),
+        false => Finding::absent(
+            "manuals",
+            "There are none, so few options can be checked or explained.",
+            "Install your system's manual pages. On a minimal Ubuntu, `unminimize` does.",
+        ),
+    }
+}

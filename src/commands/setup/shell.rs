@@ -1,0 +1,71 @@
+//! Adding xchat's lines to a shell's start-up file, and taking them out.
+
+use clap::ValueEnum;
+
+use super::Wizard;
+use crate::error::Result;
+use crate::event::Observer;
+use crate::shell::RunningShell;
+use crate::shell::startup::{self, StartupFile};
+use crate::syntax::Dialect;
+
+const TRADE_OFF: &str = "With capture, xchat sees why a command failed outside tmux too, but your shell runs under a \
+    small proxy, and output is kept until the shell exits.";
+
+impl Wizard<'_> {
+    pub(super) fn add_hooks(&self) -> Result<()> {
+        if self.flags.no_hook {
+            return Ok(());
+        }
+        let (ui, dialect) = (self.app.ui, RunningShell::detect(self.flags.shell).dialect);
+        let file = StartupFile::read(dialect)?;
+        if let Some(line) = file.own_line {
+            ui.notice(&format!(
+                "{} loads the hooks already, on line {line}, and is left as it is.",
+                file.path.display()
+            ));
+            return Ok(());
+        }
+        let has_capture = match file.block() {
+            _ if self.flags.capture || self.flags.no_capture => self.flags.capture,
+            Some(block) => block.contains("--capture"),
+            None if self.may_ask => {
+                ui.show_paragraph(TRADE_OFF);
+                ui.confirm("Capture output?")?
+            }
+            None => false,
+        };
+        let new = file.with(&startup::block(dialect, has_capture));
+        if new == file.bytes {
+            ui.notice(&format!("{} has the hook line already.", file.path.display()));
+        } else if self.change_file(&file.path, &file.bytes, &new)? {
+            ui.show_paragraph("Open a new shell, type what you want, and press Ctrl-G. `xchat doctor` checks that all is well.");
+        }
+        Ok(())
+    }
+
+    /// From the shell that is named, or else from all.
+    pub(super) fn remove_hooks(&self) -> Result<()> {
+        let (ui, mut has_found) = (self.app.ui, false);
+        let is_meant = |dialect: &&Dialect| self.flags.shell.is_none_or(|named| named == **dialect);
+        for dialect in Dialect::value_variants().iter().filter(is_meant) {
+            let file = StartupFile::read(*dialect)?;
+            has_found |= file.loads_hooks();
+            if file.block().is_some() {
+                self.change_file(&file.path, &file.bytes, &file.with(""))?;
+            }
+            if file.own_line.is_some() {
+                ui.warn(&format!(
+                    "{} loads the hooks with a line of your own, which stays",
+                    file.path.display()
+                ));
+            }
+        }
+        ui.notice(if has_found {
+            "Your config and sessions stay."
+        } else {
+            "No start-up file has xchat's lines."
+        });
+        Ok(())
+    }
+}
