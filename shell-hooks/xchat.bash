@@ -16,6 +16,7 @@ __xchat_run() {
 __xchat_record() {
     __xchat_status=$?
     {
+        [[ -z ${__xchat_guarded-} ]] || __xchat_seal || :
         __xchat_record_new_entries || :
         __xchat_mark_end X
         # Commands ran that the journal does not hold, and their output is on the screen.
@@ -25,6 +26,16 @@ __xchat_record() {
     __xchat_started=0 __xchat_runs=0
     # In a list of hooks each one gets the real status. In a joined string it must be handed on.
     ((__xchat_version >= 501)) || return "$__xchat_status"
+}
+
+# Runs in PS0, and only after Ctrl-G has proposed a command whose files are saved for undo.
+__xchat_save() {
+    XCHAT_LINE=$(HISTTIMEFORMAT='' builtin history 1) __xchat_run hook save bash </dev/null >/dev/null || :
+}
+
+__xchat_seal() {
+    [[ -e $XCHAT_SHELL_DIR/guarded ]] || __xchat_guarded=
+    [[ ! -e $XCHAT_SHELL_DIR/saved ]] || __xchat_run hook seal </dev/null >/dev/null
 }
 
 # Notes a job that a private command has left running, and forgets it once it has ended.
@@ -265,7 +276,8 @@ __xchat_call() {
         READLINE_LINE=$command
         # Characters from bash 5, bytes before; readline stops at the end of the line either way.
         READLINE_POINT=$((${#command} * 4))
-        __xchat_proposed=1
+        __xchat_proposed=1 __xchat_guarded=
+        [[ ! -e $XCHAT_SHELL_DIR/guarded ]] || __xchat_guarded=1
         __xchat_trap_exit
     fi
     builtin printf %s "$upper" >&2
@@ -317,6 +329,8 @@ __xchat_start() {
         # shellcheck disable=SC2016
         [[ -n ${EPOCHREALTIME-} ]] ||
             __xchat_timer='${$:(__xchat_started=(__xchat_epoch+SECONDS)*1000000,__xchat_runs+=1)*0:0}${__xchat_marker-}'
+        # shellcheck disable=SC2016
+        __xchat_timer='${__xchat_guarded:+$(__xchat_save)}'$__xchat_timer __xchat_guarded=''
         # Until the first prompt, stay out of element 0, which the rest of the rc file may assign.
         if ((__xchat_version >= 501)); then
             PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]-}

@@ -20,6 +20,12 @@ function __xchat_preexec --on-event fish_preexec
     if string match -q -- '*xchat*' $argv[1]
         __xchat_list_names
     end
+    # Ctrl-G has proposed a command whose files are saved for undo.
+    if set -q __xchat_guarded
+        set -lx XCHAT_LINE $argv[1]
+        test -z "$fish_private_mode"; or set XCHAT_LINE " $argv[1]"
+        __xchat_run hook save fish </dev/null >/dev/null
+    end
     __xchat_mark S
 end
 
@@ -46,6 +52,10 @@ end
 
 function __xchat_postexec --on-event fish_postexec
     set -l exit_status $status
+    if set -q __xchat_guarded
+        set -e __xchat_guarded
+        test -e "$XCHAT_SHELL_DIR/saved"; and __xchat_run hook seal </dev/null >/dev/null 2>&1
+    end
     set -l journal "$XCHAT_SHELL_DIR/journal"
     set -l private_job $__xchat_private_job
     test -z "$private_job"; or jobs -q $private_job; or set -e __xchat_private_job
@@ -112,6 +122,7 @@ function __xchat_call --argument-names hook
     if test $status -eq 0 -a -n "$proposal"
         commandline --replace -- (string join \n -- $proposal | string collect)
         set -g __xchat_proposed
+        test -e "$XCHAT_SHELL_DIR/guarded"; and set -g __xchat_guarded
     end
     commandline -f repaint
 end

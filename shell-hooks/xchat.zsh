@@ -13,6 +13,8 @@ __xchat_run() {
 
 __xchat_preexec() {
     emulate -L zsh
+    # Ctrl-G has proposed a command whose files are saved for undo.
+    [[ ! -e $XCHAT_SHELL_DIR/guarded ]] || XCHAT_LINE=${1:-$3} __xchat_run hook save zsh </dev/null >/dev/null
     # $1 is the line as typed. It is empty when the history is switched off.
     __xchat_line=$1 __xchat_cwd=$PWD __xchat_started=$EPOCHREALTIME __xchat_last_job=$!
     [[ $3 != *xchat* ]] || __xchat_list_names
@@ -47,6 +49,7 @@ __xchat_record() {
     local exit_status=$1 line=$__xchat_line has_run=$__xchat_started private_job=$__xchat_private_job
     local -F started=${__xchat_started:-0}
     __xchat_line= __xchat_started=
+    [[ ! -e $XCHAT_SHELL_DIR/saved ]] || __xchat_run hook seal </dev/null >/dev/null 2>&1
     [[ -z $private_job ]] || builtin kill -0 $private_job 2>/dev/null || __xchat_private_job=
     # A paste arrives as one line, and any part of it may start with a space.
     if [[ -z $line || $line == (' '|*$'\n '[^[:space:]])* || ! -w $XCHAT_SHELL_DIR/journal ]] || __xchat_is_ignored "$line"; then

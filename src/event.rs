@@ -35,6 +35,11 @@ pub trait Observer {
         let _ = self.event(Event::Waiting(label));
     }
 
+    /// Clears the spinner, before something else takes the terminal.
+    fn waiting_is_over(&self) {
+        let _ = self.event(Event::ReplyEnded);
+    }
+
     fn notice(&self, text: &str) {
         let _ = self.event(Event::Notice(text));
     }

@@ -10,6 +10,7 @@ mod commands;
 mod config;
 mod context;
 mod digest;
+mod effects;
 mod error;
 mod event;
 mod fs;

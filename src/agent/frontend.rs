@@ -1,5 +1,8 @@
 //! What the agent needs from whoever faces the user.
 
+use std::path::Path;
+
+use crate::effects::{Outlook, Report};
 use crate::error::Result;
 use crate::event::Observer;
 use crate::inspect::{Explanation, Findings};
@@ -13,6 +16,9 @@ pub trait Frontend: Observer {
     fn announce(&self, question: &Question<'_>);
 
     fn show_explanation(&self, explanation: &Explanation);
+
+    /// Paths are shown from `folder`.
+    fn show_preview(&self, report: &Report, folder: &Path);
 }
 
 pub struct Question<'a> {
@@ -21,6 +27,8 @@ pub struct Question<'a> {
     pub explanation: Option<&'a str>,
     /// `None` where nothing was checked, and nothing can be explained.
     pub findings: Option<&'a Findings>,
+    /// What it will do to files, and whether that can be undone.
+    pub outlook: Option<&'a Outlook>,
 }
 
 #[derive(Clone, Copy)]
@@ -45,5 +53,6 @@ pub enum Answer {
     Edited(String),
     Revise(String),
     Explain,
+    Preview,
     Copied,
 }

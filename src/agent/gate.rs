@@ -1,10 +1,11 @@
 //! The one gate, through which every command and every file change passes. It only decides:
-//! nothing here can run anything.
+//! nothing here can change anything.
 
 use std::path::Path;
 
 use super::frontend::{Answer, Frontend, Question, Subject};
 use crate::config::{DeclaredRisk, SafetySettings};
+use crate::effects::{Foresight, Outlook, Promise};
 use crate::error::{Error, Result};
 use crate::inspect::Inspector;
 use crate::paths;
@@ -32,6 +33,7 @@ pub struct Gate<'a> {
     pub safety: &'a SafetySettings,
     pub surroundings: Surroundings,
     pub inspector: Option<&'a Inspector>,
+    pub foresight: Option<&'a Foresight>,
     pub assumes_yes: bool,
     pub frontend: &'a dyn Frontend,
 }
@@ -59,8 +61,14 @@ impl Gate<'_> {
                 if origin == Origin::Line { Subject::Line(line) } else { Subject::Command(line) };
             let findings =
                 self.inspector.map(|inspector| inspector.check(line, self.frontend)).transpose()?;
-            let question =
-                Question { subject, rating: &rating, explanation, findings: findings.as_ref() };
+            let outlook = self.outlook(line, &rating)?;
+            let question = Question {
+                subject,
+                rating: &rating,
+                explanation,
+                findings: findings.as_ref(),
+                outlook: outlook.as_ref(),
+            };
             let needs_no_answer = match (origin, rating.level) {
                 (_, Level::Danger) => false,
                 (Origin::Line, _) | (Origin::Tool(DeclaredRisk::Read), _) => true,
@@ -72,6 +80,10 @@ impl Gate<'_> {
                     self.explain(line);
                     continue;
                 }
+                Answer::Preview => {
+                    self.preview(line)?;
+                    continue;
+                }
                 answer => return Ok(self.verdict(answer)),
             };
             explanation = explanation.filter(|_| edited == *line);
@@ -81,6 +93,18 @@ impl Gate<'_> {
                 *risk = DeclaredRisk::Shell;
             }
         }
+    }
+
+    fn outlook(&self, line: &str, rating: &Rating) -> Result<Option<Outlook>> {
+        let foresight =
+            self.foresight.filter(|_| rating.level > Level::Read && !rating.is_catastrophic);
+        foresight.map(|foresight| foresight.outlook(line, self.frontend)).transpose()
+    }
+
+    fn preview(&self, line: &str) -> Result<()> {
+        let Some(foresight) = self.foresight else { return Ok(()) };
+        self.frontend.show_preview(&*foresight.preview(line, self.frontend)?, foresight.folder());
+        Ok(())
     }
 
     fn explain(&self, line: &str) {
@@ -101,6 +125,7 @@ impl Gate<'_> {
             rating: &Rating::plain(Level::Write),
             explanation: None,
             findings: None,
+            outlook: Some(&Outlook { summary: None, caveat: None, undo: Some(Promise::Whole) }),
         };
         Ok(self.verdict(self.answer(&question, false)?))
     }
@@ -148,7 +173,7 @@ impl Gate<'_> {
             Answer::No if self.assumes_yes => {
                 Error::declined("refused: --yes never covers a command like this one")
             }
-            Answer::No | Answer::Edited(_) | Answer::Explain => {
+            Answer::No | Answer::Edited(_) | Answer::Explain | Answer::Preview => {
                 Error::declined("declined by the user")
             }
             Answer::Nobody => Error::declined("declined, since there is no terminal to ask on")
@@ -187,6 +212,8 @@ mod tests {
         fn announce(&self, _question: &Question<'_>) {}
 
         fn show_explanation(&self, _explanation: &Explanation) {}
+
+        fn show_preview(&self, _report: &crate::effects::Report, _folder: &Path) {}
     }
 
     /// What may run, and the levels that were asked about.
@@ -205,6 +232,7 @@ mod tests {
             safety: &safety,
             surroundings,
             inspector: None,
+            foresight: None,
             assumes_yes,
             frontend: &frontend,
         };

@@ -1,11 +1,13 @@
 //! The tool loop and the one gate. They meet the user only through [`Frontend`].
 
 mod conversation;
+mod effects;
 mod frontend;
 mod gate;
 mod turn;
 
 pub use conversation::{Conversation, Input, Place};
+pub use effects::{foresight, seal, undo_label};
 pub use frontend::{Answer, Frontend, Question, Subject};
 pub use gate::{Gate, Origin, Verdict, surroundings};
 pub use turn::{Agent, Tokens};

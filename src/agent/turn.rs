@@ -3,16 +3,18 @@
 //! Each message is saved as it happens, and the transcript stays locked for the whole turn.
 
 use super::conversation::{Conversation, Input};
+use super::effects::{foresight, seal};
 use super::frontend::Frontend;
 use super::gate::{Gate, Origin, Verdict, surroundings};
 use crate::config::{DeclaredRisk, trust};
 use crate::context::{self, Mode};
+use crate::effects::Foresight;
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::inspect::Inspector;
 use crate::llm::{Client, Reply};
 use crate::message::{ToolCall, Usage};
-
+use crate::process::tool_shell;
 use crate::shell::RunningShell;
 use crate::syntax::Dialect;
 use crate::text;
@@ -90,10 +92,17 @@ impl<'a> Agent<'a> {
                 return Ok(reply);
             }
             for call in &reply.message.calls {
-                let outcome = self.call(call, toolbox);
+                let Conversation { settings, secrets, .. } = &self.conversation;
+                let foresight =
+                    foresight(toolbox.root(), (&tool_shell(), Dialect::Bash), settings, secrets);
+                let outcome = self.call(call, toolbox, &foresight);
                 let result =
                     outcome.as_ref().map_or_else(|error| toolbox.failure(error), String::clone);
                 self.conversation.transcript.append(entry::tool_result(call.id(), &result));
+                // A file's chat keeps to the elements that pyxchat knows.
+                if mode != Mode::PlainChat {
+                    self.conversation.add_previews(foresight.take_accounts(), Dialect::Bash);
+                }
                 self.conversation.save(self.frontend)?;
                 match outcome {
                     Err(error) if error.ends_the_run() => return Err(error),
@@ -130,7 +139,7 @@ impl<'a> Agent<'a> {
         self.conversation.save(self.frontend)
     }
 
-    fn call(&self, call: &ToolCall, toolbox: &Toolbox) -> Result<String> {
+    fn call(&self, call: &ToolCall, toolbox: &Toolbox, foresight: &Foresight) -> Result<String> {
         let arguments = call.arguments().unwrap_or_default();
         let subject: Vec<_> = ["pattern", "path", "name", "query"]
             .iter()
@@ -146,6 +155,7 @@ impl<'a> Agent<'a> {
             safety: &self.conversation.settings.safety,
             surroundings: surroundings(toolbox.root()),
             inspector: inspector.as_ref(),
+            foresight: Some(foresight),
             assumes_yes: self.assumes_yes,
             frontend: self.frontend,
         };
@@ -176,11 +186,14 @@ impl<'a> Agent<'a> {
         let result = match verdict {
             Verdict::Allowed => {
                 let commands = context::latest_commands(self.conversation.transcript.document());
-                toolbox.perform(
+                let saved = self.protect(&action, call.name(), foresight)?;
+                let performed = toolbox.perform(
                     action,
                     commands.take(self.conversation.settings.shell.history),
                     self.frontend,
-                )?
+                );
+                seal(saved, self.frontend);
+                performed?
             }
             Verdict::Declined(refusal) => {
                 return Err(Error { message: preface + &refusal.message, ..refusal });

@@ -85,6 +85,25 @@ pub enum Command {
         #[arg(required = true)]
         command: Vec<String>,
     },
+    /// Show the files that a command would change, without changing them
+    #[command(after_help = "Example:\n  xchat preview 'sed -i s/colour/color/ *.md'")]
+    Preview {
+        /// Print the report as JSON
+        #[arg(long)]
+        json: bool,
+        /// The command, in quotes; `-` reads it from stdin
+        #[arg(required = true)]
+        command: Vec<String>,
+    },
+    /// Take back the latest change to files that was made from this folder
+    #[command(after_help = "Examples:\n  xchat undo\n  xchat undo --list")]
+    Undo {
+        /// List the changes that can be taken back
+        #[arg(long, conflicts_with = "id")]
+        list: bool,
+        /// Take back this one from the list instead
+        id: Option<String>,
+    },
     /// Ask one question; piped input is attached
     #[command(after_help = "Example:\n  git diff | xchat ask write a commit message")]
     Ask {
@@ -201,6 +220,11 @@ pub enum Hook {
     Explain {
         shell: Dialect,
     },
+    Save {
+        shell: Dialect,
+    },
+    Seal,
+    Overlay,
     Sync,
     End,
 }

@@ -10,10 +10,11 @@ use crate::error::{Error, Result};
 use crate::syntax::Dialect;
 use crate::text::{self, lists};
 
-const TAKE_WORDS: [&str; 7] = ["cmd", "ask", "context", "explain", "analyze", "check", "run"];
+const TAKE_WORDS: [&str; 8] =
+    ["cmd", "ask", "context", "explain", "analyze", "check", "preview", "run"];
 
 /// Names that are kept for subcommands. Were they questions now, they could not change later.
-const RESERVED: [&str; 5] = ["preview", "undo", "session", "setup", "doctor"];
+const RESERVED: [&str; 3] = ["session", "setup", "doctor"];
 
 /// `arguments` excludes the program's name.
 pub fn arrange(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
@@ -43,8 +44,10 @@ pub fn arrange(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
     let start = (at + usize::from(is_marked)).min(texts.len());
     let mut words: Vec<&str> = texts[start..].iter().map(|text| &**text).collect();
     // In `check ls --json` the command is one word, while in `check ls -t x` it is all three.
-    let is_one_command =
-        || subcommand == Some("check") && has_only_our_long_options(&words[1..], &definition);
+    let is_one_command = || {
+        matches!(subcommand, Some("check" | "preview"))
+            && has_only_our_long_options(&words[1..], &definition)
+    };
     if !is_marked
         && words
             .first()

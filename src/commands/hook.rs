@@ -4,10 +4,10 @@ use std::{env, io};
 
 use super::app::App;
 use super::offer::{Decision, Destination, Settled, revision};
-use super::{analyze, cmd, explain, fix};
-
+use super::{analyze, cmd, explain, fix, undo};
 use crate::cli::{Hook, Options};
 use crate::config::{Config, Overrides, ShellSettings, Untrusted, variable};
+use crate::effects::overlay;
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::interrupt;
@@ -45,6 +45,9 @@ pub fn run(hook: Hook, ui: &Ui) -> Result<u8> {
         Hook::Record { runtime_dir, terminal } => {
             recorder::run(io::stdin(), &runtime_dir, terminal)
         }
+        Hook::Save { shell } => undo::save_before(shell, ui),
+        Hook::Seal => undo::seal_after(ui),
+        Hook::Overlay => ui.print(&overlay::serve(io::stdin())?)?,
         Hook::Sync => with_privacy(|privacy| {
             LiveShell::hooked().map(|shell| {
                 remember_proposal(&shell, privacy);
@@ -180,10 +183,13 @@ fn replace_line(line: &str, dialect: Dialect, ui: &Ui) -> Result<String> {
         )
     };
     let Settled::ForLine(command) = settled else { return Ok(String::new()) };
+    // A line that was private stays so.
+    let command = if line.starts_with(' ') { format!(" {command}") } else { command };
     if let Some(shell) = shell {
         shell.set_proposal(command.trim());
+        undo::guard(&shell, &command, dialect)
+            .unwrap_or_else(|error| ui.warn(&format!("there will be no undo: {error}")));
         request.filter(|_| !line.starts_with(' ')).inspect(|request| shell.set_request(request));
     }
-    // A line that was private stays so.
-    Ok(if line.starts_with(' ') { format!(" {command}") } else { command })
+    Ok(command)
 }

@@ -15,10 +15,12 @@ mod last;
 mod notebook;
 mod offer;
 mod offline;
+mod preview;
 mod providers;
 mod repl;
 mod run;
 mod trust;
+mod undo;
 mod wizard;
 
 use std::ffi::OsString;
@@ -67,6 +69,8 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
             explain::run(&options, &examined, &command, ui)
         }
         Some(Command::Check { examined, command }) => check::run(&options, &examined, &command, ui),
+        Some(Command::Preview { json, command }) => preview::run(&options, &command, json, ui),
+        Some(Command::Undo { list, id }) => undo::run(&options, id.as_deref(), list, ui),
         Some(Command::Analyze { analyzed, question }) => {
             analyze::run(&options, &analyzed, &question.join(" "), ui)
         }

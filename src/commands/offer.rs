@@ -3,8 +3,9 @@
 use super::app::App;
 use crate::advice::Proposal;
 use crate::agent::{
-    Conversation, Frontend, Gate, Origin, Question, Subject, Verdict, surroundings,
+    self, Conversation, Frontend, Gate, Origin, Question, Subject, Verdict, surroundings,
 };
+use crate::effects::Foresight;
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::inspect::Inspector;
@@ -53,13 +54,21 @@ pub struct Offers<'a> {
     app: &'a App<'a>,
     shell: RunningShell,
     pub inspector: Inspector,
+    foresight: Foresight,
     pub typed: TypedSecrets,
 }
 
 impl<'a> Offers<'a> {
     pub fn new(app: &'a App<'a>, shell: RunningShell) -> Self {
         let inspector = Inspector::new(&shell, shell.dialect);
-        Self { app, shell, inspector, typed: TypedSecrets::default() }
+        let folder = paths::working_dir().unwrap_or_default();
+        let foresight = agent::foresight(
+            &folder,
+            (&shell.path, shell.dialect),
+            &app.config.settings,
+            &app.secrets,
+        );
+        Self { app, shell, inspector, foresight, typed: TypedSecrets::default() }
     }
 
     fn gate(&self) -> Result<Gate<'_>> {
@@ -67,6 +76,7 @@ impl<'a> Offers<'a> {
             safety: &self.app.config.settings.safety,
             surroundings: surroundings(&paths::working_dir()?),
             inspector: Some(&self.inspector),
+            foresight: Some(&self.foresight),
             assumes_yes: self.app.options.yes,
             frontend: self.app.ui,
         })
@@ -109,7 +119,9 @@ impl<'a> Offers<'a> {
         if to == Destination::Line && dialect != Dialect::Fish {
             command = without_history_expansion(&command);
         }
-        Ok(match self.gate()?.command(&mut command, dialect, origin, explanation.as_deref()) {
+        let verdict = self.gate()?.command(&mut command, dialect, origin, explanation.as_deref());
+        self.record_previews(conversation)?;
+        Ok(match verdict {
             Ok(Verdict::Allowed) if to == Destination::Line => {
                 Decision::Settled(Settled::ForLine(command))
             }
@@ -121,11 +133,30 @@ impl<'a> Offers<'a> {
         })
     }
 
+    fn record_previews(&self, conversation: &mut Conversation<'_>) -> Result<()> {
+        let previews = self.foresight.take_accounts().into_iter();
+        let previews: Vec<_> =
+            previews.map(|(line, account)| (line, self.typed.conceal(&account))).collect();
+        if previews.is_empty() {
+            return Ok(());
+        }
+        conversation.add_previews(previews, self.shell.dialect);
+        let saved = conversation.save(self.app.ui);
+        conversation.transcript.unlock();
+        saved
+    }
+
     fn print(&self, command: &str, conversation: &mut Conversation<'_>) -> Result<Settled> {
         let (rating, ui) = (self.rate(command, conversation)?, self.app.ui);
         if rating.level == Level::Danger {
             let subject = Subject::Command(command);
-            ui.announce(&Question { subject, rating: &rating, explanation: None, findings: None });
+            ui.announce(&Question {
+                subject,
+                rating: &rating,
+                explanation: None,
+                findings: None,
+                outlook: None,
+            });
         }
         ui.show_problems(&self.inspector.check(command, ui)?);
         ui.print_command(command).map(|()| Settled::Printed)
@@ -140,7 +171,12 @@ impl<'a> Offers<'a> {
         let script = Script::parse(line, shell.dialect);
         // A job that outlives the command would lose its terminal, or its pipes, when we exit.
         let leaves_a_job = script.has_background_job && !script.calls("wait");
-        let ran = attached::run(command, app.config.settings.shell.capture && !leaves_a_job)?;
+        let label = conversation.undo_label(&self.typed.conceal(line), shell.dialect);
+        let saved = self.foresight.protect(line, &label, !app.options.yes, app.ui)?;
+        let ran = attached::run(command, app.config.settings.shell.capture && !leaves_a_job);
+        // A job is still at work, so how it leaves the files is not known.
+        agent::seal(saved.filter(|_| !leaves_a_job), app.ui);
+        let ran = ran?;
 
         let readable = |output: HeadAndTail| {
             process::readable(output, &app.secrets.masker)

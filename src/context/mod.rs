@@ -87,7 +87,8 @@ fn preface_of(element: &Element) -> Option<String> {
             "commands that work here and may be of use; braces mark what to fill in",
             &element.text,
         )),
-        ContextKind::Outcome => Some(format!("({})", element.text)),
+        ContextKind::Outcome | ContextKind::Undo => Some(format!("({})", element.text)),
+        ContextKind::Preview => None,
         ContextKind::Environment | ContextKind::Instructions => None,
     }
 }

@@ -1,5 +1,6 @@
 //! Starting commands and collecting what they print. The user's terminal is left to the UI.
 
+pub mod git;
 pub mod procfs;
 pub mod sandbox;
 pub mod unattended;

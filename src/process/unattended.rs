@@ -3,9 +3,11 @@
 //! However the run ends, everything in the command's session ends with it.
 
 use std::fs::File;
+use std::io::{self, Read, Seek};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -15,7 +17,7 @@ use nix::unistd::{Pid, getsid, setsid};
 use super::{
     CHUNK, KEPT_EACH_END, cannot_start, exit_code, pid_of, procfs, read_ready, readable_fds,
 };
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::interrupt::TICK;
 use crate::text::clip::HeadAndTail;
@@ -54,7 +56,7 @@ impl Drop for Session {
 }
 
 pub fn run(command: Command, limit: Duration, observer: &dyn Observer) -> Result<Finished> {
-    run_with(command, Stdio::null(), limit, observer)
+    run_with(command, Stdio::null(), Stdio::piped(), limit, observer)
 }
 
 /// As [`run`], with `input` in a nameless file, where other users cannot see it as they do arguments.
@@ -64,19 +66,41 @@ pub fn run_on(
     limit: Duration,
     observer: &dyn Observer,
 ) -> Result<Finished> {
-    let file =
-        tempfile::tempfile().and_then(|file| file.write_all_at(input.as_bytes(), 0).map(|()| file));
-    let file = file.map_err(|error| cannot_start(&command, &error))?;
-    run_with(command, file.into(), limit, observer)
+    let file = nameless(input.as_bytes()).map_err(|error| cannot_start(&command, &error))?;
+    run_with(command, file.into(), Stdio::piped(), limit, observer)
+}
+
+/// As [`run_on`], for a helper program whose output is needed whole, and so is returned apart.
+pub fn exchange(
+    command: Command,
+    input: &[u8],
+    limit: Duration,
+    observer: &dyn Observer,
+) -> Result<(Finished, Vec<u8>)> {
+    let files = || -> io::Result<_> {
+        let output = nameless(b"")?;
+        Ok((nameless(input)?, output.try_clone()?, output))
+    };
+    let (stdin, stdout, mut output) = files().map_err(|error| cannot_start(&command, &error))?;
+    let finished = run_with(command, stdin.into(), stdout.into(), limit, observer)?;
+    let mut bytes = Vec::new();
+    let read = output.rewind().and_then(|()| output.read_to_end(&mut bytes));
+    read.map_err(|error| Error::io("read", Path::new("a temporary file"), &error))?;
+    Ok((finished, bytes))
+}
+
+fn nameless(content: &[u8]) -> io::Result<File> {
+    tempfile::tempfile().and_then(|file| file.write_all_at(content, 0).map(|()| file))
 }
 
 fn run_with(
     mut command: Command,
     stdin: Stdio,
+    stdout: Stdio,
     limit: Duration,
     observer: &dyn Observer,
 ) -> Result<Finished> {
-    command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.stdin(stdin).stdout(stdout).stderr(Stdio::piped());
     // In a session of its own it cannot read the user's terminal or write to it.
     // SAFETY: `setsid` is async-signal-safe, and the closure touches nothing else.
     unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };

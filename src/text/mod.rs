@@ -74,6 +74,20 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// "12 bytes", "3.4 KB", "1.2 GB".
+pub fn size(bytes: u64) -> String {
+    if bytes < 1000 {
+        return count(bytes as usize, "byte");
+    }
+    let (mut value, mut unit) = (bytes as f64 / 1000.0, "KB");
+    for larger in ["MB", "GB", "TB"] {
+        if value >= 999.5 {
+            (value, unit) = (value / 1000.0, larger);
+        }
+    }
+    format!("{value:.*} {unit}", usize::from(value < 9.95))
+}
+
 /// Whether a character belongs to Chinese, Japanese or Korean writing.
 pub fn is_cjk(c: char) -> bool {
     matches!(c, '\u{2e80}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{ff00}'..='\u{ffef}')

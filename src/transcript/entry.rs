@@ -15,6 +15,10 @@ pub enum ContextKind {
     Attachment,
     /// What became of a proposal that did not run.
     Outcome,
+    /// What a command would do to files.
+    Preview,
+    /// That a command's changes were taken back.
+    Undo,
     /// Excerpts from this machine's manuals, for the message that follows.
     Manual,
     /// Output to be analysed, or its digest, for the message that follows.
@@ -24,11 +28,13 @@ pub enum ContextKind {
 }
 
 impl ContextKind {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 9] = [
         Self::Environment,
         Self::Instructions,
         Self::Attachment,
         Self::Outcome,
+        Self::Preview,
+        Self::Undo,
         Self::Manual,
         Self::Output,
         Self::Examples,
@@ -40,6 +46,8 @@ impl ContextKind {
             Self::Instructions => Some("instructions"),
             Self::Attachment => Some("attachment"),
             Self::Outcome => Some("outcome"),
+            Self::Preview => Some("preview"),
+            Self::Undo => Some("undo"),
             Self::Manual => Some("manual"),
             Self::Output => Some("output"),
             Self::Examples => Some("examples"),

@@ -6,6 +6,7 @@
 pub mod attached;
 mod clipboard;
 mod editor;
+mod effects;
 pub mod input;
 pub mod proxy;
 mod question;

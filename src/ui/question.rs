@@ -1,11 +1,14 @@
 //! The gate's question, and the few others, as they look and are answered on `/dev/tty`.
 
+use std::path::Path;
+
 use super::editor::Editor;
 use super::report::Layout;
 use super::style::{self, Palette, Tone};
 use super::tty::Tty;
 use super::{Ui, clipboard};
 use crate::agent::{Answer, Frontend, Question, Subject};
+use crate::effects::Report;
 use crate::error::Result;
 use crate::inspect::Explanation;
 use crate::risk::{Level, Rating};
@@ -49,6 +52,13 @@ impl Frontend for Ui {
                 + "\n"),
         );
     }
+
+    fn show_preview(&self, report: &Report, folder: &Path) {
+        self.stop_spinner();
+        let Some(tty) = Tty::open() else { return };
+        let layout = Layout { palette: Palette::new(true), columns: tty.columns() };
+        tty.write(&(layout.preview(report, folder) + "\n"));
+    }
 }
 
 impl Ui {
@@ -67,6 +77,7 @@ impl Ui {
             ("e" | "edit", Some(command)) => edit("edit: ", &visible(command))?.map(Answer::Edited),
             ("r" | "revise", _) => edit("what to change: ", "")?.map(Answer::Revise),
             ("x" | "?" | "explain", _) if question.findings.is_some() => Some(Answer::Explain),
+            ("p" | "preview", Some(_)) => Some(Answer::Preview),
             ("c" | "copy", Some(command)) => {
                 tty.write(&format!("{}\n", clipboard::copy(command, tty)));
                 Some(Answer::Copied)
@@ -117,8 +128,8 @@ impl Ui {
 fn prompt(question: &Question<'_>, palette: Palette, columns: usize) -> String {
     let others = match question.subject {
         Subject::FileChange { .. } => "r revise",
-        _ if question.findings.is_some() => "e edit, r revise, x explain, c copy",
-        _ => "e edit, r revise, c copy",
+        _ if question.findings.is_some() => "e edit, r revise, x explain, p preview, c copy",
+        _ => "e edit, r revise, p preview, c copy",
     };
     let verb = match question.subject {
         Subject::Command(_) => "Run it",
@@ -135,7 +146,10 @@ fn prompt(question: &Question<'_>, palette: Palette, columns: usize) -> String {
 
 fn render(question: &Question<'_>, palette: Palette, columns: usize) -> String {
     let findings = question.findings.map(|findings| Layout { palette, columns }.findings(findings));
-    render_subject(question, palette, columns) + &findings.unwrap_or_default()
+    let outlook = question.outlook.map(|outlook| Layout { palette, columns }.outlook(outlook));
+    render_subject(question, palette, columns)
+        + &findings.unwrap_or_default()
+        + &outlook.unwrap_or_default()
 }
 
 fn render_subject(question: &Question<'_>, palette: Palette, columns: usize) -> String {

@@ -46,7 +46,7 @@ impl Ui {
 
 impl Layout {
     /// A sentence that hangs below its bullet.
-    fn bulleted(self, tone: Tone, bullet: &str, text: &str) -> String {
+    pub(super) fn bulleted(self, tone: Tone, bullet: &str, text: &str) -> String {
         let (text, indent) = (one_line(text), " ".repeat(style::width(bullet)));
         let rows = style::wrap(&text, self.columns.saturating_sub(indent.len() + 1).max(8));
         let bullets = [bullet].into_iter().chain(std::iter::repeat(indent.as_str()));

@@ -1,6 +1,7 @@
 pub mod server;
 pub mod shell;
 pub mod terminal;
+pub mod tree;
 pub mod world;
 
 use std::collections::BTreeSet;

@@ -1,0 +1,86 @@
+//! Joining preview and undo to a conversation: its settings, its privacy and its transcript.
+
+use std::path::Path;
+
+use super::{Agent, Conversation};
+use crate::config::Settings;
+use crate::effects::undo::Record;
+use crate::effects::{Foresight, Setting};
+use crate::error::Result;
+use crate::event::Observer;
+use crate::shell::handover::Privacy;
+use crate::syntax::Dialect;
+use crate::tools::{Action, Secrets};
+use crate::transcript::entry::{self, ContextKind};
+
+pub fn foresight(
+    folder: &Path,
+    (shell, dialect): (&Path, Dialect),
+    settings: &Settings,
+    secrets: &Secrets,
+) -> Foresight {
+    Foresight::new(Setting {
+        folder: folder.canonicalize().unwrap_or_else(|_| folder.to_owned()),
+        shell: shell.to_owned(),
+        dialect,
+        masker: secrets.masker.clone(),
+        key_variables: secrets.variables.clone(),
+        deny: settings.safety.deny.clone(),
+    })
+}
+
+/// What the undo store calls a command.
+pub fn undo_label(line: &str, dialect: Dialect, privacy: &Privacy<'_>) -> String {
+    match privacy.is_private(line, dialect) {
+        true => "(a private command)".to_owned(),
+        false => privacy.masker.mask(line).into_owned(),
+    }
+}
+
+/// Closes the record of a command that has ended.
+pub fn seal(record: Option<Record>, observer: &dyn Observer) {
+    if let Some(Err(error)) = record.map(Record::seal) {
+        observer.warn(&format!("undo will restore what was lost, but remove nothing: {error}"));
+    }
+}
+
+impl Agent<'_> {
+    /// Saves what a call of `tool` is about to lose.
+    pub(super) fn protect(
+        &self,
+        action: &Action,
+        tool: &str,
+        foresight: &Foresight,
+    ) -> Result<Option<Record>> {
+        let label = |line: &str| self.conversation.undo_label(line, Dialect::Bash);
+        match action {
+            Action::Run { line, .. } => {
+                foresight.protect(line, &label(line), !self.assumes_yes, self.frontend)
+            }
+            Action::Change(change) => {
+                let label = label(&format!("{tool} {}", change.name));
+                Foresight::protect_file(&change.path, &label, !self.assumes_yes, self.frontend)
+            }
+            _ => Ok(None),
+        }
+    }
+}
+
+impl Conversation<'_> {
+    pub fn undo_label(&self, line: &str, dialect: Dialect) -> String {
+        undo_label(
+            line,
+            dialect,
+            &Privacy { settings: &self.settings.shell, masker: &self.secrets.masker },
+        )
+    }
+
+    /// Adds the accounts of previews, each with its command. They go with the next save.
+    pub fn add_previews(&mut self, previews: Vec<(String, String)>, dialect: Dialect) {
+        let privacy = Privacy { settings: &self.settings.shell, masker: &self.secrets.masker };
+        for (_, account) in previews.iter().filter(|(line, _)| !privacy.is_private(line, dialect)) {
+            self.transcript
+                .append(entry::context(ContextKind::Preview, &privacy.masker.mask(account)));
+        }
+    }
+}

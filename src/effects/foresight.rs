@@ -1,0 +1,303 @@
+//! What the gate says of a command's files, and saving them once it may run.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use sha2::{Digest, Sha256};
+
+use super::preview::{self, Budget};
+use super::undo::{Habits, Plan, Record};
+use super::{Change, Gap, Kind, Report, Setting, files, programs};
+use crate::error::{Error, Result};
+use crate::event::Observer;
+use crate::shell::{Definition, Definitions};
+use crate::syntax::Script;
+use crate::{fs, paths};
+
+/// After this long at the question, the files may no longer be those that were previewed.
+const FRESH_FOR: Duration = Duration::from_millis(500);
+const REMEMBERED_PREVIEWS: usize = 50;
+const NOTED_CHANGES: usize = 50;
+
+/// What is shown with the question.
+pub struct Outlook {
+    pub summary: Option<String>,
+    /// Why the summary may not be the whole truth.
+    pub caveat: Option<String>,
+    pub undo: Option<Promise>,
+}
+
+pub enum Promise {
+    Whole,
+    /// With what is not covered.
+    Partial(String),
+    /// With the words that say so, and why.
+    None(String),
+}
+
+struct Seen {
+    line: String,
+    report: Rc<Report>,
+    /// Until when it is better used than made again.
+    good_until: Instant,
+}
+
+pub struct Foresight {
+    setting: Setting,
+    seen: RefCell<Option<Seen>>,
+    /// Each command that was previewed, and the account of it for the transcript.
+    accounts: RefCell<Vec<(String, String)>>,
+}
+
+impl Foresight {
+    pub fn new(setting: Setting) -> Self {
+        Self { setting, seen: RefCell::default(), accounts: RefCell::default() }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.setting.folder
+    }
+
+    fn script(&self, line: &str) -> Script {
+        Script::parse(line, self.setting.dialect)
+    }
+
+    /// Whether its files are saved before it runs.
+    pub fn covers(&self, line: &str) -> bool {
+        let script = self.script(line);
+        !programs::shreds(&script)
+            && (programs::works_on_files(&script) || previewed().contains(&self.fingerprint(line)))
+    }
+
+    /// The preview that the user asked for, which also earns the command an undo.
+    pub fn preview(&self, line: &str, observer: &dyn Observer) -> Result<Rc<Report>> {
+        let report = self.look(line, Budget::FULL, observer)?;
+        self.set_previewed(line, true);
+        Ok(report)
+    }
+
+    fn look(&self, line: &str, budget: Budget, observer: &dyn Observer) -> Result<Rc<Report>> {
+        observer.waiting("previewing");
+        let started = Instant::now();
+        let report = Rc::new(preview::full(line, &self.setting, budget, observer)?);
+        let good_until = Instant::now() + FRESH_FOR.max(started.elapsed() * 3);
+        self.seen.replace(Some(Seen { line: line.to_owned(), report: report.clone(), good_until }));
+        let mut accounts = self.accounts.borrow_mut();
+        accounts.retain(|(earlier, _)| earlier != line);
+        accounts.push((line.to_owned(), self.account(line, &report)));
+        Ok(report)
+    }
+
+    fn seen(&self, line: &str, must_be_fresh: bool) -> Option<Rc<Report>> {
+        let seen = self.seen.borrow();
+        let seen = seen.as_ref().filter(|seen| seen.line == line)?;
+        (!must_be_fresh || Instant::now() < seen.good_until).then(|| seen.report.clone())
+    }
+
+    pub fn outlook(&self, line: &str, observer: &dyn Observer) -> Result<Outlook> {
+        let script = self.script(line);
+        let report = match self.seen(line, false) {
+            None if programs::works_on_files(&script) => {
+                Some(self.look(line, Budget::GLANCE, observer)?)
+            }
+            seen => seen,
+        };
+        let Some(report) = report else {
+            let undo = match programs::beyond_files(&script).next() {
+                _ if programs::shreds(&script) => self.promise(&script, &Report::default()),
+                _ if self.covers(line) => {
+                    Some(Promise::Partial("what its preview did not show".into()))
+                }
+                Some(gap) => {
+                    Some(Promise::None(format!("no, since {}", gap.describe(self.folder()))))
+                }
+                None => Some(Promise::None("not without a preview".into())),
+            };
+            return Ok(Outlook { summary: None, caveat: None, undo });
+        };
+        let caveat = report.main_gap().map(|gap| {
+            let label = if report.is_estimate() { "an estimate" } else { "incomplete" };
+            format!("{label}: {}", gap.describe(self.folder()))
+        });
+        Ok(Outlook {
+            summary: Some(report.summary()),
+            caveat,
+            undo: self.promise(&script, &report),
+        })
+    }
+
+    /// `None` where there is nothing to take back.
+    fn promise(&self, script: &Script, report: &Report) -> Option<Promise> {
+        if programs::shreds(script) {
+            return Some(Promise::None("no, since no copy is kept of what is shredded".into()));
+        }
+        let uncovered = uncovered(script, report, self.folder());
+        match (Plan::new(report, self.habits(script)), uncovered) {
+            (Err(obstacle), _) => Some(Promise::None(format!("no, {}", obstacle.message))),
+            (Ok(_), None) if report.changes.is_empty() => None,
+            (Ok(_), Some(what)) if report.changes.is_empty() => {
+                Some(Promise::None(format!("no, it cannot cover {what}")))
+            }
+            (Ok(_), Some(what)) => Some(Promise::Partial(what)),
+            (Ok(_), None) => Some(Promise::Whole),
+        }
+    }
+
+    /// In the user's own shell, `rm` may be something that writes over a file first.
+    fn habits(&self, script: &Script) -> Habits {
+        let definitions = Definitions::load(self.setting.dialect);
+        let is_itself = |name: &str| match definitions.get(name) {
+            Some(Definition::Alias(value)) => value.split(' ').next() == Some(name),
+            Some(Definition::Function) => crate::text::lists("cd ls grep", name),
+            None => true,
+        };
+        let calls = || script.invocations.iter();
+        let only_unlinks =
+            programs::only_unlinks(script) && calls().all(|call| is_itself(call.program()));
+        let deletes = calls().any(|call| {
+            programs::writes(call) && !crate::text::lists("mv mkdir rmdir", call.program())
+        });
+        match (only_unlinks, deletes) {
+            (false, _) => Habits::MayWrite,
+            (true, true) => Habits::OnlyUnlinks,
+            (true, false) => Habits::OnlyRenames,
+        }
+    }
+
+    /// Saves what `line` will lose. `label` names it in the store, and holds no secret.
+    /// Unless it `is_certain` that `line` is what will run, everything is copied.
+    pub fn save(
+        &self,
+        line: &str,
+        label: &str,
+        is_certain: bool,
+        observer: &dyn Observer,
+    ) -> Result<Option<Record>> {
+        if !self.covers(line) {
+            return Ok(None);
+        }
+        let script = self.script(line);
+        observer.waiting("saving for undo");
+        let make = |budget| preview::changes(line, &self.setting, budget, observer).map(Rc::new);
+        let mut report = self.seen(line, true).map_or_else(|| make(Budget::GLANCE), Ok)?;
+        let was_hurried =
+            report.gaps.iter().any(|gap| matches!(gap, Gap::OutOfTime | Gap::NotRun(_)));
+        if was_hurried && report.gaps.iter().any(|gap| matches!(gap, Gap::Unknown(_))) {
+            report = make(Budget::FULL)?;
+        }
+        self.set_previewed(line, false);
+        if report.changes.is_empty() {
+            return Ok(None);
+        }
+        let habits = if is_certain { self.habits(&script) } else { Habits::MayWrite };
+        let uncovered = uncovered(&script, &report, self.folder());
+        Plan::new(&report, habits)?.save(label, uncovered, observer).map(Some)
+    }
+
+    /// As [`Foresight::save`], for a command that is about to run. If the gate `has_promised` an
+    /// undo that now fails, the user agreed to something else, so that is an error.
+    pub fn protect(
+        &self,
+        line: &str,
+        label: &str,
+        has_promised: bool,
+        observer: &dyn Observer,
+    ) -> Result<Option<Record>> {
+        let shown = self.seen(line, false).filter(|_| has_promised);
+        let promise = shown.and_then(|report| self.promise(&self.script(line), &report));
+        let saved = self.save(line, label, true, observer);
+        observer.waiting_is_over();
+        match (saved, promise) {
+            (Err(error), Some(Promise::None(_))) if !error.ends_the_run() => Ok(None),
+            (Err(error), promise) => do_without(error, promise.is_some(), observer),
+            (saved, _) => saved,
+        }
+    }
+
+    /// The same for a file that is about to be written whole, and the folders that it needs.
+    pub fn protect_file(
+        path: &Path,
+        label: &str,
+        has_promised: bool,
+        observer: &dyn Observer,
+    ) -> Result<Option<Record>> {
+        let folders = path.ancestors().skip(1).take_while(|dir| !dir.exists());
+        let folders = folders
+            .map(|dir| Change { is_dir: true, ..Change::estimated(dir.to_owned(), Kind::Created) });
+        let lost = path.metadata().ok().map(|found| found.len());
+        let kind = if lost.is_some() { Kind::Modified } else { Kind::Created };
+        let changes =
+            folders.chain([Change { lost, ..Change::estimated(path.to_owned(), kind) }]).collect();
+        let plan = Plan::new(&Report { changes, ..Report::default() }, Habits::MayWrite);
+        let saved = plan.and_then(|plan| plan.save(label, None, observer));
+        saved.map(Some).or_else(|error| do_without(error, has_promised, observer))
+    }
+
+    /// The previews since the last call, each with its command.
+    pub fn take_accounts(&self) -> Vec<(String, String)> {
+        self.accounts.take()
+    }
+
+    /// Names, and no content.
+    fn account(&self, line: &str, report: &Report) -> String {
+        let (listed, folder) = (report.listed(), self.folder());
+        let gaps = report.gaps.iter().map(|gap| format!("incomplete: {}", gap.describe(folder)));
+        let rows = listed.iter().take(NOTED_CHANGES);
+        let rows = rows.map(|it| format!("{} {}", it.kind.name(), files::shown(&it.path, folder)));
+        let more = listed.len().checked_sub(NOTED_CHANGES).filter(|more| *more > 0);
+        let lines = [format!("`{line}`: {}", report.summary())].into_iter().chain(gaps).chain(rows);
+        lines.chain(more.map(|more| format!("and {more} more"))).collect::<Vec<_>>().join("\n")
+    }
+
+    fn fingerprint(&self, line: &str) -> String {
+        let folder = self.folder().as_os_str().as_encoded_bytes();
+        files::hex(&Sha256::digest([folder, line.trim().as_bytes()].join(&0)))
+    }
+
+    fn set_previewed(&self, line: &str, is_previewed: bool) {
+        let (before, fingerprint) = (previewed(), self.fingerprint(line));
+        let others = before.iter().filter(|known| **known != fingerprint).cloned();
+        let all = is_previewed.then(|| fingerprint.clone()).into_iter().chain(others);
+        let all: Vec<_> = all.take(REMEMBERED_PREVIEWS).collect();
+        if let Some(file) = previewed_file().filter(|_| all != before) {
+            // Without it the gate says that there is no undo, which is then true.
+            let _ = fs::create_private_dirs(file.parent().unwrap_or(&file))
+                .and_then(|()| fs::write_state(&file, all.join("\n").as_bytes()));
+        }
+    }
+}
+
+fn do_without(error: Error, was_promised: bool, observer: &dyn Observer) -> Result<Option<Record>> {
+    if error.ends_the_run() {
+        return Err(error);
+    } else if was_promised {
+        let message =
+            format!("nothing was done, since undo could not be prepared: {}", error.message);
+        return Err(Error::failed(message).hint("Mend that, or pass --yes to go on with no undo."));
+    }
+    observer.warn(&format!("there will be no undo: {}", error.message));
+    Ok(None)
+}
+
+/// What an undo of this report would leave as the command left it.
+fn uncovered(script: &Script, report: &Report, folder: &Path) -> Option<String> {
+    let mut parts: Vec<_> = report.gaps.iter().filter_map(|gap| gap.uncovered(folder)).collect();
+    let holds_store = paths::data_dir().is_ok_and(|dir| dir.starts_with(folder));
+    if holds_store && script.calls("find") {
+        parts.push("what find does to the undo store, which is below this folder".into());
+    }
+    parts.dedup();
+    (!parts.is_empty()).then(|| parts.join(", or "))
+}
+
+fn previewed_file() -> Option<PathBuf> {
+    Some(paths::cache_dir().ok()?.join("previewed"))
+}
+
+/// The fingerprints of the commands that were previewed and have not run since.
+fn previewed() -> Vec<String> {
+    let text = previewed_file().and_then(|file| std::fs::read_to_string(file).ok());
+    text.unwrap_or_default().lines().map(String::from).collect()
+}

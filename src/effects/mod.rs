@@ -1,0 +1,40 @@
+//! What a command will do to files, found before it runs, and taking that back afterwards.
+//!
+//! A report is complete only if the command ran to a good end over an overlay and reached for
+//! nothing outside it. Anything less carries a [`Gap`] that says why.
+
+mod estimate;
+mod files;
+mod foresight;
+mod in_git;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+pub mod overlay;
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[path = "no_overlay.rs"]
+pub mod overlay;
+mod preview;
+mod programs;
+mod report;
+pub mod undo;
+
+use std::path::PathBuf;
+
+pub use files::{relative, shown};
+pub use foresight::{Foresight, Outlook, Promise};
+pub use report::{Change, Gap, Kind, Report};
+
+use crate::syntax::Dialect;
+use crate::text::secrets::Masker;
+
+/// Where and how a command would run.
+pub struct Setting {
+    /// With no symlink in it.
+    pub folder: PathBuf,
+    pub shell: PathBuf,
+    pub dialect: Dialect,
+    pub masker: Masker,
+    /// The variables to keep from the command.
+    pub key_variables: Vec<String>,
+    /// Patterns of commands that never run, not even over an overlay.
+    pub deny: Vec<String>,
+}

@@ -1,0 +1,84 @@
+//! One report out of the overlay, the estimate and git.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use super::{Change, Gap, Report, Setting, estimate, in_git, overlay, programs};
+use crate::error::Result;
+use crate::event::Observer;
+use crate::paths;
+use crate::process::git::Repository;
+use crate::risk::{self, Surroundings};
+use crate::syntax::{Script, pattern};
+
+#[derive(Clone, Copy)]
+pub struct Budget {
+    overlay: Duration,
+    /// For the estimate, and for git.
+    looking: Duration,
+}
+
+impl Budget {
+    /// For a preview that nobody asked for.
+    pub const GLANCE: Self =
+        Self { overlay: Duration::from_millis(700), looking: Duration::from_millis(300) };
+    pub const FULL: Self =
+        Self { overlay: Duration::from_secs(10), looking: Duration::from_secs(5) };
+}
+
+pub fn changes(
+    line: &str,
+    setting: &Setting,
+    budget: Budget,
+    observer: &dyn Observer,
+) -> Result<Report> {
+    let script = Script::parse(line, setting.dialect);
+    let at = Surroundings { working_dir: setting.folder.clone(), home: paths::home().ok() };
+    let mut report = if pattern::first_match(&setting.deny, line, setting.dialect).is_some() {
+        Report::not_run("it matches [safety] deny")
+    } else if risk::rate(line, setting.dialect, &[], &at).is_catastrophic {
+        Report::not_run("it is too destructive even for a preview")
+    } else {
+        // git writes at the top of its repository, wherever it is called.
+        let repository = Repository::around(&setting.folder).filter(|_| script.calls("git"));
+        let root = repository.map_or(setting.folder.clone(), |repository| repository.top);
+        overlay::run(line, &root, setting, budget.overlay, observer)?
+    };
+    programs::beyond_files(&script).for_each(|gap| report.add_gap(gap));
+    // A command that fails by itself would fail for real, too.
+    if report.gaps.iter().any(|gap| !matches!(gap, Gap::Failed { .. })) {
+        let deadline = Instant::now() + budget.looking;
+        merge(&mut report, estimate::changes(&script, setting, deadline, observer)?);
+    }
+    report.changes.sort_by(|one, other| one.path.cmp(&other.path));
+    for detail in report.changes.iter_mut().filter_map(|change| change.detail.as_mut()) {
+        *detail = setting.masker.mask(detail).into_owned();
+    }
+    Ok(report)
+}
+
+/// As [`changes`], with what git could bring back.
+pub fn full(
+    line: &str,
+    setting: &Setting,
+    budget: Budget,
+    observer: &dyn Observer,
+) -> Result<Report> {
+    let mut report = changes(line, setting, budget, observer)?;
+    report.not_in_git = in_git::count_missing(&report, Instant::now() + budget.looking, observer)?;
+    Ok(report)
+}
+
+fn merge(report: &mut Report, estimate: Report) {
+    let was_stopped =
+        report.gaps.iter().any(|gap| gap.is_a_limit() || matches!(gap, Gap::NotRun(_)));
+    if was_stopped && estimate.is_complete() {
+        // Half of a move would look like a deletion.
+        report.changes.clear();
+    }
+    let seen: HashSet<_> = report.changes.iter().flat_map(Change::paths).collect();
+    let is_unseen = |change: &Change| !change.paths().any(|path| seen.contains(path));
+    let unseen: Vec<_> = estimate.changes.into_iter().filter(is_unseen).collect();
+    report.changes.extend(unseen);
+    estimate.gaps.into_iter().for_each(|gap| report.add_gap(gap));
+}

@@ -1,0 +1,258 @@
+//! What a command would do to files, and how much of that is known.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::files::{any_path, shown};
+use crate::text::{count, size};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    Created,
+    Modified,
+    Deleted,
+    Renamed(#[serde(with = "any_path")] PathBuf),
+    /// Its permissions or its owner.
+    Mode,
+    /// It was touched, or rewritten as it was.
+    Times,
+}
+
+impl Kind {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Created => "created",
+            Self::Modified => "modified",
+            Self::Deleted => "deleted",
+            Self::Renamed(_) => "renamed",
+            Self::Mode => "mode",
+            Self::Times => "touched",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Change {
+    /// Absolute, with no symlink above its last part.
+    #[serde(with = "any_path")]
+    pub path: PathBuf,
+    pub kind: Kind,
+    pub is_dir: bool,
+    /// The size of the file at this path, if its content goes.
+    pub lost: Option<u64>,
+    /// Its size afterwards, where that is known.
+    pub size: Option<u64>,
+    /// A diff for a modified text, or the old and the new mode.
+    pub detail: Option<String>,
+    pub is_estimate: bool,
+}
+
+impl Change {
+    pub fn estimated(path: PathBuf, kind: Kind) -> Self {
+        Self { path, kind, is_dir: false, lost: None, size: None, detail: None, is_estimate: true }
+    }
+
+    pub fn source(&self) -> Option<&Path> {
+        if let Kind::Renamed(from) = &self.kind { Some(from) } else { None }
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        [self.path.as_path()].into_iter().chain(self.source())
+    }
+}
+
+/// Why a report may not be the whole truth.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Gap {
+    /// The command was not tried, for this reason.
+    NotRun(String),
+    Failed {
+        status: i32,
+        said: String,
+    },
+    OutOfTime,
+    OutOfSpace,
+    OutOfMemory,
+    WritesOutside(#[serde(with = "any_path")] PathBuf),
+    Socket(#[serde(with = "any_path")] PathBuf),
+    Fifo(#[serde(with = "any_path")] PathBuf),
+    /// An ordinary user's overlay cannot copy this.
+    Foreign(#[serde(with = "any_path")] PathBuf),
+    LinkedOutside(#[serde(with = "any_path")] PathBuf),
+    Unreadable(#[serde(with = "any_path")] PathBuf),
+    Network,
+    Database,
+    Processes,
+    Privileges,
+    Input,
+    /// The estimate cannot tell what this part of the command changes.
+    Unknown(String),
+}
+
+impl Gap {
+    /// Whether the command was stopped half way.
+    pub fn is_a_limit(&self) -> bool {
+        matches!(self, Self::OutOfTime | Self::OutOfSpace | Self::OutOfMemory)
+    }
+
+    /// What undo cannot take back because of it. The estimate makes up for the other gaps, or
+    /// else adds one of its own.
+    pub fn uncovered(&self, folder: &Path) -> Option<String> {
+        Some(match self {
+            Self::Network => "the network".into(),
+            Self::Database => "databases".into(),
+            Self::Processes | Self::Socket(_) | Self::Fifo(_) => "other processes".into(),
+            Self::Privileges => "the system".into(),
+            Self::LinkedOutside(path) => format!("the other hard links of {}", shown(path, folder)),
+            Self::Unreadable(path) => shown(path, folder),
+            Self::Unknown(part) => format!("all that `{part}` changes"),
+            _ => return None,
+        })
+    }
+
+    pub fn describe(&self, folder: &Path) -> String {
+        let name = |path| shown(path, folder);
+        match self {
+            Self::NotRun(cause) => format!("it was not tried, since {cause}"),
+            Self::Failed { status, said } if said.is_empty() => {
+                format!("it failed with exit status {status}")
+            }
+            Self::Failed { status, said } => format!("it failed with exit status {status}: {said}"),
+            Self::OutOfTime => "it ran out of time".into(),
+            Self::OutOfSpace => "it needs more disk space than a preview has".into(),
+            Self::OutOfMemory => "it needs more memory or processes than a preview has".into(),
+            Self::WritesOutside(path) => {
+                format!("it writes outside this folder, to {}", name(path))
+            }
+            Self::Socket(path) => format!("it reaches for the socket {}", name(path)),
+            Self::Fifo(path) => format!("it reaches for the FIFO {}", name(path)),
+            Self::Foreign(path) => format!("{} belongs to another user or group", name(path)),
+            Self::LinkedOutside(path) => format!("{} has a hard link elsewhere", name(path)),
+            Self::Unreadable(path) => format!("{} cannot be read", name(path)),
+            Self::Network => "it uses the network".into(),
+            Self::Database => "it works on a database".into(),
+            Self::Processes => "it acts on other processes".into(),
+            Self::Privileges => "it acts on the system, or as another user".into(),
+            Self::Input => "it reads input, and was given none".into(),
+            Self::Unknown(part) => format!("what `{part}` changes is not known"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Report {
+    /// In the order of their paths, with every folder and every touched file.
+    pub changes: Vec<Change>,
+    pub gaps: Vec<Gap>,
+    /// How many of the lost files git could not bring back, if git answered in time.
+    pub not_in_git: Option<usize>,
+}
+
+impl Report {
+    pub fn not_run(cause: impl Into<String>) -> Self {
+        Self { gaps: vec![Gap::NotRun(cause.into())], ..Self::default() }
+    }
+
+    /// A failure is often only the result of another gap.
+    pub fn main_gap(&self) -> Option<&Gap> {
+        self.gaps.iter().min_by_key(|gap| matches!(gap, Gap::Failed { .. }))
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.gaps.is_empty()
+    }
+
+    pub fn is_estimate(&self) -> bool {
+        self.changes.iter().any(|change| change.is_estimate)
+            || self.gaps.iter().any(|gap| matches!(gap, Gap::NotRun(_)))
+    }
+
+    /// A few gaps of each kind say enough.
+    pub fn add_gap(&mut self, gap: Gap) {
+        let is_alike =
+            |known: &&Gap| std::mem::discriminant(*known) == std::mem::discriminant(&gap);
+        if !self.gaps.contains(&gap) && self.gaps.iter().filter(is_alike).count() < 3 {
+            self.gaps.push(gap);
+        }
+    }
+
+    /// One change for each file. A folder that comes or goes counts only if it is empty.
+    pub fn listed(&self) -> Vec<&Change> {
+        let real = || self.changes.iter().filter(|change| change.kind != Kind::Times);
+        let parents: HashSet<_> = real().flat_map(Change::paths).filter_map(Path::parent).collect();
+        let is_implied = |change: &Change| {
+            change.is_dir && change.kind != Kind::Mode && parents.contains(change.path.as_path())
+        };
+        real().filter(|change| !is_implied(change)).collect()
+    }
+
+    /// The listed changes, parted into the user's files and git's records in a repository that stays.
+    pub fn parted(&self) -> (Vec<&Change>, Vec<&Change>) {
+        let is_git_dir = |path: &&Path| path.ends_with(".git");
+        let whole = self.changes.iter().filter(|change| change.kind != Kind::Mode);
+        let whole: HashSet<_> = whole.map(|change| &*change.path).filter(is_git_dir).collect();
+        let is_record = |change: &Change| {
+            let git_dir = change.path.ancestors().skip(1).find(is_git_dir);
+            git_dir.is_some_and(|dir| !whole.contains(dir))
+        };
+        let (own, records): (Vec<_>, _) = self.listed().into_iter().partition(|c| !is_record(c));
+        // Only git's own updates are routine, not someone's `rm -r .git/objects`.
+        match records.iter().filter(|change| change.kind == Kind::Deleted).count() > 3 {
+            true => (self.listed(), Vec::new()),
+            false => (own, records),
+        }
+    }
+
+    /// Such as "deletes 347 files, 1.2 GB, 12 not in git".
+    pub fn summary(&self) -> String {
+        let (own, records) = self.parted();
+        let mut parts = Vec::new();
+        for (verb, kind) in [("deletes", "deleted"), ("modifies", "modified")] {
+            let group = of_kind(&own, kind);
+            parts.extend(part(verb, &group, group.iter().filter_map(|c| c.lost).sum()));
+        }
+        let renamed = of_kind(&own, "renamed");
+        let replaced: Vec<_> = renamed.iter().copied().filter(|c| c.lost.is_some()).collect();
+        parts.extend(part("overwrites", &replaced, replaced.iter().filter_map(|c| c.lost).sum()));
+        let loses = own.iter().any(|change| change.lost.is_some());
+        let in_git = self.not_in_git.filter(|_| loses).map(|missing| match missing {
+            0 => "all in git".to_owned(),
+            _ => format!("{missing} not in git"),
+        });
+        match (parts.as_mut_slice(), in_git) {
+            ([only], Some(in_git)) => *only += &format!(", {in_git}"),
+            (_, in_git) => parts.extend(in_git),
+        }
+        let created = of_kind(&own, "created");
+        parts.extend(part("renames", &renamed, 0));
+        parts.extend(part("creates", &created, created.iter().filter_map(|c| c.size).sum()));
+        parts.extend(part("changes the mode of", &of_kind(&own, "mode"), 0));
+        parts.extend((!records.is_empty()).then(|| "updates git's records".to_owned()));
+        let touched = self.changes.iter().filter(|change| change.kind == Kind::Times).count();
+        match (parts.is_empty(), self.is_complete()) {
+            (false, _) => parts.join("; "),
+            _ if touched > 0 => format!("changes the time of {}", count(touched, "file")),
+            (true, true) => "no changes to files".into(),
+            (true, false) => "what it changes is not known".into(),
+        }
+    }
+}
+
+fn of_kind<'a>(changes: &[&'a Change], name: &str) -> Vec<&'a Change> {
+    changes.iter().copied().filter(|change| change.kind.name() == name).collect()
+}
+
+fn part(verb: &str, changes: &[&Change], bytes: u64) -> Option<String> {
+    let folders = changes.iter().filter(|change| change.is_dir).count();
+    let counts = [(changes.len() - folders, "file"), (folders, "folder")];
+    let counts = counts.iter().filter(|(number, _)| *number > 0);
+    let things =
+        counts.map(|(number, noun)| count(*number, noun)).reduce(|a, b| a + " and " + &b)?;
+    Some(if bytes > 0 {
+        format!("{verb} {things}, {}", size(bytes))
+    } else {
+        format!("{verb} {things}")
+    })
+}

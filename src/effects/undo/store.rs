@@ -1,0 +1,190 @@
+//! The private folder of records, and its limits. `docs/preview-and-undo.md` has the format.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::entry::Entry;
+use crate::effects::files::any_path;
+use crate::error::{Error, Result};
+use crate::fs::{PRIVATE_FILE, Staged, claim_private_dir, create_private_dirs, read_if_present};
+use crate::paths;
+
+const VERSION: u32 = 1;
+pub const MOST_BYTES: u64 = 2_000_000_000;
+pub const KEPT_DAYS: i64 = 7;
+const MOST_RECORDS: usize = 100;
+const HEADER: &str = "record.json";
+const ENTRIES: &str = "entries.json";
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Header {
+    pub version: u32,
+    /// The name of its folder.
+    #[serde(skip)]
+    pub id: String,
+    /// In microseconds since 1970.
+    pub time: i64,
+    /// Where the command was given.
+    #[serde(with = "any_path")]
+    pub folder: PathBuf,
+    pub label: String,
+    pub summary: String,
+    /// What the stored files take.
+    pub bytes: u64,
+    /// What the command may have done that the record does not hold.
+    pub uncovered: Option<String>,
+    /// An undo has begun.
+    pub is_undoing: bool,
+}
+
+impl Header {
+    pub fn timestamp(&self) -> Timestamp {
+        Timestamp::from_microsecond(self.time).unwrap_or_default()
+    }
+}
+
+/// A record that this process alone may work on.
+pub struct Record {
+    pub header: Header,
+    pub(super) entries: Vec<Entry>,
+    dir: PathBuf,
+    _lock: File,
+}
+
+pub fn dir() -> Result<PathBuf> {
+    let dir = paths::data_dir()?.join("undo");
+    crate::fs::resolve(&dir).map_err(|error| Error::io("find", &dir, &error))
+}
+
+/// `None` if another process has it.
+fn lock(dir: &Path) -> io::Result<Option<File>> {
+    let file = File::open(dir)?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Ok(None),
+        // Some network file systems cannot lock a folder, which is no reason to lose the files.
+        _ => Ok(Some(file)),
+    }
+}
+
+fn read_header(dir: &Path) -> Option<Header> {
+    let header: Header =
+        serde_json::from_slice(&read_if_present(&dir.join(HEADER), 1).ok()??).ok()?;
+    let id = dir.file_name()?.to_str()?.to_owned();
+    (header.version == VERSION).then_some(Header { id, ..header })
+}
+
+/// With the header gone first, what a killed process leaves is plainly rubbish.
+fn remove(dir: &Path) -> io::Result<()> {
+    match fs::remove_file(dir.join(HEADER)) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        _ => fs::remove_dir_all(dir),
+    }
+}
+
+/// The records, latest first, once those past the limits are gone. One of another version is left alone.
+pub fn list() -> Result<Vec<Header>> {
+    let store = dir()?;
+    let dirs = fs::read_dir(&store).into_iter().flatten().flatten().map(|entry| entry.path());
+    let (whole, unfinished): (Vec<_>, _) = dirs.partition(|dir| dir.join(HEADER).exists());
+    for dir in unfinished {
+        if let Ok(Some(_lock)) = lock(&dir)
+            && !dir.join(HEADER).exists()
+        {
+            let _ = remove(&dir);
+        }
+    }
+    let mut headers: Vec<_> = whole.iter().filter_map(|dir| read_header(dir)).collect();
+    headers.sort_by_key(|header| std::cmp::Reverse(header.time));
+    let (mut bytes, mut records) = (0_u64, 0);
+    headers.retain(|header| {
+        let age = Timestamp::now().duration_since(header.timestamp());
+        let fits = bytes.saturating_add(header.bytes) <= MOST_BYTES
+            && records < MOST_RECORDS
+            && age <= SignedDuration::from_hours(KEPT_DAYS * 24);
+        let dir = store.join(&header.id);
+        if !fits && let Ok(Some(_lock)) = lock(&dir) {
+            return remove(&dir).is_err();
+        }
+        (bytes, records) = (bytes.saturating_add(header.bytes), records + 1);
+        true
+    });
+    Ok(headers)
+}
+
+impl Record {
+    /// A folder for a new record, which counts for nothing until it is written.
+    pub(super) fn begin(label: &str, summary: &str, uncovered: Option<String>) -> Result<Self> {
+        let (store, folder) = (dir()?, paths::working_dir()?);
+        let begin = || loop {
+            claim_private_dir(&store)?;
+            let id = format!("{:06x}", fastrand::u32(..1 << 24));
+            let dir = store.join(&id);
+            if !dir.exists() {
+                create_private_dirs(&dir)?;
+                if let Some(lock) = lock(&dir)? {
+                    return Ok((id, dir, lock));
+                }
+            }
+        };
+        let (id, dir, _lock) = begin().map_err(|error| Error::io("write to", &store, &error))?;
+        let header = Header {
+            version: VERSION,
+            id,
+            time: Timestamp::now().as_microsecond(),
+            folder,
+            label: crate::text::clip::to_chars(label, 1000).into_owned(),
+            summary: summary.to_owned(),
+            bytes: 0,
+            uncovered,
+            is_undoing: false,
+        };
+        Ok(Self { header, entries: Vec::new(), dir, _lock })
+    }
+
+    pub fn open(id: &str) -> Result<Self> {
+        let dir = dir()?.join(id);
+        let is_an_id = !id.is_empty() && id.chars().all(|c| c.is_ascii_hexdigit());
+        if !is_an_id || !dir.join(HEADER).exists() {
+            return Err(Error::failed(format!("there is no change `{id}` to undo"))
+                .hint("`xchat undo --list` shows those that are kept."));
+        }
+        let _lock =
+            lock(&dir).map_err(|error| Error::io("open", &dir, &error))?.ok_or_else(|| {
+                Error::failed("that command is still running, or is being undone")
+                    .hint("Try again when it has ended.")
+            })?;
+        let entries =
+            || serde_json::from_slice(&read_if_present(&dir.join(ENTRIES), 1000).ok()??).ok();
+        let (header, entries) = read_header(&dir).zip(entries()).ok_or_else(|| {
+            Error::failed(format!("change {id} is damaged, or was saved by a newer xchat"))
+                .hint(format!("Its files are in {}.", dir.display()))
+        })?;
+        Ok(Self { header, entries, dir, _lock })
+    }
+
+    pub(super) fn file(&self, number: usize) -> PathBuf {
+        self.dir.join(number.to_string())
+    }
+
+    pub(super) fn write(&self) -> Result<()> {
+        self.write_part(ENTRIES, &self.entries).and_then(|()| self.write_header())
+    }
+
+    pub(super) fn write_header(&self) -> Result<()> {
+        self.write_part(HEADER, &self.header)
+    }
+
+    fn write_part(&self, name: &str, part: &impl Serialize) -> Result<()> {
+        let path = self.dir.join(name);
+        let write = || Staged::new(&path, &serde_json::to_vec(part)?, PRIVATE_FILE)?.replace();
+        write().map(drop).map_err(|error| Error::io("write", &path, &error))
+    }
+
+    pub(super) fn discard(self) -> Result<()> {
+        remove(&self.dir).map_err(|error| Error::io("remove", &self.dir, &error))
+    }
+}

@@ -1,0 +1,326 @@
+//! `xchat undo`: each path that saves, later changes, kills, and the store. The comparison of many
+//! commands with their undo is in `preview.rs`.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use crate::support::shell::Setup;
+use crate::support::tree::{Desk, FILES, Tree, Who};
+use crate::support::world::{files_below, run, spawn};
+use crate::support::*;
+
+crate::in_each_shell!(a_command_from_ctrl_g_can_be_undone_unless_it_was_edited);
+
+fn a_command_from_ctrl_g_can_be_undone_unless_it_was_edited(setup: Setup) {
+    let world = &setup.world;
+    let command = "rm a.txt; echo new >b.txt; touch c.txt; false";
+    world.write("a.txt", "a");
+    world.write("b.txt", "b");
+    let before = Tree::of(&world.work);
+    world.server.script([command, command, command].map(Reply::command));
+    let shell = setup.start();
+    for space in ["", " "] {
+        shell.request(&format!("{space}tidy up"), command);
+        assert_has(&shell.text(), "preview: deletes 1 file");
+        assert_has(&shell.text(), "undo: yes");
+        // What counts is the file as it is at the Enter.
+        world.write("a.txt", format!("later{space}"));
+        shell.press("\r", "");
+        shell.run(setup.pick(
+            "echo $? >../status",
+            "echo $? >../status",
+            "echo $status >../status",
+        ));
+        assert_eq!((world.read("../status"), world.exists("a.txt")), ("1\n".into(), false));
+        assert_has(
+            &world.xchat("undo --list").stdout,
+            if space.is_empty() { command } else { "(a private command)" },
+        );
+        world.xchat("-y undo").exits(0);
+        assert_eq!(world.read("a.txt"), format!("later{space}"));
+        assert_eq!(Vec::from_iter(before.changes_to(&Tree::of(&world.work))), ["modified a.txt"]);
+    }
+    shell.request("tidy again", command);
+    shell.press("; true\r", "");
+    world.xchat("-y undo").exits(1).says("nothing to undo");
+    shell.exit();
+}
+
+fn desk_after(line: &str) -> (Desk, Tree) {
+    let desk = Desk::new(Who::Ordinary).unwrap();
+    let before = desk.lay(FILES);
+    desk.xchat(&["-y", "run", line]).exits(0);
+    (desk, before)
+}
+
+#[test]
+fn the_tools_and_fix_are_covered_and_undone_latest_first() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    let (world, before) = (&desk.world, desk.lay(FILES));
+    let calls = [
+        ("write_file", json!({"path": "made/for/it", "content": "new"})),
+        ("edit_file", json!({"path": "a.txt", "old": "second", "new": "2nd"})),
+        ("write_file", json!({"path": "a.txt", "content": "all new"})),
+        ("shell", json!({"command": "rm a.txt *.log"})),
+    ];
+    world.results("-y ask go", &calls);
+    world.ran("rn b.txt", 127, None);
+    world.server.script([Reply::command("rm b.txt")]);
+    world.write_program("rn", "exit 127");
+    world.xchat("-y -x ../past.xml fix").exits(0);
+    for label in [
+        "rm b.txt",
+        "rm a.txt *.log",
+        "write_file a.txt",
+        "edit_file a.txt",
+        "write_file made/for/it",
+    ] {
+        assert_has(&world.xchat("-y undo").exits(0).stdout, &format!("Undo of `{label}`"));
+    }
+    before.assert_same(&desk.tree(), "five undos");
+    world.xchat("-y undo").exits(1).says("nothing to undo");
+}
+
+#[test]
+fn it_shows_its_steps_and_asks() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    let (world, before) = (&desk.world, desk.lay(FILES));
+    world.xchat("run 'mv a.txt e.txt'").exits(0);
+    assert_has(&world.xchat("undo").exits(3).stdout, "restore  a.txt\nremove   e.txt\n");
+    for (answer, status) in [("\r", 3), ("y\r", 0)] {
+        assert!(world.exists("e.txt"));
+        let mut terminal = world.terminal("undo");
+        terminal.answer("Undo it?", answer);
+        assert_eq!(terminal.finish(), status);
+    }
+    before.assert_same(&desk.tree(), "the undo");
+}
+
+#[test]
+fn what_has_changed_since_is_kept() {
+    let (desk, _) = desk_after(
+        "echo one >a.txt; rm b.txt c.log; mkdir made; echo one >made/f; echo one >g; mv d.log e.log",
+    );
+    // The same size and time, so that only the content tells.
+    desk.bash(
+        "cp -p a.txt ../was; echo two >a.txt; touch -r ../was a.txt; echo mine >a.txt.xchat-kept",
+    );
+    desk.bash("echo again >b.txt; mkdir c.log; echo in >c.log/f; echo two >g; echo own >made/own; echo more >>e.log");
+    desk.xchat(&["-y", "undo"]).exits(0).says("kept your later version as a.txt.xchat-kept-2");
+    for name in ["a.txt", "b.txt", "c.log", "d.log"] {
+        assert_eq!(desk.world.read(name), format!("text of {name}\nsecond line\n"));
+    }
+    let kept = [
+        "a.txt.xchat-kept",
+        "a.txt.xchat-kept-2",
+        "b.txt.xchat-kept",
+        "c.log.xchat-kept/f",
+        "g",
+        "made/own",
+    ];
+    assert_eq!(
+        kept.map(|name| desk.world.read(name)),
+        ["mine\n", "two\n", "again\n", "in\n", "two\n", "own\n"]
+    );
+    assert!(desk.world.read("e.log").ends_with("more\n") && !desk.world.exists("made/f"));
+}
+
+#[test]
+fn it_never_writes_through_a_symlink_that_has_taken_a_folders_place() {
+    let (desk, _) = desk_after("rm src/deep/er/x.c");
+    desk.bash("mkdir -p ../other/er; mv src/deep ../deep; ln -s ../../other src/deep");
+    desk.xchat(&["-y", "undo"]).exits(1).says("a symlink has taken the place");
+    assert_eq!(files_below(&desk.world.root.join("other")).len(), 0);
+    desk.bash("rm src/deep; mv ../deep src");
+    desk.xchat(&["-y", "undo"]).exits(0);
+    assert!(desk.world.exists("src/deep/er/x.c"));
+}
+
+#[test]
+fn a_hard_link_is_used_only_where_nothing_can_write_through_it() {
+    for (line, name, is_linked) in [
+        ("rm a.txt", "a.txt", true),
+        ("mv b.txt a.txt", "a.txt", true),
+        ("mv a.txt e.txt", "a.txt", false),
+        ("echo x >a.txt; rm a.txt", "a.txt", false),
+        ("rm three", "three", false),
+    ] {
+        let desk = Desk::new(Who::Tester).unwrap();
+        desk.lay(FILES);
+        // Held open, so that its inode is not used again.
+        let original = fs::File::open(desk.world.work.join(name)).unwrap();
+        desk.xchat(&["-y", "run", line]).exits(0);
+        let inodes: Vec<_> =
+            files_below(&desk.store()).iter().map(|file| file.metadata().unwrap().ino()).collect();
+        assert!(!inodes.is_empty());
+        assert_eq!(inodes.contains(&original.metadata().unwrap().ino()), is_linked, "{line}");
+    }
+}
+
+#[test]
+fn a_closed_folder_a_path_outside_and_a_huge_move_come_back() {
+    let (desk, before) = desk_after("chmod -R u-x,go= src 2>/dev/null; true");
+    desk.xchat(&["-y", "undo"]).exits(0);
+    before.assert_same(&desk.tree(), "the closed folder");
+
+    desk.bash("mkdir ../out; echo x >../out/x");
+    let outside = Tree::of(&desk.world.root.join("out"));
+    desk.xchat(&["-y", "run", "mv src ../out && rm ../out/x"]).exits(0);
+    desk.xchat(&["-y", "undo"]).exits(0);
+    before.assert_same(&desk.tree(), "the move out");
+    outside.assert_same(&Tree::of(&desk.world.root.join("out")), "outside");
+
+    desk.bash("truncate -s 3G src/huge");
+    let inode = || desk.world.work.join("src/huge").metadata().unwrap().ino();
+    let original = inode();
+    desk.xchat(&["-y", "run", "mv src lib"]).exits(0);
+    desk.xchat(&["-y", "undo"]).exits(0);
+    assert!(inode() == original && !desk.world.exists("lib"));
+}
+
+#[test]
+fn the_gate_says_what_undo_cannot_cover() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    desk.lay("truncate -s 3G huge; echo x >a");
+    for program in ["curl", "psql", "systemctl"] {
+        desk.world.write_program(program, "true");
+    }
+    for (line, words) in [
+        ("rm huge", "undo: no, 3.2 GB is too large to save"),
+        ("curl -d @a http://127.0.0.1", "undo: no, since it uses the network"),
+        ("psql -f a", "undo: no, since it works on a database"),
+        ("systemctl restart x", "undo: no, since it acts on other processes"),
+        ("shred -u a", "undo: no, since no copy is kept of what is shredded"),
+        (
+            "rm a; rm -f ../$(cat a)x ../work/../home",
+            "undo: in part; it cannot cover all that `rm -f",
+        ),
+    ] {
+        desk.world.server.script([Reply::command(line)]);
+        desk.xchat(&["cmd", "go"]).exits(3).says(words);
+    }
+    desk.xchat(&["run", "rm huge"]).exits(0).says("there will be no undo");
+    desk.xchat(&["preview", "shred -u a"]).exits(0);
+    desk.xchat(&["-y", "run", "shred -u a"]).exits(0);
+    assert!(desk.records().is_empty() && !desk.world.exists("a"));
+}
+
+#[test]
+fn a_command_is_not_run_if_its_promised_undo_fails() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    desk.lay("echo x >a");
+    desk.world.server.script([Reply::command("rm a")]);
+    let mut terminal = desk.world.terminal("cmd go");
+    terminal.wait_for("undo: yes");
+    fs::write(desk.store(), "in the way").unwrap();
+    terminal.answer("Run it?", "y\r");
+    assert_eq!(terminal.finish(), 1);
+    assert_has(&terminal.text(), "undo could not be prepared");
+    assert!(desk.world.exists("a"));
+}
+
+fn edit_header(record: &Path, key: &str, value: serde_json::Value) {
+    let path = record.join("record.json");
+    let mut header: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    header[key] = value;
+    fs::write(path, header.to_string()).unwrap();
+}
+
+#[test]
+fn the_store_is_private_listed_and_capped() {
+    let (desk, _) = desk_after("PASSWORD=hunter22 rm a.txt");
+    let first = desk.records().remove(0);
+    let mode = |path: &Path| path.metadata().unwrap().mode() & 0o777;
+    assert_eq!([mode(&desk.store()), mode(&first)], [0o700; 2]);
+    assert!(files_below(&first).iter().all(|file| mode(file) == 0o600));
+    assert_lacks(&desk.world.everything_kept(), "hunter22");
+
+    let save = |line: &str| {
+        let known = desk.records();
+        desk.xchat(&["run", line]);
+        desk.records().into_iter().find(|record| !known.contains(record))
+    };
+    assert_eq!(save("rm -f none; mv none other"), None);
+    let [old, large, newer, latest] =
+        ["rm b.txt", "rm c.log", "rm d.log", "rm big.bin"].map(|line| save(line).unwrap());
+    edit_header(&old, "time", json!((jiff::Timestamp::now().as_second() - 8 * 86_400) * 1_000_000));
+    edit_header(&large, "bytes", json!(1_999_900_000));
+    edit_header(&newer, "version", json!(2));
+    let list = desk.xchat(&["undo", "--list"]).exits(0).stdout;
+    assert_eq!(
+        [&old, &large, &newer, &latest].map(|record| record.exists()),
+        [false, false, true, true]
+    );
+    let id = |record: &Path| record.file_name().unwrap().to_str().unwrap().to_owned();
+    assert!(list.starts_with(&format!("{}  rm big.bin\n", id(&latest))), "{list}");
+
+    desk.xchat(&["-y", "undo", &id(&newer)]).exits(1).says("saved by a newer xchat");
+    desk.xchat(&["-y", "undo", "../.."]).exits(1).says("there is no change");
+    let elsewhere = |arguments: &[&str]| run(desk.command(arguments).current_dir(&desk.world.root));
+    elsewhere(&["-y", "undo"]).exits(1).says("2 changes made elsewhere");
+    elsewhere(&["-y", "undo", &id(&first)]).exits(0);
+    assert!(desk.world.exists("a.txt") && !desk.world.exists("big.bin"));
+}
+
+const MANY: &str = "mkdir d; for f in d/{1000..3999}; do echo $f >$f; done; echo x >a; echo x >z";
+
+/// Kills xchat as soon as `condition` holds.
+fn kill_when(desk: &Desk, arguments: &[&str], condition: impl Fn() -> bool) {
+    let mut child = spawn(&mut desk.command(arguments));
+    while !condition() {
+        assert!(child.try_wait().unwrap().is_none() || condition(), "it ended too soon");
+        std::thread::yield_now();
+    }
+    child.kill().and_then(|()| child.wait()).unwrap();
+}
+
+#[test]
+fn a_kill_during_the_save_loses_nothing() {
+    let desk = Desk::new(Who::Ordinary).unwrap();
+    let before = desk.lay(MANY);
+    let is_saving = || desk.records().iter().any(|record| record.join("10").exists());
+    // One saves by hard links, and one by copies.
+    for line in ["rm -r d", "echo y >a; rm -r d"] {
+        kill_when(&desk, &["-y", "run", line], is_saving);
+        assert!(!desk.records()[0].join("record.json").exists(), "the kill came too late");
+        before.assert_same(&desk.tree(), line);
+        desk.xchat(&["-y", "undo"]).exits(1).says("nothing to undo");
+        assert!(desk.records().is_empty());
+    }
+}
+
+#[test]
+fn a_kill_during_the_command_leaves_what_it_lost_to_be_restored() {
+    let desk = Desk::new(Who::Ordinary).unwrap();
+    desk.lay("echo old >a; echo old >b");
+    let line = "rm a; echo new >b; echo $$ >../pid; while [ -e ../pid ]; do :; done";
+    kill_when(&desk, &["run", line], || {
+        fs::read(desk.world.root.join("pid")).is_ok_and(|pid| !pid.is_empty())
+    });
+    fs::remove_file(desk.world.root.join("pid")).unwrap();
+    desk.xchat(&["-y", "undo"]).exits(0);
+    assert_eq!(
+        ["a", "b", "b.xchat-kept"].map(|name| desk.world.read(name)),
+        ["old\n", "old\n", "new\n"]
+    );
+}
+
+#[test]
+fn an_undo_that_is_killed_again_and_again_is_finished_by_the_next() {
+    let desk = Desk::new(Who::Ordinary).unwrap();
+    let exists = |name| desk.world.exists(name);
+    for line in ["rm -r d z", "echo y | tee a z; mv d e"] {
+        let before = desk.lay(MANY);
+        desk.xchat(&["-y", "run", line]).exits(0);
+        for name in ["d/1001", "d/2000", "d/3000"] {
+            kill_when(&desk, &["-y", "undo"], || exists(name));
+        }
+        if exists("e") {
+            kill_when(&desk, &["-y", "undo"], || !exists("e/3990"));
+        }
+        assert_has(&desk.xchat(&["undo", "--list"]).stdout, "its undo is unfinished");
+        desk.xchat(&["-y", "undo"]).exits(0);
+        before.assert_same(&desk.tree(), line);
+    }
+}
