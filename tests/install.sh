@@ -46,7 +46,8 @@ install_test_programs() {
     # Each is a program, its Debian package and its conda-forge package.
     local wanted=(zsh:zsh:zsh fish:fish:fish tmux:tmux:tmux bwrap:bubblewrap:bubblewrap git:git:git
         man:man-db:man-db vim:vim:vim less:less:less top:procps:procps-ng bzip2:bzip2:bzip2
-        xz:xz-utils:xz zstd:zstd:zstd shellcheck:shellcheck:shellcheck xmllint:libxml2-utils:libxml2 curl:curl:curl)
+        xz:xz-utils:xz zstd:zstd:zstd shellcheck:shellcheck:shellcheck xmllint:libxml2-utils:libxml2 curl:curl:curl
+        strace:strace:strace perl:perl:perl)
     local entry program debian conda missing=()
     for entry in "${wanted[@]}"; do
         IFS=: read -r program debian conda <<<"$entry"

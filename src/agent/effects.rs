@@ -26,6 +26,7 @@ pub fn foresight(
         masker: secrets.masker.clone(),
         key_variables: secrets.variables.clone(),
         deny: settings.safety.deny.clone(),
+        tool_timeout: settings.safety.tool_timeout,
     })
 }
 

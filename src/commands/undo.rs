@@ -1,11 +1,11 @@
 //! `xchat undo`, and the saving that it needs around a command from Ctrl-G.
 
-use std::fs;
+use std::{env, fs};
 
 use super::app::App;
 use crate::agent;
 use crate::cli::Options;
-use crate::config::{Config, Overrides, Untrusted, variable};
+use crate::config::{Config, Overrides, Untrusted};
 use crate::effects::undo::{self, Header, Record, Undone};
 use crate::effects::{Foresight, shown};
 use crate::error::{Error, Result};
@@ -132,7 +132,7 @@ fn take(shell: &LiveShell, name: &str) -> Option<String> {
 pub fn save_before(dialect: Dialect, ui: &Ui) {
     let Some(shell) = LiveShell::hooked() else { return };
     let Some(proposal) = take(&shell, GUARDED) else { return };
-    let typed = variable(WIDGET_VARIABLES[0]).unwrap_or_default();
+    let typed = env::var(WIDGET_VARIABLES[0]).unwrap_or_default();
     // bash can only tell its last history entry, after that entry's number.
     let is_bash = dialect == Dialect::Bash;
     let line = if is_bash {
@@ -147,7 +147,11 @@ pub fn save_before(dialect: Dialect, ui: &Ui) {
         if !is_certain && !cannot_tell {
             return Ok(None);
         }
-        let label = agent::undo_label(if is_bash { &proposal } else { line }, dialect, privacy);
+        let label = agent::undo_label(
+            if is_bash || !line.starts_with(' ') { &proposal } else { line },
+            dialect,
+            privacy,
+        );
         foresight.save(proposal.trim(), &label, is_certain, ui)
     });
     ui.waiting_is_over();

@@ -1,25 +1,21 @@
 //! What the gate says of a command's files, and saving them once it may run.
 
 use std::cell::RefCell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use sha2::{Digest, Sha256};
-
 use super::preview::{self, Budget};
-use super::undo::{Habits, Plan, Record};
-use super::{Change, Gap, Kind, Report, Setting, files, programs};
+use super::programs::Habits;
+use super::undo::{Plan, Record};
+use super::{Change, Gap, Kind, Report, Setting, previewed, programs};
 use crate::error::{Error, Result};
 use crate::event::Observer;
-use crate::shell::{Definition, Definitions};
+use crate::paths;
 use crate::syntax::Script;
-use crate::{fs, paths};
 
 /// After this long at the question, the files may no longer be those that were previewed.
 const FRESH_FOR: Duration = Duration::from_millis(500);
-const REMEMBERED_PREVIEWS: usize = 50;
-const NOTED_CHANGES: usize = 50;
 
 /// What is shown with the question.
 pub struct Outlook {
@@ -37,7 +33,9 @@ pub enum Promise {
     None(String),
 }
 
+#[derive(Clone)]
 struct Seen {
+    budget: Budget,
     line: String,
     report: Rc<Report>,
     /// Until when it is better used than made again.
@@ -68,37 +66,40 @@ impl Foresight {
     pub fn covers(&self, line: &str) -> bool {
         let script = self.script(line);
         !programs::shreds(&script)
-            && (programs::works_on_files(&script) || previewed().contains(&self.fingerprint(line)))
+            && (programs::works_on_files(&script) || previewed::has(self.folder(), line))
     }
 
     /// The preview that the user asked for, which also earns the command an undo.
     pub fn preview(&self, line: &str, observer: &dyn Observer) -> Result<Rc<Report>> {
-        let report = self.look(line, Budget::FULL, observer)?;
-        self.set_previewed(line, true);
+        let report = self.look(line, Budget::full(&self.setting), observer)?;
+        previewed::set(self.folder(), line, true);
         Ok(report)
     }
 
     fn look(&self, line: &str, budget: Budget, observer: &dyn Observer) -> Result<Rc<Report>> {
         observer.waiting("previewing");
         let started = Instant::now();
-        let report = Rc::new(preview::full(line, &self.setting, budget, observer)?);
+        let report = Rc::new(preview::with_git(line, &self.setting, budget, observer)?);
         let good_until = Instant::now() + FRESH_FOR.max(started.elapsed() * 3);
-        self.seen.replace(Some(Seen { line: line.to_owned(), report: report.clone(), good_until }));
+        self.seen.replace(Some(Seen {
+            budget,
+            line: line.to_owned(),
+            report: report.clone(),
+            good_until,
+        }));
         let mut accounts = self.accounts.borrow_mut();
         accounts.retain(|(earlier, _)| earlier != line);
-        accounts.push((line.to_owned(), self.account(line, &report)));
+        accounts.push((line.to_owned(), report.account(line, self.folder())));
         Ok(report)
     }
 
-    fn seen(&self, line: &str, must_be_fresh: bool) -> Option<Rc<Report>> {
-        let seen = self.seen.borrow();
-        let seen = seen.as_ref().filter(|seen| seen.line == line)?;
-        (!must_be_fresh || Instant::now() < seen.good_until).then(|| seen.report.clone())
+    fn seen(&self, line: &str) -> Option<Rc<Report>> {
+        self.seen.borrow().as_ref().filter(|seen| seen.line == line).map(|seen| seen.report.clone())
     }
 
     pub fn outlook(&self, line: &str, observer: &dyn Observer) -> Result<Outlook> {
         let script = self.script(line);
-        let report = match self.seen(line, false) {
+        let report = match self.seen(line) {
             None if programs::works_on_files(&script) => {
                 Some(self.look(line, Budget::GLANCE, observer)?)
             }
@@ -134,35 +135,14 @@ impl Foresight {
             return Some(Promise::None("no, since no copy is kept of what is shredded".into()));
         }
         let uncovered = uncovered(script, report, self.folder());
-        match (Plan::new(report, self.habits(script)), uncovered) {
+        match (Plan::new(report, programs::habits(script, self.setting.dialect)), uncovered) {
             (Err(obstacle), _) => Some(Promise::None(format!("no, {}", obstacle.message))),
-            (Ok(_), None) if report.changes.is_empty() => None,
-            (Ok(_), Some(what)) if report.changes.is_empty() => {
+            (Ok(_), None) if report.is_empty() => None,
+            (Ok(_), Some(what)) if report.is_empty() => {
                 Some(Promise::None(format!("no, it cannot cover {what}")))
             }
             (Ok(_), Some(what)) => Some(Promise::Partial(what)),
             (Ok(_), None) => Some(Promise::Whole),
-        }
-    }
-
-    /// In the user's own shell, `rm` may be something that writes over a file first.
-    fn habits(&self, script: &Script) -> Habits {
-        let definitions = Definitions::load(self.setting.dialect);
-        let is_itself = |name: &str| match definitions.get(name) {
-            Some(Definition::Alias(value)) => value.split(' ').next() == Some(name),
-            Some(Definition::Function) => crate::text::lists("cd ls grep", name),
-            None => true,
-        };
-        let calls = || script.invocations.iter();
-        let only_unlinks =
-            programs::only_unlinks(script) && calls().all(|call| is_itself(call.program()));
-        let deletes = calls().any(|call| {
-            programs::writes(call) && !crate::text::lists("mv mkdir rmdir", call.program())
-        });
-        match (only_unlinks, deletes) {
-            (false, _) => Habits::MayWrite,
-            (true, true) => Habits::OnlyUnlinks,
-            (true, false) => Habits::OnlyRenames,
         }
     }
 
@@ -175,23 +155,36 @@ impl Foresight {
         is_certain: bool,
         observer: &dyn Observer,
     ) -> Result<Option<Record>> {
-        if !self.covers(line) {
+        let was_shown = self.seen(line).is_some() && !programs::shreds(&self.script(line));
+        if !was_shown && !self.covers(line) {
             return Ok(None);
         }
         let script = self.script(line);
         observer.waiting("saving for undo");
         let make = |budget| preview::changes(line, &self.setting, budget, observer).map(Rc::new);
-        let mut report = self.seen(line, true).map_or_else(|| make(Budget::GLANCE), Ok)?;
-        let was_hurried =
-            report.gaps.iter().any(|gap| matches!(gap, Gap::OutOfTime | Gap::NotRun(_)));
-        if was_hurried && report.gaps.iter().any(|gap| matches!(gap, Gap::Unknown(_))) {
-            report = make(Budget::FULL)?;
+        let fresh = self
+            .seen
+            .borrow()
+            .clone()
+            .filter(|it| it.line == line && Instant::now() < it.good_until);
+        let was_a_glance = fresh.as_ref().is_none_or(|seen| seen.budget == Budget::GLANCE);
+        let mut report = fresh.map_or_else(|| make(Budget::GLANCE), |seen| Ok(seen.report))?;
+        let has = |is_it: fn(&Gap) -> bool| report.gaps.iter().any(is_it);
+        // An estimate that has followed every part will do, unless the user has seen better.
+        let wants_more =
+            has(|gap| matches!(gap, Gap::Unknown(_))) || previewed::has(self.folder(), line);
+        if was_a_glance && wants_more && has(|gap| matches!(gap, Gap::OutOfTime | Gap::NotRun(_))) {
+            report = make(Budget::full(&self.setting))?;
         }
-        self.set_previewed(line, false);
-        if report.changes.is_empty() {
+        previewed::set(self.folder(), line, false);
+        if report.is_empty() {
             return Ok(None);
         }
-        let habits = if is_certain { self.habits(&script) } else { Habits::MayWrite };
+        let habits = if is_certain {
+            programs::habits(&script, self.setting.dialect)
+        } else {
+            Habits::MayWrite
+        };
         let uncovered = uncovered(&script, &report, self.folder());
         Plan::new(&report, habits)?.save(label, uncovered, observer).map(Some)
     }
@@ -205,7 +198,7 @@ impl Foresight {
         has_promised: bool,
         observer: &dyn Observer,
     ) -> Result<Option<Record>> {
-        let shown = self.seen(line, false).filter(|_| has_promised);
+        let shown = self.seen(line).filter(|_| has_promised);
         let promise = shown.and_then(|report| self.promise(&self.script(line), &report));
         let saved = self.save(line, label, true, observer);
         observer.waiting_is_over();
@@ -239,34 +232,6 @@ impl Foresight {
     pub fn take_accounts(&self) -> Vec<(String, String)> {
         self.accounts.take()
     }
-
-    /// Names, and no content.
-    fn account(&self, line: &str, report: &Report) -> String {
-        let (listed, folder) = (report.listed(), self.folder());
-        let gaps = report.gaps.iter().map(|gap| format!("incomplete: {}", gap.describe(folder)));
-        let rows = listed.iter().take(NOTED_CHANGES);
-        let rows = rows.map(|it| format!("{} {}", it.kind.name(), files::shown(&it.path, folder)));
-        let more = listed.len().checked_sub(NOTED_CHANGES).filter(|more| *more > 0);
-        let lines = [format!("`{line}`: {}", report.summary())].into_iter().chain(gaps).chain(rows);
-        lines.chain(more.map(|more| format!("and {more} more"))).collect::<Vec<_>>().join("\n")
-    }
-
-    fn fingerprint(&self, line: &str) -> String {
-        let folder = self.folder().as_os_str().as_encoded_bytes();
-        files::hex(&Sha256::digest([folder, line.trim().as_bytes()].join(&0)))
-    }
-
-    fn set_previewed(&self, line: &str, is_previewed: bool) {
-        let (before, fingerprint) = (previewed(), self.fingerprint(line));
-        let others = before.iter().filter(|known| **known != fingerprint).cloned();
-        let all = is_previewed.then(|| fingerprint.clone()).into_iter().chain(others);
-        let all: Vec<_> = all.take(REMEMBERED_PREVIEWS).collect();
-        if let Some(file) = previewed_file().filter(|_| all != before) {
-            // Without it the gate says that there is no undo, which is then true.
-            let _ = fs::create_private_dirs(file.parent().unwrap_or(&file))
-                .and_then(|()| fs::write_state(&file, all.join("\n").as_bytes()));
-        }
-    }
 }
 
 fn do_without(error: Error, was_promised: bool, observer: &dyn Observer) -> Result<Option<Record>> {
@@ -290,14 +255,4 @@ fn uncovered(script: &Script, report: &Report, folder: &Path) -> Option<String> 
     }
     parts.dedup();
     (!parts.is_empty()).then(|| parts.join(", or "))
-}
-
-fn previewed_file() -> Option<PathBuf> {
-    Some(paths::cache_dir().ok()?.join("previewed"))
-}
-
-/// The fingerprints of the commands that were previewed and have not run since.
-fn previewed() -> Vec<String> {
-    let text = previewed_file().and_then(|file| std::fs::read_to_string(file).ok());
-    text.unwrap_or_default().lines().map(String::from).collect()
 }

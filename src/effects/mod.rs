@@ -6,6 +6,7 @@
 mod estimate;
 mod files;
 mod foresight;
+mod gap;
 mod in_git;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub mod overlay;
@@ -13,15 +14,18 @@ pub mod overlay;
 #[path = "no_overlay.rs"]
 pub mod overlay;
 mod preview;
+mod previewed;
 mod programs;
 mod report;
 pub mod undo;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 pub use files::{relative, shown};
 pub use foresight::{Foresight, Outlook, Promise};
-pub use report::{Change, Gap, Kind, Report};
+pub use gap::Gap;
+pub use report::{Change, Kind, Report};
 
 use crate::syntax::Dialect;
 use crate::text::secrets::Masker;
@@ -37,4 +41,6 @@ pub struct Setting {
     pub key_variables: Vec<String>,
     /// Patterns of commands that never run, not even over an overlay.
     pub deny: Vec<String>,
+    /// A preview gets a share of it.
+    pub tool_timeout: Duration,
 }

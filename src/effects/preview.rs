@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use super::{Change, Gap, Report, Setting, estimate, in_git, overlay, programs};
+use super::{Change, Gap, Kind, Report, Setting, estimate, in_git, overlay, programs};
 use crate::error::Result;
 use crate::event::Observer;
 use crate::paths;
@@ -11,7 +11,7 @@ use crate::process::git::Repository;
 use crate::risk::{self, Surroundings};
 use crate::syntax::{Script, pattern};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Budget {
     overlay: Duration,
     /// For the estimate, and for git.
@@ -22,8 +22,10 @@ impl Budget {
     /// For a preview that nobody asked for.
     pub const GLANCE: Self =
         Self { overlay: Duration::from_millis(700), looking: Duration::from_millis(300) };
-    pub const FULL: Self =
-        Self { overlay: Duration::from_secs(10), looking: Duration::from_secs(5) };
+
+    pub fn full(setting: &Setting) -> Self {
+        Self { overlay: setting.tool_timeout / 3, looking: setting.tool_timeout / 6 }
+    }
 }
 
 pub fn changes(
@@ -58,7 +60,7 @@ pub fn changes(
 }
 
 /// As [`changes`], with what git could bring back.
-pub fn full(
+pub fn with_git(
     line: &str,
     setting: &Setting,
     budget: Budget,
@@ -76,6 +78,8 @@ fn merge(report: &mut Report, estimate: Report) {
         // Half of a move would look like a deletion.
         report.changes.clear();
     }
+    let foreseen: HashSet<_> = estimate.changes.iter().flat_map(Change::paths).collect();
+    report.changes.retain(|it| it.kind != Kind::Times || !foreseen.contains(&*it.path));
     let seen: HashSet<_> = report.changes.iter().flat_map(Change::paths).collect();
     let is_unseen = |change: &Change| !change.paths().any(|path| seen.contains(path));
     let unseen: Vec<_> = estimate.changes.into_iter().filter(is_unseen).collect();

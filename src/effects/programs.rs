@@ -1,7 +1,8 @@
 //! What kind of work a command does, from the programs in it.
 
 use super::Gap;
-use crate::syntax::{Invocation, Script};
+use crate::shell::{Definition, Definitions};
+use crate::syntax::{Dialect, Invocation, Script};
 use crate::text::lists;
 
 const WRITERS: &str = "rm rmdir unlink mv cp ln install mkdir touch truncate tee chmod chown chgrp \
@@ -72,13 +73,37 @@ pub fn works_on_files(script: &Script) -> bool {
 }
 
 /// Whether no file is written in place, so that a hard link keeps its content.
-pub fn only_unlinks(script: &Script) -> bool {
+fn only_unlinks(script: &Script) -> bool {
     let minds_links = |text: &str| NOT_WITH_LINKS.split(' ').any(|option| text.starts_with(option));
     let unlinks = |call: &Invocation| {
         (lists(UNLINKERS, &call.words[0].text) || git_verb(call) == Some("clean"))
             && !call.argument_texts().any(minds_links)
     };
     script.complete && !redirects_to_a_file(script) && script.invocations.iter().all(unlinks)
+}
+
+/// What a command's programs are known to do to a file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Habits {
+    MayWrite,
+    OnlyUnlinks,
+    OnlyRenames,
+}
+
+pub fn habits(script: &Script, dialect: Dialect) -> Habits {
+    // In the user's own shell, `rm` may be something that writes over a file first.
+    let definitions = Definitions::load(dialect);
+    let is_itself = |call: &Invocation| match definitions.get(call.program()) {
+        Some(Definition::Alias(value)) => value.split(' ').next() == Some(call.program()),
+        Some(Definition::Function) => lists("cd ls grep", call.program()),
+        None => true,
+    };
+    let deletes = |call: &Invocation| writes(call) && !lists("mv mkdir rmdir", call.program());
+    match script.invocations.iter().any(deletes) {
+        _ if !only_unlinks(script) || !script.invocations.iter().all(is_itself) => Habits::MayWrite,
+        true => Habits::OnlyUnlinks,
+        false => Habits::OnlyRenames,
+    }
 }
 
 pub fn shreds(script: &Script) -> bool {
@@ -102,7 +127,6 @@ pub fn beyond_files(script: &Script) -> impl Iterator<Item = Gap> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::syntax::Dialect;
 
     #[test]
     fn only_file_programs_are_previewed_unasked_and_only_unlinkers_get_hard_links() {

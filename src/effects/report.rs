@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::Gap;
 use super::files::{any_path, shown};
 use crate::text::{count, size};
 
@@ -21,6 +22,10 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub fn keeps_content(&self) -> bool {
+        matches!(self, Self::Mode | Self::Times)
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::Created => "created",
@@ -63,84 +68,6 @@ impl Change {
     }
 }
 
-/// Why a report may not be the whole truth.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Gap {
-    /// The command was not tried, for this reason.
-    NotRun(String),
-    Failed {
-        status: i32,
-        said: String,
-    },
-    OutOfTime,
-    OutOfSpace,
-    OutOfMemory,
-    WritesOutside(#[serde(with = "any_path")] PathBuf),
-    Socket(#[serde(with = "any_path")] PathBuf),
-    Fifo(#[serde(with = "any_path")] PathBuf),
-    /// An ordinary user's overlay cannot copy this.
-    Foreign(#[serde(with = "any_path")] PathBuf),
-    LinkedOutside(#[serde(with = "any_path")] PathBuf),
-    Unreadable(#[serde(with = "any_path")] PathBuf),
-    Network,
-    Database,
-    Processes,
-    Privileges,
-    Input,
-    /// The estimate cannot tell what this part of the command changes.
-    Unknown(String),
-}
-
-impl Gap {
-    /// Whether the command was stopped half way.
-    pub fn is_a_limit(&self) -> bool {
-        matches!(self, Self::OutOfTime | Self::OutOfSpace | Self::OutOfMemory)
-    }
-
-    /// What undo cannot take back because of it. The estimate makes up for the other gaps, or
-    /// else adds one of its own.
-    pub fn uncovered(&self, folder: &Path) -> Option<String> {
-        Some(match self {
-            Self::Network => "the network".into(),
-            Self::Database => "databases".into(),
-            Self::Processes | Self::Socket(_) | Self::Fifo(_) => "other processes".into(),
-            Self::Privileges => "the system".into(),
-            Self::LinkedOutside(path) => format!("the other hard links of {}", shown(path, folder)),
-            Self::Unreadable(path) => shown(path, folder),
-            Self::Unknown(part) => format!("all that `{part}` changes"),
-            _ => return None,
-        })
-    }
-
-    pub fn describe(&self, folder: &Path) -> String {
-        let name = |path| shown(path, folder);
-        match self {
-            Self::NotRun(cause) => format!("it was not tried, since {cause}"),
-            Self::Failed { status, said } if said.is_empty() => {
-                format!("it failed with exit status {status}")
-            }
-            Self::Failed { status, said } => format!("it failed with exit status {status}: {said}"),
-            Self::OutOfTime => "it ran out of time".into(),
-            Self::OutOfSpace => "it needs more disk space than a preview has".into(),
-            Self::OutOfMemory => "it needs more memory or processes than a preview has".into(),
-            Self::WritesOutside(path) => {
-                format!("it writes outside this folder, to {}", name(path))
-            }
-            Self::Socket(path) => format!("it reaches for the socket {}", name(path)),
-            Self::Fifo(path) => format!("it reaches for the FIFO {}", name(path)),
-            Self::Foreign(path) => format!("{} belongs to another user or group", name(path)),
-            Self::LinkedOutside(path) => format!("{} has a hard link elsewhere", name(path)),
-            Self::Unreadable(path) => format!("{} cannot be read", name(path)),
-            Self::Network => "it uses the network".into(),
-            Self::Database => "it works on a database".into(),
-            Self::Processes => "it acts on other processes".into(),
-            Self::Privileges => "it acts on the system, or as another user".into(),
-            Self::Input => "it reads input, and was given none".into(),
-            Self::Unknown(part) => format!("what `{part}` changes is not known"),
-        }
-    }
-}
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     /// In the order of their paths, with every folder and every touched file.
@@ -162,6 +89,11 @@ impl Report {
 
     pub fn is_complete(&self) -> bool {
         self.gaps.is_empty()
+    }
+
+    /// Whether at most the times of folders change.
+    pub fn is_empty(&self) -> bool {
+        self.changes.iter().all(|change| change.is_dir && change.kind == Kind::Times)
     }
 
     pub fn is_estimate(&self) -> bool {
@@ -191,7 +123,7 @@ impl Report {
     /// The listed changes, parted into the user's files and git's records in a repository that stays.
     pub fn parted(&self) -> (Vec<&Change>, Vec<&Change>) {
         let is_git_dir = |path: &&Path| path.ends_with(".git");
-        let whole = self.changes.iter().filter(|change| change.kind != Kind::Mode);
+        let whole = self.changes.iter().filter(|change| !change.kind.keeps_content());
         let whole: HashSet<_> = whole.map(|change| &*change.path).filter(is_git_dir).collect();
         let is_record = |change: &Change| {
             let git_dir = change.path.ancestors().skip(1).find(is_git_dir);
@@ -203,6 +135,18 @@ impl Report {
             true => (self.listed(), Vec::new()),
             false => (own, records),
         }
+    }
+
+    /// For the transcript: names, and no content.
+    pub fn account(&self, line: &str, folder: &Path) -> String {
+        const MOST_NAMED: usize = 50;
+        let listed = self.listed();
+        let gaps = self.gaps.iter().map(|gap| format!("incomplete: {}", gap.describe(folder)));
+        let rows = listed.iter().take(MOST_NAMED);
+        let rows = rows.map(|it| format!("{} {}", it.kind.name(), shown(&it.path, folder)));
+        let more = listed.len().checked_sub(MOST_NAMED).filter(|more| *more > 0);
+        let lines = [format!("`{line}`: {}", self.summary())].into_iter().chain(gaps).chain(rows);
+        lines.chain(more.map(|more| format!("and {more} more"))).collect::<Vec<_>>().join("\n")
     }
 
     /// Such as "deletes 347 files, 1.2 GB, 12 not in git".
@@ -230,7 +174,11 @@ impl Report {
         parts.extend(part("creates", &created, created.iter().filter_map(|c| c.size).sum()));
         parts.extend(part("changes the mode of", &of_kind(&own, "mode"), 0));
         parts.extend((!records.is_empty()).then(|| "updates git's records".to_owned()));
-        let touched = self.changes.iter().filter(|change| change.kind == Kind::Times).count();
+        let touched = self
+            .changes
+            .iter()
+            .filter(|change| change.kind == Kind::Times && !change.is_dir)
+            .count();
         match (parts.is_empty(), self.is_complete()) {
             (false, _) => parts.join("; "),
             _ if touched > 0 => format!("changes the time of {}", count(touched, "file")),

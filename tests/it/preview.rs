@@ -96,8 +96,9 @@ fn round_trip(desk: &Desk, layout: &str, line: &str, is_exact: bool) {
     let mut foreseen = foreseen;
     if !is_exact {
         // The estimate saves git's records in case they change.
-        [&mut real, &mut foreseen]
-            .map(|changes| changes.retain(|change| !change.contains(" .git/")));
+        for changes in [&mut real, &mut foreseen] {
+            changes.retain(|change| !change.contains(" .git/"));
+        }
     }
     assert_eq!(foreseen, real, "{line}: {said}");
     desk.xchat(&["-y", "undo"]).exits(0);
@@ -106,7 +107,9 @@ fn round_trip(desk: &Desk, layout: &str, line: &str, is_exact: bool) {
 }
 
 fn many_commands(who: Who) {
-    let (Some(desk), Some(_)) = (Desk::with_overlay(who), find("git")) else { return };
+    let (Some(desk), Some(_)) = (Desk::new(who).and_then(Desk::with_overlay), find("git")) else {
+        return;
+    };
     for line in PLAIN.iter().chain(INTRICATE) {
         round_trip(&desk, FILES, line, true);
     }
@@ -126,7 +129,7 @@ fn the_preview_is_what_happens_and_undo_takes_it_back_as_an_ordinary_user() {
 }
 
 fn large_tree(who: Who) {
-    let Some(desk) = Desk::with_overlay(who) else { return };
+    let Some(desk) = Desk::in_memory(who).and_then(Desk::with_overlay) else { return };
     let layout =
         "for d in tree/{1..100}; do mkdir -p $d; for f in $d/{1..100}; do echo $f >$f; done; done";
     for line in ["rm -r tree", "mv tree moved"] {
@@ -175,7 +178,10 @@ fn without_an_overlay_the_estimate_serves_for_preview_and_undo() {
 
 #[test]
 fn the_report_shows_diffs_sizes_and_what_git_lacks() {
-    let (Some(desk), Some(_)) = (Desk::with_overlay(Who::Tester), find("git")) else { return };
+    let (Some(desk), Some(_)) = (Desk::new(Who::Tester).and_then(Desk::with_overlay), find("git"))
+    else {
+        return;
+    };
     desk.lay(&format!("{FILES}{REPOSITORY}"));
     let report = |line| desk.xchat(&["preview", line]).exits(0).stdout;
     // One is changed, one untracked, one ignored, and two are as committed.
@@ -183,7 +189,7 @@ fn the_report_shows_diffs_sizes_and_what_git_lacks() {
         &report("rm a.txt untracked c.log big.bin new?line"),
         "deletes 5 files, 300 KB, 3 not in git\n",
     );
-    assert_has(&report("rm -r src"), "deletes 3 files, 104 bytes, all in git\n");
+    assert_has(&report("rm -r src"), "deletes 3 files, 102 bytes, all in git\n");
     assert_has(&report("rm -rf .git big.bin"), "not in git\n");
     let edit = report(
         "sed -i 's/second/PASSWORD=hunter22 \\x1b[2J/' d.log; chmod 700 zero; mv c.log e.log",
@@ -216,12 +222,14 @@ fn the_report_shows_diffs_sizes_and_what_git_lacks() {
 
 #[test]
 fn each_shell_previews_its_own_syntax() {
-    let Some(desk) = Desk::with_overlay(Who::Ordinary) else { return };
+    let Some(desk) = Desk::new(Who::Ordinary).and_then(Desk::with_overlay) else { return };
     desk.lay(FILES);
     for (shell, line) in
         [("zsh", "rm **/x.c(.); cat <<<a"), ("fish", "for f in (find . -name x.c); rm $f; end")]
     {
         let Some(shell) = find(shell) else { continue };
+        // As for anyone who uses it, its own folders exist.
+        run(desk.program(&shell).args(["-c", "true"])).exits(0);
         let outcome = run(desk.command(&["preview", line]).env("SHELL", shell)).exits(0);
         assert_has(&outcome.stdout, "deleted  src/deep/er/x.c");
         assert_lacks(&outcome.stdout, "incomplete");
@@ -229,7 +237,9 @@ fn each_shell_previews_its_own_syntax() {
 }
 
 fn nothing_outside_is_reached(who: Who) {
-    let (Some(desk), Some(_)) = (Desk::with_overlay(who), find("perl")) else { return };
+    let (Some(desk), Some(_)) = (Desk::new(who).and_then(Desk::with_overlay), find("perl")) else {
+        return;
+    };
     let root = &desk.world.root;
     desk.lay("echo x >a; mkfifo inner-fifo; mkdir ../out; echo x >../out/file; mkfifo ../out/fifo; ln -s ../out/file link; ln -s ../out/fifo to-fifo");
     let streams =
@@ -313,7 +323,7 @@ fn nothing_outside_is_reached_as_an_ordinary_user() {
 
 #[test]
 fn a_failure_or_a_limit_makes_the_report_incomplete() {
-    let Some(desk) = Desk::with_overlay(Who::Ordinary) else { return };
+    let Some(desk) = Desk::new(Who::Ordinary).and_then(Desk::with_overlay) else { return };
     desk.lay("echo x >a; echo x >../beside");
     desk.world.write("theirs/file", "x");
     for (line, reason, change) in [
@@ -324,7 +334,6 @@ fn a_failure_or_a_limit_makes_the_report_incomplete() {
             "more memory or processes",
             "created b",
         ),
-        ("rm a; sleep 600 &", "ran out of time", "deleted a"),
         ("rm -i a", "reads input", "deleted a"),
         ("rm ../bes*", "an estimate: it writes outside", "deleted ../beside"),
         ("mv a ..", "an estimate: it writes outside", "renamed ../a from a"),
@@ -339,11 +348,15 @@ fn a_failure_or_a_limit_makes_the_report_incomplete() {
         assert_has(&said, "theirs/file belongs to another user");
         assert!(changes.contains("modified theirs/file"));
     }
+    desk.world.configure("[safety]\ntool_timeout = 3\n");
+    let (is_complete, changes, said) = desk.preview("rm a; sleep 600 &");
+    assert!(!is_complete && changes.contains("deleted a"));
+    assert_has(&said, "ran out of time");
 }
 
 #[test]
 fn a_denied_command_is_not_tried_and_no_key_reaches_one() {
-    let Some(desk) = Desk::with_overlay(Who::Tester) else { return };
+    let Some(desk) = Desk::new(Who::Tester).and_then(Desk::with_overlay) else { return };
     desk.world.configure("[safety]\ndeny = touch\n");
     assert_has(&desk.preview("touch a").2, "not tried, since it matches [safety] deny");
     let (_, changes, _) = desk.preview("echo >\"key-$OPENAI_API_KEY\"");
@@ -353,15 +366,15 @@ fn a_denied_command_is_not_tried_and_no_key_reaches_one() {
 
 #[test]
 fn the_gate_sums_up_a_file_command_unasked_and_previews_another_on_request() {
-    let Some(desk) = Desk::with_overlay(Who::Tester) else { return };
+    let Some(desk) = Desk::new(Who::Tester).and_then(Desk::with_overlay) else { return };
     let (world, before) = (&desk.world, desk.lay(FILES));
     world.server.script([Reply::command("rm -r src")]);
     let mut terminal = world.terminal("cmd remove the sources");
-    terminal.wait_for("preview: deletes 3 files, 100 bytes, 3 not in git\nundo: yes");
+    terminal.wait_for("preview: deletes 3 files, 98 bytes, 3 not in git\nundo: yes");
     terminal.answer("Run it?", "no\r");
     assert_eq!(terminal.finish(), 3);
     assert_has(
-        &world.only_session(),
+        &world.everything_kept(),
         "<context kind=\"preview\"><![CDATA[\n`rm -r src`: deletes 3 files",
     );
 
@@ -388,7 +401,7 @@ fn the_gate_sums_up_a_file_command_unasked_and_previews_another_on_request() {
 
 #[test]
 fn ctrl_c_ends_a_preview_and_all_that_it_started() {
-    let Some(desk) = Desk::with_overlay(Who::Tester) else { return };
+    let Some(desk) = Desk::new(Who::Tester).and_then(Desk::with_overlay) else { return };
     let line = format!("sleep 600.{}", std::process::id());
     let is_sleeping = || {
         let arguments = fs::read_dir("/proc")

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use crate::support::shell::Setup;
 use crate::support::tree::{Desk, FILES, Tree, Who};
-use crate::support::world::{files_below, run, spawn};
+use crate::support::world::{files_below, run};
 use crate::support::*;
 
 crate::in_each_shell!(a_command_from_ctrl_g_can_be_undone_unless_it_was_edited);
@@ -182,7 +182,7 @@ fn a_closed_folder_a_path_outside_and_a_huge_move_come_back() {
 #[test]
 fn the_gate_says_what_undo_cannot_cover() {
     let desk = Desk::new(Who::Tester).unwrap();
-    desk.lay("truncate -s 3G huge; echo x >a");
+    desk.lay("truncate -s 3G huge; echo x >a; echo x >../beside");
     for program in ["curl", "psql", "systemctl"] {
         desk.world.write_program(program, "true");
     }
@@ -192,10 +192,7 @@ fn the_gate_says_what_undo_cannot_cover() {
         ("psql -f a", "undo: no, since it works on a database"),
         ("systemctl restart x", "undo: no, since it acts on other processes"),
         ("shred -u a", "undo: no, since no copy is kept of what is shredded"),
-        (
-            "rm a; rm -f ../$(cat a)x ../work/../home",
-            "undo: in part; it cannot cover all that `rm -f",
-        ),
+        ("rm a; rm -f $(ls ../besid*)", "undo: in part; it cannot cover all that `rm -f"),
     ] {
         desk.world.server.script([Reply::command(line)]);
         desk.xchat(&["cmd", "go"]).exits(3).says(words);
@@ -263,64 +260,84 @@ fn the_store_is_private_listed_and_capped() {
     assert!(desk.world.exists("a.txt") && !desk.world.exists("big.bin"));
 }
 
-const MANY: &str = "mkdir d; for f in d/{1000..3999}; do echo $f >$f; done; echo x >a; echo x >z";
+const FEW: &str = "mkdir -p d/e; echo a >a; echo b >b; echo c >d/c; ln d/c d/twin; ln -s a link";
+/// Every call with which a save or an undo changes the disk. A `?` is one that some machines lack.
+const CHANGING_CALLS: &str = "linkat ?rename ?renameat renameat2 ?unlink unlinkat ?rmdir ?mkdir \
+    mkdirat ?symlink symlinkat ?chmod fchmodat utimensat copy_file_range fsync";
 
-/// Kills xchat as soon as `condition` holds.
-fn kill_when(desk: &Desk, arguments: &[&str], condition: impl Fn() -> bool) {
-    let mut child = spawn(&mut desk.command(arguments));
-    while !condition() {
-        assert!(child.try_wait().unwrap().is_none() || condition(), "it ended too soon");
-        std::thread::yield_now();
+/// Has xchat killed at each such call in turn. `trial` gets the way to run it, which says whether it was.
+fn at_every_point(desk: &Desk, mut trial: impl FnMut(&dyn Fn(&[&str]) -> bool) -> bool) -> usize {
+    let mut kills = 0;
+    for call in CHANGING_CALLS.split_whitespace() {
+        for turn in 1.. {
+            let killed_run = |arguments: &[&str]| {
+                let mut strace = desk.program("strace");
+                strace.args([
+                    "-o",
+                    "/dev/null",
+                    "-e",
+                    &format!("inject={call}:signal=KILL:when={turn}"),
+                ]);
+                let outcome = run(strace.arg(desk.world.root.join("bin/xchat")).args(arguments));
+                assert!(outcome.code <= 0, "{}", outcome.stderr);
+                outcome.code != 0
+            };
+            if !trial(&killed_run) {
+                break;
+            }
+            kills += 1;
+        }
     }
-    child.kill().and_then(|()| child.wait()).unwrap();
+    kills
 }
 
 #[test]
-fn a_kill_during_the_save_loses_nothing() {
-    let desk = Desk::new(Who::Ordinary).unwrap();
-    let before = desk.lay(MANY);
-    let is_saving = || desk.records().iter().any(|record| record.join("10").exists());
+fn a_kill_at_any_point_of_a_save_loses_nothing() {
+    let (Some(desk), Some(_)) = (Desk::in_memory(Who::Ordinary), find("strace")) else { return };
     // One saves by hard links, and one by copies.
-    for line in ["rm -r d", "echo y >a; rm -r d"] {
-        kill_when(&desk, &["-y", "run", line], is_saving);
-        assert!(!desk.records()[0].join("record.json").exists(), "the kill came too late");
-        before.assert_same(&desk.tree(), line);
-        desk.xchat(&["-y", "undo"]).exits(1).says("nothing to undo");
-        assert!(desk.records().is_empty());
+    for line in ["rm a b link", "echo new >a; rm -r d"] {
+        let kills = at_every_point(&desk, |killed_run| {
+            let before = desk.lay(FEW);
+            let was_killed = killed_run(&["-y", "run", line]);
+            desk.xchat(&["-y", "undo"]);
+            // Unless it saw the command end, undo cannot tell its work from the user's.
+            let mut changes = before.changes_to(&desk.tree());
+            changes.remove("created a.xchat-kept");
+            assert!(changes.is_empty() && desk.records().is_empty(), "{line}: {changes:?}");
+            was_killed
+        });
+        assert!(kills > 10, "{kills}");
     }
 }
 
 #[test]
-fn a_kill_during_the_command_leaves_what_it_lost_to_be_restored() {
-    let desk = Desk::new(Who::Ordinary).unwrap();
-    desk.lay("echo old >a; echo old >b");
-    let line = "rm a; echo new >b; echo $$ >../pid; while [ -e ../pid ]; do :; done";
-    kill_when(&desk, &["run", line], || {
-        fs::read(desk.world.root.join("pid")).is_ok_and(|pid| !pid.is_empty())
+fn an_undo_that_is_killed_at_any_point_is_finished_by_the_next() {
+    let (Some(desk), Some(_)) = (Desk::in_memory(Who::Ordinary), find("strace")) else { return };
+    for line in ["rm -r b link d/e", "echo new >a; chmod 600 b; mv d moved"] {
+        let kills = at_every_point(&desk, |killed_run| {
+            let before = desk.lay(FEW);
+            desk.xchat(&["-y", "run", line]).exits(0);
+            let was_killed = killed_run(&["-y", "undo"]);
+            desk.xchat(&["-y", "undo"]);
+            before.assert_same(&desk.tree(), line);
+            assert!(desk.records().is_empty());
+            was_killed
+        });
+        assert!(kills > 10, "{kills}");
+    }
+}
+
+#[test]
+fn a_killed_undo_keeps_a_later_version_all_the_same() {
+    let (Some(desk), Some(_)) = (Desk::in_memory(Who::Ordinary), find("strace")) else { return };
+    at_every_point(&desk, |killed_run| {
+        desk.lay("echo old >a");
+        desk.xchat(&["run", "echo new >a"]).exits(0);
+        desk.bash("echo mine >a");
+        let was_killed = killed_run(&["-y", "undo"]);
+        desk.xchat(&["-y", "undo"]);
+        assert_eq!(["a", "a.xchat-kept"].map(|name| desk.world.read(name)), ["old\n", "mine\n"]);
+        assert_eq!(files_below(&desk.world.work).len(), 2);
+        was_killed
     });
-    fs::remove_file(desk.world.root.join("pid")).unwrap();
-    desk.xchat(&["-y", "undo"]).exits(0);
-    assert_eq!(
-        ["a", "b", "b.xchat-kept"].map(|name| desk.world.read(name)),
-        ["old\n", "old\n", "new\n"]
-    );
-}
-
-#[test]
-fn an_undo_that_is_killed_again_and_again_is_finished_by_the_next() {
-    let desk = Desk::new(Who::Ordinary).unwrap();
-    let exists = |name| desk.world.exists(name);
-    for line in ["rm -r d z", "echo y | tee a z; mv d e"] {
-        let before = desk.lay(MANY);
-        desk.xchat(&["-y", "run", line]).exits(0);
-        for name in ["d/1001", "d/2000", "d/3000"] {
-            kill_when(&desk, &["-y", "undo"], || exists(name));
-        }
-        if exists("e") {
-            kill_when(&desk, &["-y", "undo"], || !exists("e/3990"));
-        }
-        assert_has(&desk.xchat(&["undo", "--list"]).stdout, "its undo is unfinished");
-        desk.xchat(&["-y", "undo"]).exits(0);
-        before.assert_same(&desk.tree(), line);
-    }
 }

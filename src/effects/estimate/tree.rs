@@ -123,7 +123,7 @@ impl Tree {
                 (Some(node), Some(_)) if node.is_dir && was_dir => return None,
                 (Some(_), Some(_)) => Kind::Modified,
             };
-            let loses = !was_dir && !matches!(kind, Kind::Mode | Kind::Times);
+            let loses = !was_dir && !kind.keeps_content();
             Some(Change {
                 is_dir: note.as_ref().map_or(was_dir, |node| node.is_dir),
                 lost: real.filter(|_| loses).map(|real| real.len()),

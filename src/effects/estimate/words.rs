@@ -95,6 +95,12 @@ impl Expander<'_> {
                     pieces.push((escaped, true));
                     rest = &rest[escaped.len_utf8()..];
                 }
+                '$' if !in_quotes && rest.starts_with('\'') => {
+                    let (text, after) = rest[1..].split_once('\'')?;
+                    let text = text.replace("\\n", "\n").replace("\\t", "\t");
+                    pieces.extend(quoted(Some(&text).filter(|text| !text.contains('\\'))?));
+                    rest = after;
+                }
                 '$' => {
                     let (inside, after) = match rest.strip_prefix('{') {
                         Some(braced) => braced.split_once('}')?,

@@ -126,7 +126,7 @@ impl Comparison<'_> {
         } else if (modes.is_some() || has_new_owner) && !is_stand_in {
             Some((Kind::Mode, modes.or(Some(format!("owner {}:{}", after.uid(), after.gid())))))
         } else {
-            (!after.is_dir() && modified(before) != modified(after)).then_some((Kind::Times, None))
+            (modified(before) != modified(after)).then_some((Kind::Times, None))
         })
     }
 

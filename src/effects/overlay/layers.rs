@@ -55,7 +55,7 @@ impl Layers {
         };
         prepare().map_err(step("mount"))?;
         xattr::set(&work, "user.probe", b"").map_err(step("do without Linux 6.6"))?;
-        copy_rights(&lower, &upper)?;
+        copy_attributes(&lower, &upper)?;
         let options = format!(
             "lowerdir={SCRATCH}/lower,upperdir={SCRATCH}/upper,workdir={SCRATCH}/work,userxattr"
         );
@@ -152,7 +152,7 @@ impl Layers {
             for name in names.collect::<Vec<_>>() {
                 self.lift(&from.join(&name), &to.join(&name))?;
             }
-            copy_rights(from, to).and_then(|()| fs::remove_dir(from)).map_err(gap)?;
+            copy_attributes(from, to).and_then(|()| fs::remove_dir(from)).map_err(gap)?;
         } else {
             fs::rename(from, to).map_err(gap)?;
         }
@@ -171,7 +171,7 @@ fn gap_of(path: &Path, error: &io::Error) -> Gap {
     }
 }
 
-fn copy_rights(from: &Path, to: &Path) -> io::Result<()> {
+fn copy_attributes(from: &Path, to: &Path) -> io::Result<()> {
     let found = from.symlink_metadata()?;
     let mut mode = files::permissions(&found);
     if lchown(to, Some(found.uid()), None).is_err() {
@@ -181,6 +181,7 @@ fn copy_rights(from: &Path, to: &Path) -> io::Result<()> {
         mode = if is_denied { mode & !0o200 } else { mode };
     }
     let _ = lchown(to, None, Some(found.gid()));
+    files::set_modified(to, files::modified(&found))?;
     fs::set_permissions(to, Permissions::from_mode(mode))
 }
 

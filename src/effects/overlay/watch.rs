@@ -110,8 +110,9 @@ impl Watcher {
         {
             return self.refuse(Gap::Fifo(path), Errno::EACCES);
         } else if path == Path::new("/dev/tty") {
-            // Shells try it at their start, without waiting.
-            let is_a_probe = flags & libc::O_NONBLOCK != 0;
+            // This is how bash and zsh try it at their start.
+            let is_a_probe =
+                flags & libc::O_RDWR != 0 && flags & (libc::O_NONBLOCK | libc::O_NOCTTY) != 0;
             return if is_a_probe {
                 Err(Errno::ENXIO)
             } else {

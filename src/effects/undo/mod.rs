@@ -15,7 +15,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use restore::Undone;
-pub use save::{Habits, Plan};
+pub use save::Plan;
 pub use step::Step;
 pub use store::{Header, KEPT_DAYS, MOST_BYTES, Record, list};
 

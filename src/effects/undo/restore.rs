@@ -175,9 +175,11 @@ impl<'a> Restorer<'a> {
         // A fixed name, so that the next run clears away what a killed one left.
         let staged = parent.join(format!(".xchat-undo-{}.tmp", self.record.header.id));
         let _ = fs::remove_file(&staged);
+        let mut is_new = false;
         let mut put = || {
             let source =
                 if before.is_folder() { None } else { Some(self.stage(entry, before, &staged)?) };
+            is_new = source.as_ref() == Some(&staged) && !matches!(entry.kept, Kept::Link(_));
             match &now {
                 Some(_) if has_changed => self.keep_beside(path)?,
                 Some(now) if now.is_folder() => self.clear_folder(path)?,
@@ -190,7 +192,7 @@ impl<'a> Restorer<'a> {
             }
         };
         put().inspect_err(|_| drop(fs::remove_file(&staged)))?;
-        if matches!(entry.kept, Kept::Copy(_) | Kept::MovedTo(_)) {
+        if is_new && before.form == Form::File {
             self.written.push(path.to_owned());
         }
         Ok(())
@@ -237,9 +239,7 @@ impl<'a> Restorer<'a> {
             .iter()
             .rev()
             .filter(|it| it.path != path && it.path.starts_with(path));
-        let is_moved =
-            |entry: &Entry| matches!(&entry.kept, Kept::MovedTo(to) if to.starts_with(path));
-        if !self.record.entries.iter().any(is_moved) {
+        if !self.record.moved_to().iter().any(|to| to.starts_with(path)) {
             for entry in inside.filter(|it| matches!(it.after, After::Present(_))) {
                 if self.record.step(entry) == Some(Step::Remove) {
                     let _ = fs::remove_file(&entry.path).or_else(|_| fs::remove_dir(&entry.path));

@@ -12,27 +12,23 @@ use nix::unistd::{AccessFlags, access};
 use super::entry::{self, After, Entry, Form, Kept, State, Twin};
 use super::store::{self, MOST_BYTES, Record};
 use super::{copy, flush};
+use crate::effects::programs::Habits;
 use crate::effects::{Kind, Report, files};
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::fs::PRIVATE_FILE;
+use crate::paths;
 use crate::text::size;
 
 const MOST_ENTRIES: usize = 200_000;
 /// A file that lives on under another name can still be edited there, so up to this much of them is copied.
 const COPIED_SURVIVORS: u64 = 64_000_000;
+/// Copying a small file takes as long as copying this much.
+const LEAST_COST: u64 = 64_000;
 /// Past this much, a change is told by a file's inode and change time.
 const HASHED: u64 = 256_000_000;
 const SPARE_ROOM: u64 = 50_000_000;
 const TWIN_SEARCH: Duration = Duration::from_millis(500);
-
-/// What a command's programs are known to do to a file.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Habits {
-    MayWrite,
-    OnlyUnlinks,
-    OnlyRenames,
-}
 
 #[derive(Clone, Copy)]
 enum Need<'a> {
@@ -48,7 +44,7 @@ pub struct Plan {
     bytes: u64,
 }
 
-fn needs(report: &Report) -> BTreeMap<&Path, Need<'_>> {
+fn needs<'a>(report: &'a Report, here: &Path) -> BTreeMap<&'a Path, Need<'a>> {
     let mut needs = BTreeMap::new();
     let (own, _) = report.parted();
     let makes_a_repository = own.iter().any(|change| change.path.ends_with(".git/HEAD"));
@@ -58,7 +54,7 @@ fn needs(report: &Report) -> BTreeMap<&Path, Need<'_>> {
         if is_object && change.kind == Kind::Created && !makes_a_repository {
             continue;
         }
-        let keeps_content = matches!(change.kind, Kind::Mode | Kind::Times);
+        let keeps_content = change.kind.keeps_content();
         needs.insert(
             change.path.as_path(),
             if keeps_content { Need::Attributes } else { Need::Content },
@@ -66,9 +62,11 @@ fn needs(report: &Report) -> BTreeMap<&Path, Need<'_>> {
         let need = if change.lost.is_none() { Need::Moves(&change.path) } else { Need::Content };
         needs.extend(change.source().map(|source| (source, need)));
     }
-    // Their times change with what they hold.
-    for folder in report.changes.iter().flat_map(|change| change.paths()).filter_map(Path::parent) {
-        needs.entry(folder).or_insert(Need::Attributes);
+    // Folders' times change with what they hold, if only for a moment.
+    for parent in report.changes.iter().flat_map(|change| change.paths()).filter_map(Path::parent) {
+        for folder in parent.ancestors().take_while(|it| *it == parent || it.starts_with(here)) {
+            needs.entry(folder).or_insert(Need::Attributes);
+        }
     }
     needs
 }
@@ -76,7 +74,7 @@ fn needs(report: &Report) -> BTreeMap<&Path, Need<'_>> {
 impl Plan {
     /// An error says why there can be no undo.
     pub fn new(report: &Report, habits: Habits) -> Result<Self> {
-        let (store, mut needs) = (store::dir()?, needs(report));
+        let (store, mut needs) = (store::dir()?, needs(report, &paths::working_dir()?));
         if matches!(needs.get(&*store), Some(Need::Content | Need::Moves(_))) {
             return Err(Error::failed("it removes the undo store itself"));
         } else if needs.len() > MOST_ENTRIES {
@@ -97,7 +95,8 @@ impl Plan {
         let survivors = found.iter().filter_map(|(_, need, before)| {
             before.as_ref().filter(|state| state.form == Form::File && survives(need, state))
         });
-        let copies_survivors = survivors.map(|state| state.size).sum::<u64>() <= COPIED_SURVIVORS;
+        let copies_survivors =
+            survivors.map(|state| state.size.max(LEAST_COST)).sum::<u64>() <= COPIED_SURVIVORS;
         let disk = store.ancestors().find(|dir| dir.exists()).unwrap_or(&store);
         let device = disk.metadata().map_or(0, |found| found.dev());
 
@@ -211,6 +210,7 @@ impl Record {
     pub fn seal(mut self) -> Result<()> {
         let (mut entries, mut unused, mut hashed) = (Vec::new(), Vec::new(), 0);
         let (mut bytes, mut has_changes, mut has_strayed) = (0, false, false);
+        let moved = self.moved_to();
         for mut entry in std::mem::take(&mut self.entries) {
             entry.after = match State::of(&entry.path) {
                 Ok(state) => state.map_or(After::Absent, After::Present),
@@ -235,6 +235,7 @@ impl Record {
                 || entry.before.as_ref().is_none_or(|it| it.form != Form::File);
             if let After::Present(state) = &mut entry.after
                 && is_replaced
+                && !moved.contains(&entry.path)
                 && state.form == Form::File
                 && hashed + state.size <= HASHED
             {

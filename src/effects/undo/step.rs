@@ -24,9 +24,7 @@ pub enum Step {
 impl Record {
     /// Each path that needs a step, and whether it is a folder.
     pub fn steps(&self) -> Vec<(&Path, Step, bool)> {
-        let moved: HashSet<_> = (self.entries.iter())
-            .filter_map(|entry| if let Kept::MovedTo(to) = &entry.kept { Some(to) } else { None })
-            .collect();
+        let moved = self.moved_to();
         let steps = self.entries.iter().filter_map(|entry| {
             let step = self.step(entry)?;
             let is_folder = entry.before.as_ref().or(entry.after()).is_some_and(State::is_folder);
@@ -38,6 +36,14 @@ impl Record {
             ))
         });
         steps.collect()
+    }
+
+    /// The new names of the files that undo will rename back.
+    pub(super) fn moved_to(&self) -> HashSet<PathBuf> {
+        let target = |entry: &Entry| {
+            if let Kept::MovedTo(to) = &entry.kept { Some(to.clone()) } else { None }
+        };
+        self.entries.iter().filter_map(target).collect()
     }
 
     pub(super) fn stored(&self, entry: &Entry) -> Option<PathBuf> {
@@ -79,6 +85,8 @@ impl Record {
                 let was_changed = entry.after().is_none_or(|after| !after.has_rights_of(before));
                 (was_changed && !now.has_rights_of(before)).then_some(Step::Reset)
             }
+            // The command left the folder there, so its absence is the user's doing.
+            _ if before.is_folder() && entry.after().is_some_and(State::is_folder) => None,
             Some(now) if self.is_as_before(entry, before, &now) => {
                 (!now.has_rights_of(before)).then_some(Step::Reset)
             }

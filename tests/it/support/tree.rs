@@ -53,7 +53,18 @@ pub struct Desk {
 
 impl Desk {
     pub fn new(who: Who) -> Option<Self> {
-        let (world, is_root) = (World::new(), nix::unistd::geteuid().is_root());
+        Self::of(World::new(), who)
+    }
+
+    /// For many files, which some disks take minutes to delete.
+    pub fn in_memory(who: Who) -> Option<Self> {
+        Self::of(World::below(Path::new("/dev/shm")), who)
+    }
+
+    fn of(world: World, who: Who) -> Option<Self> {
+        let is_root = nix::unistd::geteuid().is_root();
+        // A busy machine must not make a preview run out of time.
+        world.configure("[safety]\ntool_timeout = 180\n");
         let user = match who {
             Who::Root if !is_root => {
                 super::say("SKIPPED: the tests do not run as root, so neither does this one");
@@ -64,23 +75,23 @@ impl Desk {
         };
         if let Some(user) = user {
             // The build folder may be closed to others.
-            let binary = world.root.join("bin/xchat");
-            fs::remove_file(&binary).unwrap();
-            if fs::hard_link(XCHAT, &binary).is_err() {
+            let mut probe = world.program(XCHAT);
+            if probe.arg("--version").uid(user).gid(user).output().is_err() {
+                let binary = world.root.join("bin/xchat");
+                fs::remove_file(&binary).unwrap();
                 run(world.program("cp").arg(XCHAT).arg(&binary)).exits(0);
             }
-            for dir in ["", "home", "work", "run"] {
+            for dir in ["", "home", "home/.config", "work", "run"] {
                 std::os::unix::fs::chown(world.root.join(dir), Some(user), Some(user)).unwrap();
             }
         }
         Some(Self { world, user })
     }
 
-    /// As [`Desk::new`], if previews run over an overlay here.
-    pub fn with_overlay(who: Who) -> Option<Self> {
-        let desk = Self::new(who)?;
-        let probe = desk.xchat(&["preview", "true"]).exits(0).stdout;
-        if probe.contains("was not tried") { skip(&probe) } else { Some(desk) }
+    /// Itself, if previews run over an overlay here.
+    pub fn with_overlay(self) -> Option<Self> {
+        let probe = self.xchat(&["preview", "true"]).exits(0).stdout;
+        if probe.contains("was not tried") { skip(&probe) } else { Some(self) }
     }
 
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
@@ -237,7 +248,8 @@ impl Tree {
             };
             let candidates =
                 gone.get_mut(&after.inodes[name]).filter(|names| names.first().is_some_and(is_it));
-            let source = candidates.map(|names| names.remove(0));
+            let is_new_here = self.inodes.get(name) != after.inodes.get(name);
+            let source = candidates.filter(|_| is_new_here).map(|names| names.remove(0));
             let kind = match (self.nodes.get(name), source) {
                 (_, Some(_)) => "renamed",
                 (None, _) => "created",

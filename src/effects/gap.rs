@@ -1,0 +1,85 @@
+//! The reasons for which a preview can be incomplete.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::files::{any_path, shown};
+
+/// Why a report may not be the whole truth.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Gap {
+    /// The command was not tried, for this reason.
+    NotRun(String),
+    Failed {
+        status: i32,
+        said: String,
+    },
+    OutOfTime,
+    OutOfSpace,
+    OutOfMemory,
+    WritesOutside(#[serde(with = "any_path")] PathBuf),
+    Socket(#[serde(with = "any_path")] PathBuf),
+    Fifo(#[serde(with = "any_path")] PathBuf),
+    /// An ordinary user's overlay cannot copy this.
+    Foreign(#[serde(with = "any_path")] PathBuf),
+    LinkedOutside(#[serde(with = "any_path")] PathBuf),
+    Unreadable(#[serde(with = "any_path")] PathBuf),
+    Network,
+    Database,
+    Processes,
+    Privileges,
+    Input,
+    /// The estimate cannot tell what this part of the command changes.
+    Unknown(String),
+}
+
+impl Gap {
+    /// Whether the command was stopped half way.
+    pub fn is_a_limit(&self) -> bool {
+        matches!(self, Self::OutOfTime | Self::OutOfSpace | Self::OutOfMemory)
+    }
+
+    /// What undo cannot take back because of it. The estimate makes up for the other gaps, or
+    /// else adds one of its own.
+    pub fn uncovered(&self, folder: &Path) -> Option<String> {
+        Some(match self {
+            Self::Network => "the network".into(),
+            Self::Database => "databases".into(),
+            Self::Processes | Self::Socket(_) | Self::Fifo(_) => "other processes".into(),
+            Self::Privileges => "the system".into(),
+            Self::LinkedOutside(path) => format!("the other hard links of {}", shown(path, folder)),
+            Self::Unreadable(path) => shown(path, folder),
+            Self::Unknown(part) => format!("all that `{part}` changes"),
+            _ => return None,
+        })
+    }
+
+    pub fn describe(&self, folder: &Path) -> String {
+        let name = |path| shown(path, folder);
+        match self {
+            Self::NotRun(cause) => format!("it was not tried, since {cause}"),
+            Self::Failed { status, said } if said.is_empty() => {
+                format!("it failed with exit status {status}")
+            }
+            Self::Failed { status, said } => format!("it failed with exit status {status}: {said}"),
+            Self::OutOfTime => "it ran out of time".into(),
+            Self::OutOfSpace => "it needs more disk space than a preview has".into(),
+            Self::OutOfMemory => "it needs more memory or processes than a preview has".into(),
+            Self::WritesOutside(path) => {
+                format!("it writes outside this folder, to {}", name(path))
+            }
+            Self::Socket(path) => format!("it reaches for the socket {}", name(path)),
+            Self::Fifo(path) => format!("it reaches for the FIFO {}", name(path)),
+            Self::Foreign(path) => format!("{} belongs to another user or group", name(path)),
+            Self::LinkedOutside(path) => format!("{} has a hard link elsewhere", name(path)),
+            Self::Unreadable(path) => format!("{} cannot be read", name(path)),
+            Self::Network => "it uses the network".into(),
+            Self::Database => "it works on a database".into(),
+            Self::Processes => "it acts on other processes".into(),
+            Self::Privileges => "it acts on the system, or as another user".into(),
+            Self::Input => "it reads input, and was given none".into(),
+            Self::Unknown(part) => format!("what `{part}` changes is not known"),
+        }
+    }
+}
