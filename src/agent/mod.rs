@@ -1,9 +1,11 @@
 //! The tool loop and the one gate. They meet the user only through [`Frontend`].
 
+mod choices;
 mod conversation;
 mod effects;
 mod frontend;
 mod gate;
+mod summary;
 mod turn;
 
 pub use conversation::{Conversation, Input, Place};

@@ -14,7 +14,7 @@ const TAKE_WORDS: [&str; 8] =
     ["cmd", "ask", "context", "explain", "analyze", "check", "preview", "run"];
 
 /// Names that are kept for subcommands. Were they questions now, they could not change later.
-const RESERVED: [&str; 3] = ["session", "setup", "doctor"];
+const RESERVED: [&str; 2] = ["setup", "doctor"];
 
 /// `arguments` excludes the program's name.
 pub fn arrange(arguments: Vec<OsString>) -> Result<Vec<OsString>> {

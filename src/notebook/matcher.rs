@@ -1,11 +1,13 @@
 //! Whether a recipe accounts for all of a request, and with which values.
 
+use std::cell::OnceCell;
+
 use super::format::{Recipe, Slot};
-use super::lexicon::{Class, Concept, Lexicon};
 use super::phrasing::{self, Term};
 use super::request::Token;
 use super::value::{Found, Type, Value};
 use crate::paths;
+use crate::search::{Class, Concept, Lexicon};
 use crate::text::lists;
 
 /// A request that is longer has more in it than any recipe.
@@ -22,23 +24,42 @@ const FOR_GUESS: i32 = -4;
 
 /// A recipe's `ask` and `also` lines, as concepts.
 pub struct Phrasings {
-    asks: Vec<Vec<Term>>,
     pub vocabulary: Vec<Concept>,
+    /// Some `ask` line may need none of its words, as "show {path}" does not.
+    has_wordless_ask: bool,
+    /// Few recipes come into question for a request, and reading them all would double its time.
+    asks: OnceCell<Vec<Vec<Term>>>,
 }
 
 impl Phrasings {
     pub fn new(recipe: &Recipe, lexicon: &mut Lexicon) -> Self {
-        let asks: Vec<_> = recipe.asks.iter().map(|ask| phrasing::terms(ask, lexicon)).collect();
-        // Read as a phrase and word by word, since a list can spell a phrase by chance.
-        let mut vocabulary: Vec<_> =
-            recipe.also.to_lowercase().split([' ', '|']).map(|word| lexicon.learn(word)).collect();
-        let also = phrasing::terms(&recipe.also, lexicon);
-        vocabulary.extend(asks.iter().flatten().chain(&also).flat_map(Term::choices));
-        Self { asks, vocabulary }
+        let (mut vocabulary, mut has_wordless_ask) = (Vec::new(), false);
+        for ask in &recipe.asks {
+            let start = vocabulary.len();
+            phrasing::learn(ask, false, lexicon, &mut vocabulary);
+            let classes = || vocabulary[start..].iter().map(|concept| lexicon.class(*concept));
+            has_wordless_ask |= classes().all(|class| matches!(class, Class::Filler | Class::Link))
+                || (ask.contains(['|', '?'])
+                    && (ask.contains('?') || classes().any(|class| class == Class::Filler)));
+        }
+        phrasing::learn(&recipe.also, true, lexicon, &mut vocabulary);
+        Self { vocabulary, has_wordless_ask, asks: OnceCell::new() }
+    }
+
+    fn asks(&self, recipe: &Recipe, lexicon: &Lexicon) -> &[Vec<Term>] {
+        self.asks
+            .get_or_init(|| recipe.asks.iter().map(|ask| phrasing::terms(ask, lexicon)).collect())
+    }
+
+    /// A quick test, which no recipe that could answer fails.
+    fn may_suit(&self, tokens: &[Token]) -> bool {
+        let is_shared = |token: &Token| token.is_one_of(&self.vocabulary);
+        self.has_wordless_ask
+            || tokens.iter().any(|token| !token.is(Class::Link) && is_shared(token))
     }
 
     /// The largest share of one `ask` line's words that a request has.
-    pub fn coverage(&self, tokens: &[Token]) -> f64 {
+    pub fn coverage(&self, recipe: &Recipe, tokens: &[Token], lexicon: &Lexicon) -> f64 {
         let share = |terms: &Vec<Term>| {
             let words: Vec<_> = terms
                 .iter()
@@ -51,7 +72,7 @@ impl Phrasings {
                 .filter(|term| tokens.iter().any(|token| token.is_one_of(term.choices())));
             found.count() as f64 / words.len().max(1) as f64
         };
-        self.asks.iter().map(share).fold(0.0, f64::max)
+        self.asks(recipe, lexicon).iter().map(share).fold(0.0, f64::max)
     }
 }
 
@@ -80,8 +101,8 @@ pub fn best(
     tokens: &[Token],
     lexicon: &Lexicon,
 ) -> Option<Match> {
-    let attempts =
-        phrasings.asks.iter().map(|terms| Attempt { recipe, phrasings, terms, tokens, lexicon });
+    let asks = phrasings.may_suit(tokens).then(|| phrasings.asks(recipe, lexicon))?;
+    let attempts = asks.iter().map(|terms| Attempt { recipe, phrasings, terms, tokens, lexicon });
     attempts.filter_map(|attempt| attempt.run()).max_by_key(|found| found.score)
 }
 
@@ -223,9 +244,30 @@ impl Attempt<'_> {
                 .is_some_and(|concept| term.is_some_and(|term| term.choices().contains(&concept)))
         };
         let says = |word| previous.is_some_and(|token| token.concept == self.lexicon.get(word));
-        let is_backwards = !agrees
-            && ((has(wanted, "to") && says("from"))
-                || (has(wanted, "from") && (says("to") || says("into"))));
+        let is_misdirected = says("into")
+            && !self
+                .terms
+                .iter()
+                .any(|term| ["to", "into", "in"].iter().any(|link| has(Some(term), link)));
+        let is_backwards = is_misdirected
+            || !agrees
+                && ((has(wanted, "to") && says("from"))
+                    || (has(wanted, "from") && (says("to") || says("into"))));
+        // In "every file under x", x is no file, unless the recipe's own words say how it takes a folder.
+        let holds_files = is_place
+            && slot.kind != Type::Folder
+            && at > 1
+            && self.is(at - 2, "file")
+            && ["under", "below", "beneath", "within"]
+                .into_iter()
+                .chain((slot.kind == Type::File).then_some("in"))
+                .any(|link| self.is(at - 1, link))
+            && used & 1 << (at - 2) == 0;
+        let archives = ["tar", "zip", "gzip"].map(|word| self.lexicon.get(word));
+        let is_unreadable = slot.kind == Type::File
+            && self.tokens[at].format.is_some_and(|format| {
+                archives.contains(&Some(format)) && !self.phrasings.vocabulary.contains(&format)
+            });
         let exists = is_place && paths::expand_home(&value.text).exists();
         let is_believable = !is_bare || {
             let token = &self.tokens[at];
@@ -282,7 +324,8 @@ impl Attempt<'_> {
         let score = if is_bare || is_unlikely { FOR_BARE_VALUE } else { FOR_VALUE }
             + if agrees { FOR_LINK } else { 0 }
             + i32::from(!labels.is_empty());
-        (is_believable && !is_backwards && !is_vague).then_some((value, taken, score))
+        (is_believable && !is_backwards && !is_vague && !holds_files && !is_unreadable)
+            .then_some((value, taken, score))
     }
 
     fn is(&self, at: usize, word: &str) -> bool {

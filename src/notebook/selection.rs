@@ -1,13 +1,13 @@
 //! A `find` command composed from clauses, for requests that select files. The clauses and the
 //! actions are in `selection.grammar`.
 
-use super::lexicon::{Class, Lexicon};
 use super::phrasing::{self, Term};
 use super::request::Token;
 use super::search::Search;
 use super::template;
 use super::value::{Type, Value};
 use super::{Answer, System};
+use crate::search::{Class, Lexicon};
 use crate::text::entries::{entries, first_word};
 use crate::text::lists;
 
@@ -57,6 +57,7 @@ impl Grammar {
                 .map_or((text, ""), |(left, right)| (left.trim(), right.trim()));
             match (key, actions.last_mut()) {
                 ("clause", _) => {
+                    phrasing::learn(left, false, lexicon, &mut Vec::new());
                     clauses.push(Clause { terms: phrasing::terms(left, lexicon), effects: right })
                 }
                 ("bsd", Some(action)) => action.bsd = Some(text),

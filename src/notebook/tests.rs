@@ -146,6 +146,10 @@ fn order_and_formats_and_small_words_count() {
         ("remove the directory /tmp/x and its contents", "rm -r /tmp/x"),
         ("remove the empty directory /tmp/x", "none"),
         ("list my processes", "ps -u \"$(whoami)\""),
+        ("extract the archive /b/a.tar.gz into /srv/www", "tar -xf /b/a.tar.gz -C /srv/www"),
+        ("files under /no/dir whose names begin with 'a_'", "find /no/dir -type f -name 'a_*'"),
+        ("md5 of every file under /no/dir", "find /no/dir -type f -exec md5sum {} +"),
+        ("what's inside old.tar.bz2", "none"),
         ("find config.yaml in /etc", "find /etc -name config.yaml"),
     ];
     assert_eq!(answers(cases.map(|(request, _)| request)), cases.map(|(_, command)| command));
@@ -199,7 +203,7 @@ fn the_users_recipes_fill_and_quote_their_slots() {
 #[test]
 fn adding_and_removing_leave_the_rest_as_it_was() {
     let (text, id) = store::with(OWN, "Ship it!", "a <<E\n  b\n\nE", "run").unwrap();
-    let notebook = Notebook::new("mine", None, text);
+    let notebook = Notebook::new("mine", None, text.into());
     assert_eq!(
         (id.as_str(), notebook.recipes[1].forms[0].template.as_str()),
         ("ship-it", "a <<E\n  b\n\nE")
@@ -222,7 +226,8 @@ fn no_request_or_notebook_panics() {
         text.extend((round % 3 == 0).then(|| crate::text::awkward(&mut rng)));
         answered += usize::from(library.answer(&text, &system(Dialect::Bash)).is_some());
         if round % 10 == 0 {
-            let own = [Notebook::new("own", None, format!("recipe r\nask {text}\nrun {text}"))];
+            let own =
+                [Notebook::new("own", None, format!("recipe r\nask {text}\nrun {text}").into())];
             Library::new(&own).answer(&text, &system(Dialect::Fish));
         }
     }

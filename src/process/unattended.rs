@@ -59,6 +59,16 @@ pub fn run(command: Command, limit: Duration, observer: &dyn Observer) -> Result
     run_with(command, Stdio::null(), Stdio::piped(), limit, observer)
 }
 
+/// As [`run`], for a program whose whole output is needed: it goes to `stdout`.
+pub fn run_into(
+    command: Command,
+    stdout: File,
+    limit: Duration,
+    observer: &dyn Observer,
+) -> Result<Finished> {
+    run_with(command, Stdio::null(), stdout.into(), limit, observer)
+}
+
 /// As [`run`], with `input` in a nameless file, where other users cannot see it as they do arguments.
 pub fn run_on(
     command: Command,

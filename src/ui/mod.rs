@@ -8,8 +8,11 @@ mod clipboard;
 mod editor;
 mod effects;
 pub mod input;
+mod listing;
+mod markdown;
 pub mod proxy;
 mod question;
+mod repl;
 mod report;
 mod style;
 mod tty;
@@ -21,7 +24,10 @@ use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
-pub use editor::{Editor, Entered};
+pub use editor::Entered;
+use listing::FOLDED_LINE_CHARS;
+use markdown::Markdown;
+pub use repl::{Completer, ReplEditor};
 use style::{Palette, Tone};
 use tty::Tty;
 
@@ -29,11 +35,9 @@ use crate::agent::Tokens;
 use crate::error::{Error, ErrorKind, Result, cause};
 use crate::event::{Event, Observer};
 use crate::interrupt;
+use crate::text::clip;
 use crate::text::escape::{self, Stripper};
-use crate::text::{self, clip};
 
-const FOLDED_LINES: usize = 10;
-const FOLDED_LINE_CHARS: usize = 240;
 const SPINNER_FRAMES: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
 const SPINNER_FRAME: Duration = Duration::from_millis(80);
 
@@ -51,9 +55,14 @@ pub struct Ui {
 struct State {
     spinner: Option<Spinner>,
     answer: Flow,
+    /// Draws the answer that is arriving, if it goes to a terminal.
+    markdown: Option<Markdown>,
     reasoning: Flow,
     /// Why an answer could not be written. It is still worth reading to its end, and saving.
     output_failure: Option<Error>,
+    numbers_results: bool,
+    /// Words that were typed at a question, and were no answer to it.
+    stray_words: String,
 }
 
 /// Text that arrives in pieces.
@@ -175,7 +184,7 @@ impl Ui {
         self.state.borrow_mut().output_failure.take()
     }
 
-    pub fn show_tokens(&self, Tokens { steps, usage, requests }: Tokens) {
+    pub fn show_tokens(&self, Tokens { steps, usage, requests, .. }: Tokens) {
         let counts = match usage
             .map(|usage| [usage.input, usage.output, usage.cached].map(style::short_number))
         {
@@ -183,18 +192,6 @@ impl Ui {
             None => "in=? out=? cache=?".to_owned(),
         };
         self.line(Tone::Dim, &format!("[tokens] steps={steps} {counts} total turns={requests}"));
-    }
-
-    fn show_folded(&self, result: &str) {
-        let result = escape::strip(result);
-        for line in result.lines().take(FOLDED_LINES) {
-            self.line(Tone::Dim, &format!("  {}", clip::line(line, FOLDED_LINE_CHARS)));
-        }
-        if let Some(more) =
-            result.lines().count().checked_sub(FOLDED_LINES).filter(|more| *more > 0)
-        {
-            self.line(Tone::Dim, &format!("  … {}", text::count(more, "more line")));
-        }
     }
 
     fn stop_spinner(&self) {
@@ -217,6 +214,30 @@ impl Ui {
             spinner.drawn_width = text.chars().count();
             self.write(&format!("\r{}", self.palette.paint(Tone::Dim, &text)));
         }
+    }
+
+    /// What to print for a piece of the answer. Pipes and dumb terminals get the model's own text.
+    fn continue_answer(&self, piece: &str) -> String {
+        let mut state = self.state.borrow_mut();
+        let text = state.answer.push(piece);
+        if style::is_dumb() || !(self.is_widget() || io::stdout().is_terminal()) {
+            return text;
+        }
+        let markdown = state.markdown.get_or_insert_with(|| Markdown::new(Palette::new(true)));
+        markdown.push(&text, self.answer_columns())
+    }
+
+    fn end_answer(&self) -> String {
+        let mut state = self.state.borrow_mut();
+        let ending = state.answer.end();
+        match state.markdown.take() {
+            Some(markdown) => markdown.finish(self.answer_columns()),
+            None => ending.to_owned(),
+        }
+    }
+
+    fn answer_columns(&self) -> usize {
+        self.widget_tty.as_ref().map_or_else(|| tty::columns(io::stdout().as_fd()), Tty::columns)
     }
 
     fn columns(&self) -> usize {
@@ -245,7 +266,7 @@ impl Observer for Ui {
                 self.state.borrow_mut().spinner = self.can_spin.then_some(spinner);
             }
             Event::Answer(piece) => {
-                let text = self.state.borrow_mut().answer.push(piece);
+                let text = self.continue_answer(piece);
                 match self.print(&text) {
                     Err(error) if !error.ends_the_run() => {
                         self.state.borrow_mut().output_failure = Some(error)
@@ -257,15 +278,12 @@ impl Observer for Ui {
                 let text = self.state.borrow_mut().reasoning.push(piece);
                 self.write(&self.palette.paint(Tone::Dim, &text));
             }
-            Event::ReplyEnded => {
-                let ending = self.state.borrow_mut().answer.end();
-                self.print(ending)?;
-            }
+            Event::ReplyEnded => self.print(&self.end_answer())?,
             Event::ToolCalled { name, subject } => {
                 let call = format!("[tool] {name} {subject}").replace('\n', " ");
                 self.line(Tone::Dim, &clip::line(call.trim_end(), FOLDED_LINE_CHARS));
             }
-            Event::ToolResult(result) => self.show_folded(result),
+            Event::ToolResult { number, text } => self.show_result(number, text),
             Event::Notice(text) => self.line(Tone::Dim, text),
             Event::Warning(text) => {
                 self.write(&self.palette.paint(Tone::Caution, "warning: "));

@@ -1,3 +1,4 @@
+pub mod repl;
 pub mod server;
 pub mod shell;
 pub mod terminal;
