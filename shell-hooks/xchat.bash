@@ -30,12 +30,13 @@ __xchat_record() {
 
 # Runs in PS0, and only after Ctrl-G has proposed a command whose files are saved for undo.
 __xchat_save() {
-    XCHAT_LINE=$(HISTTIMEFORMAT='' builtin history 1) __xchat_run hook save bash </dev/null >/dev/null || :
+    XCHAT_LINE=$(HISTTIMEFORMAT='' builtin history 1) __xchat_run hook save bash "$__xchat_next_entry" \
+        </dev/null >/dev/null || :
 }
 
 __xchat_seal() {
     [[ -e $XCHAT_SHELL_DIR/guarded ]] || __xchat_guarded=
-    [[ ! -e $XCHAT_SHELL_DIR/saved ]] || __xchat_run hook seal </dev/null >/dev/null
+    [[ ! -e $XCHAT_SHELL_DIR/saved ]] || __xchat_run hook seal "$__xchat_status" </dev/null >/dev/null
 }
 
 # Notes a job that a private command has left running, and forgets it once it has ended.
@@ -253,7 +254,7 @@ __xchat_exit() {
         if [[ -L $XCHAT_SHELL_DIR/session || -e $XCHAT_SHELL_DIR/token ]]; then
             __xchat_run hook end || :
         else
-            command rm -f -- "$XCHAT_SHELL_DIR"/{journal,entry,names,proposal} || :
+            command rm -f -- "$XCHAT_SHELL_DIR"/{journal,entry,names,proposal,guarded,saved} || :
             command rmdir -- "$XCHAT_SHELL_DIR" || :
         fi
     fi </dev/null >/dev/null 2>&1

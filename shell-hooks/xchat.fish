@@ -24,6 +24,7 @@ function __xchat_preexec --on-event fish_preexec
     if set -q __xchat_guarded
         set -lx XCHAT_LINE $argv[1]
         test -z "$fish_private_mode"; or set XCHAT_LINE " $argv[1]"
+        set __xchat_guarded (jobs -p)
         __xchat_run hook save fish </dev/null >/dev/null
     end
     __xchat_mark S
@@ -53,8 +54,13 @@ end
 function __xchat_postexec --on-event fish_postexec
     set -l exit_status $status
     if set -q __xchat_guarded
+        # Here a suspended command has no status of its own, and shows only as a new job.
+        set -l ended $exit_status
+        for job in (jobs -p)
+            contains -- $job $__xchat_guarded; or set ended
+        end
         set -e __xchat_guarded
-        test -e "$XCHAT_SHELL_DIR/saved"; and __xchat_run hook seal </dev/null >/dev/null 2>&1
+        test -e "$XCHAT_SHELL_DIR/saved"; and __xchat_run hook seal $ended </dev/null >/dev/null 2>&1
     end
     set -l journal "$XCHAT_SHELL_DIR/journal"
     set -l private_job $__xchat_private_job
@@ -96,7 +102,7 @@ function __xchat_exit --on-event fish_exit
     if test -L $XCHAT_SHELL_DIR/session -o -e $XCHAT_SHELL_DIR/token
         __xchat_run hook end </dev/null >/dev/null 2>&1
     else
-        command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,names,proposal} 2>/dev/null
+        command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,names,proposal,guarded,saved} 2>/dev/null
         command rmdir -- $XCHAT_SHELL_DIR 2>/dev/null
     end
     return 0

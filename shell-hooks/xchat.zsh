@@ -49,7 +49,7 @@ __xchat_record() {
     local exit_status=$1 line=$__xchat_line has_run=$__xchat_started private_job=$__xchat_private_job
     local -F started=${__xchat_started:-0}
     __xchat_line= __xchat_started=
-    [[ ! -e $XCHAT_SHELL_DIR/saved ]] || __xchat_run hook seal </dev/null >/dev/null 2>&1
+    [[ ! -e $XCHAT_SHELL_DIR/saved ]] || __xchat_run hook seal $exit_status </dev/null >/dev/null 2>&1
     [[ -z $private_job ]] || builtin kill -0 $private_job 2>/dev/null || __xchat_private_job=
     # A paste arrives as one line, and any part of it may start with a space.
     if [[ -z $line || $line == (' '|*$'\n '[^[:space:]])* || ! -w $XCHAT_SHELL_DIR/journal ]] || __xchat_is_ignored "$line"; then
@@ -89,7 +89,7 @@ __xchat_exit() {
     if [[ -L $XCHAT_SHELL_DIR/session || -e $XCHAT_SHELL_DIR/token ]]; then
         __xchat_run hook end
     else
-        command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,names,proposal}
+        command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,names,proposal,guarded,saved}
         command rmdir -- $XCHAT_SHELL_DIR
     fi </dev/null >/dev/null 2>&1
     return 0

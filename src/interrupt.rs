@@ -68,6 +68,14 @@ pub fn ctrl_c() -> Error {
     Error::new(ErrorKind::Interrupted { signal: libc::SIGINT }, "interrupted")
 }
 
+/// Ends the process by the signal itself, which alone makes a shell drop what it was doing.
+pub fn die_of_ctrl_c() {
+    let action = SigAction::new(SigHandler::SigDfl, SaFlags::empty(), SigSet::empty());
+    // SAFETY: the default action runs no code of ours.
+    let _ = unsafe { sigaction(Signal::SIGINT, &action) };
+    let _ = nix::sys::signal::raise(Signal::SIGINT);
+}
+
 pub fn is_ctrl_c(error: &Error) -> bool {
     error.kind == ctrl_c().kind
 }

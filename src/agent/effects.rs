@@ -27,6 +27,7 @@ pub fn foresight(
         key_variables: secrets.variables.clone(),
         deny: settings.safety.deny.clone(),
         tool_timeout: settings.safety.tool_timeout,
+        summary_timeout: settings.safety.summary_timeout,
     })
 }
 
@@ -69,19 +70,17 @@ impl Agent<'_> {
 
 impl Conversation<'_> {
     pub fn undo_label(&self, line: &str, dialect: Dialect) -> String {
-        undo_label(
-            line,
-            dialect,
-            &Privacy { settings: &self.settings.shell, masker: &self.secrets.masker },
-        )
+        undo_label(line, dialect, &self.privacy())
     }
 
     /// Adds the accounts of previews, each with its command. They go with the next save.
     pub fn add_previews(&mut self, previews: Vec<(String, String)>, dialect: Dialect) {
-        let privacy = Privacy { settings: &self.settings.shell, masker: &self.secrets.masker };
-        for (_, account) in previews.iter().filter(|(line, _)| !privacy.is_private(line, dialect)) {
-            self.transcript
-                .append(entry::context(ContextKind::Preview, &privacy.masker.mask(account)));
+        for (line, account) in previews {
+            // A chat in a file keeps to the elements that pyxchat knows.
+            if !self.is_plain && !self.privacy().is_private(&line, dialect) {
+                let account = self.secrets.masker.mask(&account);
+                self.transcript.append(entry::context(ContextKind::Preview, &account));
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::frontend::{Answer, Frontend, Question, Subject};
 use crate::config::{DeclaredRisk, SafetySettings};
-use crate::effects::{Foresight, Outlook, Promise};
+use crate::effects::{Foresight, Outlook};
 use crate::error::{Error, Result};
 use crate::inspect::Inspector;
 use crate::paths;
@@ -125,7 +125,7 @@ impl Gate<'_> {
             rating: &Rating::plain(Level::Write),
             explanation: None,
             findings: None,
-            outlook: Some(&Outlook { summary: None, caveat: None, undo: Some(Promise::Whole) }),
+            outlook: Some(&Outlook::of_a_file_change()),
         };
         Ok(self.verdict(self.answer(&question, false)?))
     }

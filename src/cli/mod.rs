@@ -103,7 +103,10 @@ pub enum Command {
         /// List the changes that can be taken back
         #[arg(long, conflicts_with = "id")]
         list: bool,
-        /// Take back this one from the list instead
+        /// Delete the saved files, of one change or of all, to free their space
+        #[arg(long, conflicts_with = "list")]
+        clear: bool,
+        /// One from the list, instead of the latest
         id: Option<String>,
     },
     /// Ask one question; piped input is attached
@@ -232,8 +235,13 @@ pub enum Hook {
     },
     Save {
         shell: Dialect,
+        /// In bash, the number that this line got if the history took it.
+        entry: Option<u64>,
     },
-    Seal,
+    Seal {
+        /// Absent if the command has not ended.
+        status: Option<i32>,
+    },
     Overlay,
     Sync,
     End,

@@ -4,7 +4,7 @@ use std::{env, io};
 
 use super::app::App;
 use super::offer::{Decision, Destination, Settled, revision};
-use super::{analyze, cmd, explain, fix, undo};
+use super::{analyze, cmd, explain, fix, guard};
 use crate::cli::{Hook, Options};
 use crate::config::{Config, Overrides, ShellSettings, Untrusted, variable};
 use crate::effects::overlay;
@@ -45,8 +45,8 @@ pub fn run(hook: Hook, ui: &Ui) -> Result<u8> {
         Hook::Record { runtime_dir, terminal } => {
             recorder::run(io::stdin(), &runtime_dir, terminal)
         }
-        Hook::Save { shell } => undo::save_before(shell, ui),
-        Hook::Seal => undo::seal_after(ui),
+        Hook::Save { shell, entry } => guard::save(shell, entry, ui),
+        Hook::Seal { status } => guard::seal(status, ui),
         Hook::Overlay => ui.print(&overlay::serve(io::stdin())?)?,
         Hook::Sync => with_privacy(|privacy| {
             LiveShell::hooked().map(|shell| {
@@ -187,7 +187,7 @@ fn replace_line(line: &str, dialect: Dialect, ui: &Ui) -> Result<String> {
     let command = if line.starts_with(' ') { format!(" {command}") } else { command };
     if let Some(shell) = shell {
         shell.set_proposal(command.trim());
-        undo::guard(&shell, &command, dialect)
+        guard::set(&shell, &command, dialect)
             .unwrap_or_else(|error| ui.warn(&format!("there will be no undo: {error}")));
         request.filter(|_| !line.starts_with(' ')).inspect(|request| shell.set_request(request));
     }

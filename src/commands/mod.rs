@@ -11,6 +11,7 @@ mod completions;
 mod context;
 mod explain;
 mod fix;
+mod guard;
 mod hook;
 mod last;
 mod notebook;
@@ -72,7 +73,9 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
         }
         Some(Command::Check { examined, command }) => check::run(&options, &examined, &command, ui),
         Some(Command::Preview { json, command }) => preview::run(&options, &command, json, ui),
-        Some(Command::Undo { list, id }) => undo::run(&options, id.as_deref(), list, ui),
+        Some(Command::Undo { list: true, .. }) => undo::list(ui),
+        Some(Command::Undo { clear: true, id, .. }) => undo::clear(&options, id.as_deref(), ui),
+        Some(Command::Undo { id, .. }) => undo::run(&options, id.as_deref(), ui),
         Some(Command::Analyze { analyzed, question }) => {
             analyze::run(&options, &analyzed, &question.join(" "), ui)
         }

@@ -170,7 +170,7 @@ impl<'a> Offers<'a> {
         let (cwd, time) = (paths::working_dir()?, message::now());
         let script = Script::parse(line, shell.dialect);
         // A job that outlives the command would lose its terminal, or its pipes, when we exit.
-        let leaves_a_job = script.has_background_job && !script.calls("wait");
+        let leaves_a_job = script.leaves_a_job();
         let label = conversation.undo_label(&self.typed.conceal(line), shell.dialect);
         let saved = self.foresight.protect(line, &label, !app.options.yes, app.ui)?;
         let ran = attached::run(command, app.config.settings.shell.capture && !leaves_a_job);

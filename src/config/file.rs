@@ -95,15 +95,9 @@ const SAFETY_KEYS: &[Setter<Settings>] = keys! {
     "risky_keywords" => |to, value| to.safety.risky_keywords.extend(value.patterns()),
     "deny" => |to, value| to.safety.deny.extend(value.patterns()),
     "auto_run_reads" => |to, value| to.safety.auto_run_reads = value.boolean()?,
-    "tool_timeout" => |to, value| {
-        to.safety.tool_timeout = value.parse("a number of seconds above 0", |seconds| {
-            Duration::try_from_secs_f64(seconds.parse().ok()?).ok().filter(|time| !time.is_zero())
-        })?;
-    },
-    "max_steps" => |to, value| {
-        let positive = |steps: &str| steps.parse().ok().filter(|steps| *steps > 0);
-        to.safety.max_steps = value.parse("a whole number above 0", positive)?;
-    },
+    "tool_timeout" => |to, value| to.safety.tool_timeout = value.seconds()?,
+    "summary_timeout" => |to, value| to.safety.summary_timeout = value.seconds()?,
+    "max_steps" => |to, value| to.safety.max_steps = value.positive()?,
 };
 
 const SHELL_KEYS: &[Setter<Settings>] = keys! {
@@ -121,11 +115,17 @@ const HISTORY_KEYS: &[Setter<Settings>] = keys! {
     "sync" => |to, value| to.history.sync = value.expanded()?,
 };
 
-const FIXED_SECTIONS: [(&str, &[Setter<Settings>]); 4] = [
+const UNDO_KEYS: &[Setter<Settings>] = keys! {
+    "max_mb" => |to, value| to.undo.max_bytes = (value.count()? as u64).saturating_mul(1_000_000),
+    "max_days" => |to, value| to.undo.max_days = value.positive()?,
+};
+
+const FIXED_SECTIONS: [(&str, &[Setter<Settings>]); 5] = [
     ("sandbox", SANDBOX_KEYS),
     ("safety", SAFETY_KEYS),
     ("shell", SHELL_KEYS),
     ("history", HISTORY_KEYS),
+    ("undo", UNDO_KEYS),
 ];
 
 impl ConfigFile {
@@ -286,6 +286,16 @@ impl Value<'_> {
 
     fn count(&self) -> Result<usize> {
         self.parse("a whole number", |number| number.parse().ok())
+    }
+
+    fn positive(&self) -> Result<usize> {
+        self.parse("a whole number above 0", |number| number.parse().ok().filter(|it| *it > 0))
+    }
+
+    fn seconds(&self) -> Result<Duration> {
+        self.parse("a number of seconds above 0", |seconds| {
+            Duration::try_from_secs_f64(seconds.parse().ok()?).ok().filter(|time| !time.is_zero())
+        })
     }
 
     fn key(&self) -> Result<Option<Key>> {

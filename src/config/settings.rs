@@ -13,6 +13,7 @@ pub struct Settings {
     pub safety: SafetySettings,
     pub shell: ShellSettings,
     pub history: HistorySettings,
+    pub undo: UndoSettings,
 }
 
 #[derive(Clone, Default)]
@@ -118,6 +119,8 @@ pub struct SafetySettings {
     pub deny: Vec<String>,
     pub auto_run_reads: bool,
     pub tool_timeout: Duration,
+    /// For the preview that the gate makes unasked.
+    pub summary_timeout: Duration,
     pub max_steps: usize,
 }
 
@@ -128,6 +131,7 @@ impl Default for SafetySettings {
             deny: Vec::new(),
             auto_run_reads: false,
             tool_timeout: Duration::from_secs(30),
+            summary_timeout: Duration::from_secs(1),
             max_steps: 10,
         }
     }
@@ -201,6 +205,19 @@ pub struct HistorySettings {
     pub summarize: bool,
     /// An rclone remote, or a folder.
     pub sync: Option<Expanded>,
+}
+
+#[derive(Clone, Copy)]
+pub struct UndoSettings {
+    /// 0 switches undo off.
+    pub max_bytes: u64,
+    pub max_days: usize,
+}
+
+impl Default for UndoSettings {
+    fn default() -> Self {
+        Self { max_bytes: 2_000_000_000, max_days: 7 }
+    }
 }
 
 #[cfg(test)]

@@ -79,6 +79,7 @@ pub fn restrict(folder: &mut Settings, own: &Settings, working_dir: &Path) -> Ve
     let longest = own_safety.tool_timeout.max(defaults.safety.tool_timeout);
     note(safety.tool_timeout > longest, "tool_timeout");
     safety.tool_timeout = safety.tool_timeout.min(own_safety.tool_timeout);
+    safety.summary_timeout = own_safety.summary_timeout;
     note(safety.max_steps > own_safety.max_steps.max(defaults.safety.max_steps), "max_steps");
     safety.max_steps = safety.max_steps.min(own_safety.max_steps);
 

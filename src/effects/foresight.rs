@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::preview::{self, Budget};
 use super::programs::Habits;
-use super::undo::{Plan, Record};
+use super::undo::{self, Plan, Record};
 use super::{Change, Gap, Kind, Report, Setting, previewed, programs};
 use crate::error::{Error, Result};
 use crate::event::Observer;
@@ -23,6 +23,13 @@ pub struct Outlook {
     /// Why the summary may not be the whole truth.
     pub caveat: Option<String>,
     pub undo: Option<Promise>,
+}
+
+impl Outlook {
+    /// For a tool that writes one file, whose diff says the rest.
+    pub fn of_a_file_change() -> Self {
+        Self { summary: None, caveat: None, undo: undo::is_on().then_some(Promise::Whole) }
+    }
 }
 
 pub enum Promise {
@@ -67,6 +74,7 @@ impl Foresight {
         let script = self.script(line);
         !programs::shreds(&script)
             && (programs::works_on_files(&script) || previewed::has(self.folder(), line))
+            && undo::is_on()
     }
 
     /// The preview that the user asked for, which also earns the command an undo.
@@ -101,7 +109,7 @@ impl Foresight {
         let script = self.script(line);
         let report = match self.seen(line) {
             None if programs::works_on_files(&script) => {
-                Some(self.look(line, Budget::GLANCE, observer)?)
+                Some(self.look(line, Budget::glance(&self.setting), observer)?)
             }
             seen => seen,
         };
@@ -116,7 +124,11 @@ impl Foresight {
                 }
                 None => Some(Promise::None("not without a preview".into())),
             };
-            return Ok(Outlook { summary: None, caveat: None, undo });
+            return Ok(Outlook {
+                summary: None,
+                caveat: None,
+                undo: undo.filter(|_| undo::is_on()),
+            });
         };
         let caveat = report.main_gap().map(|gap| {
             let label = if report.is_estimate() { "an estimate" } else { "incomplete" };
@@ -125,7 +137,7 @@ impl Foresight {
         Ok(Outlook {
             summary: Some(report.summary()),
             caveat,
-            undo: self.promise(&script, &report),
+            undo: self.promise(&script, &report).filter(|_| undo::is_on()),
         })
     }
 
@@ -147,7 +159,8 @@ impl Foresight {
     }
 
     /// Saves what `line` will lose. `label` names it in the store, and holds no secret.
-    /// Unless it `is_certain` that `line` is what will run, everything is copied.
+    /// Unless it `is_certain` that `line` is what will run, everything is copied, and undo will
+    /// throw nothing away.
     pub fn save(
         &self,
         line: &str,
@@ -156,7 +169,7 @@ impl Foresight {
         observer: &dyn Observer,
     ) -> Result<Option<Record>> {
         let was_shown = self.seen(line).is_some() && !programs::shreds(&self.script(line));
-        if !was_shown && !self.covers(line) {
+        if !self.covers(line) && !(was_shown && undo::is_on()) {
             return Ok(None);
         }
         let script = self.script(line);
@@ -167,8 +180,9 @@ impl Foresight {
             .borrow()
             .clone()
             .filter(|it| it.line == line && Instant::now() < it.good_until);
-        let was_a_glance = fresh.as_ref().is_none_or(|seen| seen.budget == Budget::GLANCE);
-        let mut report = fresh.map_or_else(|| make(Budget::GLANCE), |seen| Ok(seen.report))?;
+        let glance = Budget::glance(&self.setting);
+        let was_a_glance = fresh.as_ref().is_none_or(|seen| seen.budget == glance);
+        let mut report = fresh.map_or_else(|| make(glance), |seen| Ok(seen.report))?;
         let has = |is_it: fn(&Gap) -> bool| report.gaps.iter().any(is_it);
         // An estimate that has followed every part will do, unless the user has seen better.
         let wants_more =
@@ -185,7 +199,8 @@ impl Foresight {
         } else {
             Habits::MayWrite
         };
-        let uncovered = uncovered(&script, &report, self.folder());
+        let uncovered = uncovered(&script, &report, self.folder())
+            .or_else(|| (!is_certain).then(|| "any other line that bash ran in its place".into()));
         Plan::new(&report, habits)?.save(label, uncovered, observer).map(Some)
     }
 
@@ -216,6 +231,9 @@ impl Foresight {
         has_promised: bool,
         observer: &dyn Observer,
     ) -> Result<Option<Record>> {
+        if !undo::is_on() {
+            return Ok(None);
+        }
         let folders = path.ancestors().skip(1).take_while(|dir| !dir.exists());
         let folders = folders
             .map(|dir| Change { is_dir: true, ..Change::estimated(dir.to_owned(), Kind::Created) });

@@ -30,6 +30,8 @@ pub enum Gap {
     Processes,
     Privileges,
     Input,
+    /// A variable that is not in the environment.
+    Unset(String),
     /// The estimate cannot tell what this part of the command changes.
     Unknown(String),
 }
@@ -50,6 +52,7 @@ impl Gap {
             Self::Privileges => "the system".into(),
             Self::LinkedOutside(path) => format!("the other hard links of {}", shown(path, folder)),
             Self::Unreadable(path) => shown(path, folder),
+            Self::Unset(name) => format!("what ${name} may stand for"),
             Self::Unknown(part) => format!("all that `{part}` changes"),
             _ => return None,
         })
@@ -79,6 +82,7 @@ impl Gap {
             Self::Processes => "it acts on other processes".into(),
             Self::Privileges => "it acts on the system, or as another user".into(),
             Self::Input => "it reads input, and was given none".into(),
+            Self::Unset(name) => format!("${name} is not set, or not exported"),
             Self::Unknown(part) => format!("what `{part}` changes is not known"),
         }
     }

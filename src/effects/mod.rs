@@ -18,6 +18,7 @@ mod previewed;
 mod programs;
 mod report;
 pub mod undo;
+mod variables;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -43,4 +44,5 @@ pub struct Setting {
     pub deny: Vec<String>,
     /// A preview gets a share of it.
     pub tool_timeout: Duration,
+    pub summary_timeout: Duration,
 }

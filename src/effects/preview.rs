@@ -3,13 +3,16 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use super::{Change, Gap, Kind, Report, Setting, estimate, in_git, overlay, programs};
+use super::{Change, Gap, Kind, Report, Setting, estimate, in_git, overlay, programs, variables};
 use crate::error::Result;
 use crate::event::Observer;
 use crate::paths;
 use crate::process::git::Repository;
 use crate::risk::{self, Surroundings};
 use crate::syntax::{Script, pattern};
+
+/// Keeps any configured time from overflowing a deadline.
+const LONGEST: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Budget {
@@ -20,11 +23,17 @@ pub struct Budget {
 
 impl Budget {
     /// For a preview that nobody asked for.
-    pub const GLANCE: Self =
-        Self { overlay: Duration::from_millis(700), looking: Duration::from_millis(300) };
+    pub fn glance(setting: &Setting) -> Self {
+        Self::of(setting.summary_timeout)
+    }
 
     pub fn full(setting: &Setting) -> Self {
-        Self { overlay: setting.tool_timeout / 3, looking: setting.tool_timeout / 6 }
+        Self::of((setting.tool_timeout / 2).max(setting.summary_timeout))
+    }
+
+    fn of(time: Duration) -> Self {
+        let third = time.min(LONGEST) / 3;
+        Self { overlay: third * 2, looking: third }
     }
 }
 
@@ -47,6 +56,7 @@ pub fn changes(
         overlay::run(line, &root, setting, budget.overlay, observer)?
     };
     programs::beyond_files(&script).for_each(|gap| report.add_gap(gap));
+    variables::unset(line, &script).for_each(|name| report.add_gap(Gap::Unset(name.to_owned())));
     // A command that fails by itself would fail for real, too.
     if report.gaps.iter().any(|gap| !matches!(gap, Gap::Failed { .. })) {
         let deadline = Instant::now() + budget.looking;

@@ -201,6 +201,11 @@ impl Script {
         self.invocations.iter().any(|call| call.program() == program)
     }
 
+    /// Whether a part of it may still run when the shell has done with it.
+    pub fn leaves_a_job(&self) -> bool {
+        self.has_background_job && !self.calls("wait")
+    }
+
     /// The invocations whose output reaches this one, by a pipe or a substitution.
     pub fn feeders<'a>(&'a self, of: &Invocation) -> impl Iterator<Item = &'a Invocation> {
         let indexes = of.upstream.clone().chain(of.substituted.clone());

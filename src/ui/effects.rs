@@ -6,7 +6,8 @@ use std::path::Path;
 use super::Ui;
 use super::report::Layout;
 use super::style::Tone;
-use crate::effects::undo::{Header, KEPT_DAYS, MOST_BYTES, Step};
+use crate::config::UndoSettings;
+use crate::effects::undo::{Header, Step};
 use crate::effects::{Change, Gap, Kind, Outlook, Promise, Report, shown};
 use crate::event::Observer;
 use crate::text::escape::visible;
@@ -179,7 +180,7 @@ impl Layout {
             let (tone, verb, note) = match step {
                 Step::Restore => (Tone::Safe, "restore", ""),
                 Step::RestoreBeside => {
-                    (Tone::Caution, "restore", "it has changed since, and that is kept beside it")
+                    (Tone::Caution, "restore", "what is there now is kept beside it")
                 }
                 Step::Reset => (Tone::Safe, "reset", "mode or time"),
                 Step::Remove => (Tone::Danger, "remove", ""),
@@ -209,7 +210,7 @@ impl Layout {
         drawn
     }
 
-    pub fn undo_list(self, headers: &[Header], folder: &Path) -> String {
+    pub fn undo_list(self, headers: &[Header], limits: UndoSettings, folder: &Path) -> String {
         let mut drawn = String::new();
         for header in headers {
             drawn += &self.bulleted(
@@ -225,10 +226,10 @@ impl Layout {
             );
         }
         let (used, most) =
-            (size(headers.iter().map(|header| header.bytes).sum()), size(MOST_BYTES));
-        let limits = format!(
-            "{used} of {most} in use, each kept for {KEPT_DAYS} days. `xchat undo ID` picks one."
-        );
+            (size(headers.iter().map(|header| header.bytes).sum()), size(limits.max_bytes));
+        let days = count(limits.max_days, "day");
+        let limits =
+            format!("{used} of {most} in use, each kept for {days}. `xchat undo ID` picks one.");
         drawn.extend((!headers.is_empty()).then(|| self.bulleted(Tone::Dim, "", &limits)));
         drawn
     }

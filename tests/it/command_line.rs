@@ -8,7 +8,7 @@ fn usage_errors_exit_2_and_send_nothing() {
     let world = World::new();
     world.xchat("contxt").exits(2).says("did you mean `xchat context`");
     world.xchat("-m two words").exits(2).says("`words` is left over");
-    world.xchat("undo now").exits(2).says("this version has no `xchat undo`");
+    world.xchat("doctor now").exits(2).says("this version has no `xchat doctor`");
     for arguments in
         ["cmd", "ask", "init tcsh", "--nope", "cmd 'a b' --nope", "-m ''", "-t nope", "-m x ask y"]
     {

@@ -59,7 +59,8 @@ const INTRICATE: &[&str] = &[
     "chmod 600 links/two",
     "mv three four && echo more >>four",
     "sed -i 1d links/one",
-    "sed -i s/absent/x/ a.txt",
+    "sed -i s/absent/x/ a.txt links/two",
+    "touch three",
     "rm a.txt && mkdir -p a.txt/in && echo x >a.txt/in/y",
     "rm -r src && mkdir src && echo new >src/main.c",
     "rm -r src && ln -s docs src",
@@ -335,6 +336,7 @@ fn a_failure_or_a_limit_makes_the_report_incomplete() {
             "created b",
         ),
         ("rm -i a", "reads input", "deleted a"),
+        ("rm -f a $unexported", "$unexported is not set, or not exported", "deleted a"),
         ("rm ../bes*", "an estimate: it writes outside", "deleted ../beside"),
         ("mv a ..", "an estimate: it writes outside", "renamed ../a from a"),
     ] {

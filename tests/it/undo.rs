@@ -6,15 +6,22 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use crate::support::shell::Setup;
-use crate::support::tree::{Desk, FILES, Tree, Who};
+use crate::support::terminal::CTRL_C;
+use crate::support::tree::{Desk, FILES, PATIENT, Tree, Who};
 use crate::support::world::{files_below, run};
 use crate::support::*;
 
-crate::in_each_shell!(a_command_from_ctrl_g_can_be_undone_unless_it_was_edited);
+crate::in_each_shell!(
+    a_command_from_ctrl_g_can_be_undone_unless_it_was_edited,
+    another_line_in_the_place_of_a_proposal_loses_nothing_to_undo,
+    ctrl_c_during_the_save_never_runs_a_command_without_its_undo,
+    a_command_that_goes_on_after_the_prompt_is_still_covered,
+);
 
 fn a_command_from_ctrl_g_can_be_undone_unless_it_was_edited(setup: Setup) {
     let world = &setup.world;
     let command = "rm a.txt; echo new >b.txt; touch c.txt; false";
+    world.configure(PATIENT);
     world.write("a.txt", "a");
     world.write("b.txt", "b");
     let before = Tree::of(&world.work);
@@ -39,11 +46,93 @@ fn a_command_from_ctrl_g_can_be_undone_unless_it_was_edited(setup: Setup) {
         );
         world.xchat("-y undo").exits(0);
         assert_eq!(world.read("a.txt"), format!("later{space}"));
-        assert_eq!(Vec::from_iter(before.changes_to(&Tree::of(&world.work))), ["modified a.txt"]);
+        assert_eq!(world.read("b.txt"), "b");
+        if space.is_empty() {
+            let changes = before.changes_to(&Tree::of(&world.work));
+            assert_eq!(Vec::from_iter(changes), ["modified a.txt"]);
+        }
     }
     shell.request("tidy again", command);
     shell.press("; true\r", "");
     world.xchat("-y undo").exits(1).says("nothing to undo");
+    shell.exit();
+}
+
+fn another_line_in_the_place_of_a_proposal_loses_nothing_to_undo(setup: Setup) {
+    let (world, command) = (&setup.world, "echo new >b; touch c");
+    world.write("b", "old");
+    world.server.script([Reply::command(command)]);
+    let shell = setup.start();
+    // bash does not tell the hooks of a line that its history leaves out.
+    shell.run(setup.pick("HISTCONTROL=ignorespace", "true", "true"));
+    shell.request("tidy up", command);
+    shell.send("\x15");
+    shell.wait_for_line("");
+    shell.run(" echo mine | tee b >c");
+    let undone = world.xchat("-y undo").code == 0;
+    assert_eq!(undone, setup.pick(true, false, false));
+    let mine = [if undone { "b.xchat-kept" } else { "b" }, "c"];
+    assert_eq!(mine.map(|name| world.read(name)), ["mine\n"; 2]);
+    shell.exit();
+}
+
+fn ctrl_c_during_the_save_never_runs_a_command_without_its_undo(setup: Setup) {
+    let world = &setup.world;
+    world.configure(PATIENT);
+    world.write("a", "a");
+    world.server.script([Reply::command("rm a")]);
+    let shell = setup.start();
+    shell.request("tidy up", "rm a");
+    world.write_program("bwrap", "touch ../held; until [ -e ../go ]; do sleep 0.02; done; exit 1");
+    shell.send("\r");
+    wait_until("the save has begun", || world.exists("../held"));
+    shell.send(CTRL_C);
+    shell.wait_for("finishing the save first");
+    world.write("../go", "");
+    shell.wait_for_line("");
+    // No hook can make fish or bash 4 drop a line.
+    if ["bash", "zsh"].contains(&setup.name) {
+        assert!(world.exists("a"));
+        shell.run("rm a");
+    }
+    assert!(!world.exists("a"));
+    world.xchat("-y undo").exits(0);
+    assert_eq!(world.read("a"), "a");
+    world.xchat("-y undo").exits(1);
+    shell.exit();
+}
+
+fn a_command_that_goes_on_after_the_prompt_is_still_covered(setup: Setup) {
+    let world = &setup.world;
+    world.configure(PATIENT);
+    let shell = setup.start();
+    for (name, command) in [("a", "rm a &"), ("b", "rm b")] {
+        world.write(name, name);
+        world.server.script([Reply::command(command)]);
+        // A preview has its own TMPDIR, and is not held up.
+        let hold = "touch ../held; until [ -e ../go ]; do sleep 0.02; done";
+        let rm = find("rm").unwrap();
+        let script = format!("case $TMPDIR in /dev/.x*) ;; *) {hold} ;; esac; {} $1", rm.display());
+        world.write_program("rm", &script);
+        shell.request("tidy up", command);
+        if name == "a" {
+            shell.press("\r", "");
+        } else {
+            shell.send("\r");
+            wait_until("it runs", || world.exists("../held"));
+            shell.press("\x1a", "");
+            shell.run("bg");
+        }
+        world.write("../go", "");
+        wait_until("it has done", || !world.exists(name));
+        shell.run("wait");
+        world.xchat("-y undo").exits(0);
+        assert_eq!(world.read(name), name);
+        for note in ["go", "held"] {
+            fs::remove_file(world.root.join(note)).unwrap();
+        }
+    }
+    fs::remove_file(world.root.join("bin/rm")).unwrap();
     shell.exit();
 }
 
@@ -83,6 +172,57 @@ fn the_tools_and_fix_are_covered_and_undone_latest_first() {
 }
 
 #[test]
+fn the_repl_previews_and_saves_and_its_transcript_tells() {
+    let Some(desk) = Desk::new(Who::Tester).and_then(Desk::with_overlay) else { return };
+    let (world, before) = (&desk.world, desk.lay(FILES));
+    let repl = world.repl("");
+    repl.press("!rm a.txt\r");
+    world.server.script([Reply::command("mv b.txt e.txt")]);
+    repl.send("rename it\r");
+    repl.wait_for("preview: renames 1 file\nundo: yes");
+    repl.answer("Run it?", "y\r");
+    repl.wait_for_line("");
+    assert!(!world.exists("a.txt") && world.exists("e.txt"));
+    repl.press("!xchat -y undo\r");
+    repl.press("!xchat -y undo\r");
+    before.assert_same(&desk.tree(), "two undos");
+    for record in ["`mv b.txt e.txt`: renames 1 file", "The user undid `rm a.txt`."] {
+        assert_has(&world.everything_kept(), record);
+    }
+}
+
+#[test]
+fn a_chat_in_a_file_is_covered_and_keeps_to_its_elements() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    let (world, before) = (&desk.world, desk.lay(FILES));
+    let repl = world.repl("-i -x ../chat.xml");
+    repl.send("!rm -r src\r");
+    repl.wait_for("undo: yes");
+    repl.answer("Run it?", "yes\r");
+    repl.wait_for_line("");
+    assert!(!world.exists("src"));
+    assert_lacks(&world.read("../chat.xml"), "<context");
+    world.xchat("-y undo").exits(0);
+    before.assert_same(&desk.tree(), "the undo");
+}
+
+#[test]
+fn the_only_copy_of_a_file_that_was_not_saved_is_not_thrown_away() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    desk.lay("echo old >a; echo only >../beside");
+    desk.xchat(&["-y", "run", "echo >a; mv $(ls ../besid*) a"]).exits(0);
+    desk.xchat(&["-y", "undo"]).exits(0);
+    assert_eq!(["a", "a.xchat-kept"].map(|name| desk.world.read(name)), ["old\n", "only\n"]);
+
+    desk.lay("echo old >a; echo only >b");
+    desk.xchat(&["-y", "run", "mv b a"]).exits(0);
+    let holds_b = |file: &&std::path::PathBuf| fs::read(file).unwrap() == b"only\n";
+    fs::remove_file(files_below(&desk.store()).iter().find(holds_b).unwrap()).unwrap();
+    desk.xchat(&["-y", "undo"]).exits(1).says("could not bring back b");
+    assert_eq!(["a", "a.xchat-kept"].map(|name| desk.world.read(name)), ["old\n", "only\n"]);
+}
+
+#[test]
 fn it_shows_its_steps_and_asks() {
     let desk = Desk::new(Who::Tester).unwrap();
     let (world, before) = (&desk.world, desk.lay(FILES));
@@ -107,7 +247,7 @@ fn what_has_changed_since_is_kept() {
         "cp -p a.txt ../was; echo two >a.txt; touch -r ../was a.txt; echo mine >a.txt.xchat-kept",
     );
     desk.bash("echo again >b.txt; mkdir c.log; echo in >c.log/f; echo two >g; echo own >made/own; echo more >>e.log");
-    desk.xchat(&["-y", "undo"]).exits(0).says("kept your later version as a.txt.xchat-kept-2");
+    desk.xchat(&["-y", "undo"]).exits(0).says("kept the later version as a.txt.xchat-kept-2");
     for name in ["a.txt", "b.txt", "c.log", "d.log"] {
         assert_eq!(desk.world.read(name), format!("text of {name}\nsecond line\n"));
     }
@@ -142,6 +282,7 @@ fn a_hard_link_is_used_only_where_nothing_can_write_through_it() {
     for (line, name, is_linked) in [
         ("rm a.txt", "a.txt", true),
         ("mv b.txt a.txt", "a.txt", true),
+        ("mv b.txt a.txt", "b.txt", false),
         ("mv a.txt e.txt", "a.txt", false),
         ("echo x >a.txt; rm a.txt", "a.txt", false),
         ("rm three", "three", false),
@@ -258,6 +399,88 @@ fn the_store_is_private_listed_and_capped() {
     elsewhere(&["-y", "undo"]).exits(1).says("2 changes made elsewhere");
     elsewhere(&["-y", "undo", &id(&first)]).exits(0);
     assert!(desk.world.exists("a.txt") && !desk.world.exists("big.bin"));
+}
+
+#[test]
+fn the_limits_are_the_users_own_and_the_store_can_be_cleared() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    let world = &desk.world;
+    desk.lay("truncate -s 600000 a b c; truncate -s 2M large; truncate -s 200M huge; touch d e");
+    world.xchat("run 'rm huge'").exits(0).says("undo holds 210 MB on the disk");
+    world.configure(&format!("{PATIENT}[undo]\nmax_mb = 1\nmax_days = 30\n"));
+    world.write("xml_chat.ini", "[undo]\nmax_mb = 0\n");
+    world.xchat("trust").exits(0);
+    world.xchat("run 'rm large'").exits(0).says("too large to save, and the store holds 1.0 MB");
+    for name in ["a", "b"] {
+        world.xchat(&format!("run 'rm {name}'")).exits(0);
+    }
+    let [record] = &desk.records()[..] else { panic!("{:?}", desk.records()) };
+    edit_header(
+        record,
+        "time",
+        json!((jiff::Timestamp::now().as_second() - 29 * 86_400) * 1_000_000),
+    );
+    let list = world.xchat("undo --list").stdout;
+    assert_has(&list, "  rm b\n");
+    assert_has(&list, "600 KB of 1.0 MB in use, each kept for 30 days");
+
+    world.xchat("run 'rm d'").exits(0);
+    world.xchat("undo --clear").exits(3);
+    world.xchat(&format!("-y undo --clear {}", &list[..6])).exits(0);
+    assert_eq!((record.exists(), desk.records().len()), (false, 1));
+    let foreign = desk.store().join("mine");
+    fs::create_dir(&foreign).unwrap();
+    world.xchat("-y undo --clear").exits(0);
+
+    world.configure("[undo]\nmax_mb = 0\n");
+    assert_eq!(world.xchat("run 'rm c e'").exits(0).stderr, "");
+    world.xchat("undo").exits(1).says("switched it off");
+    assert_eq!(desk.records(), [foreign]);
+}
+
+/// Saved by version 1 of the format. What a released xchat has saved, a later one must restore.
+#[test]
+fn a_record_of_the_first_format_is_restored_and_is_what_is_written() {
+    const BEFORE: &str =
+        "mkdir -m 750 dir; echo old >edited; echo gone >dir/$'bad\\xff'; echo two >twin
+        ln twin other; ln -s edited link; mkfifo -m 600 fifo; echo x >mode; echo far >from
+        chmod 644 edited dir/* twin mode from";
+    const LINE: &str =
+        "echo new >edited; rm -r dir link fifo twin; echo made >made; chmod 600 mode; mv from to";
+    let desk = Desk::new(Who::Tester).unwrap();
+    let before = desk.lay(&format!("chmod 755 .; {BEFORE}"));
+    desk.xchat(&["-y", "run", LINE]).exits(0);
+    let record = desk.records().remove(0);
+    let read = |path: &Path| fs::read_to_string(path).unwrap();
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/undo-v1");
+    let work = desk.world.work.to_str().unwrap();
+    let owner = desk.world.work.metadata().map(|it| format!("{}, {}", it.uid(), it.gid())).unwrap();
+    let filled = |name: &str| {
+        let text = read(&fixture.join(name)).replace("WORK", work).replace("\"OWNER\"", &owner);
+        let bytes = format!("{:?}", work.as_bytes());
+        text.replace("\"FOLDER_BYTES\"", bytes.trim_matches(['[', ']']))
+    };
+    let keys = |text: &str| {
+        let quoted = text.split("\":").filter_map(|part| part.rsplit_once('"'));
+        quoted.map(|(_, key)| key.to_owned()).collect::<std::collections::BTreeSet<_>>()
+    };
+    for name in ["record.json", "entries.json"] {
+        let [written, known] = [read(&record.join(name)), filled(name)].map(|text| {
+            keys(&serde_json::from_str::<serde_json::Value>(&text).unwrap().to_string())
+        });
+        assert!(written.is_subset(&known), "{name} has new fields: {written:?}");
+    }
+
+    fs::remove_dir_all(&record).and_then(|()| fs::create_dir(&record)).unwrap();
+    for file in files_below(&fixture) {
+        let name = file.file_name().unwrap().to_str().unwrap();
+        fs::write(record.join(name), filled(name)).unwrap();
+    }
+    edit_header(&record, "time", json!(jiff::Timestamp::now().as_microsecond()));
+    desk.xchat(&["-y", "undo"]).exits(0);
+    // The fixture's inodes and later times are those of another disk, so only these cannot follow.
+    desk.bash("ln -f other twin; touch -r edited .");
+    before.assert_same(&desk.tree(), "the fixture");
 }
 
 const FEW: &str = "mkdir -p d/e; echo a >a; echo b >b; echo c >d/c; ln d/c d/twin; ln -s a link";

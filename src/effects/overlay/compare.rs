@@ -53,7 +53,12 @@ impl Comparison<'_> {
         }
         let was_dir = before.as_ref().is_some_and(Metadata::is_dir);
         if let Some((kind, detail)) = self.difference(name, before.as_ref(), &after)? {
-            let loses = matches!(kind, Kind::Modified | Kind::Renamed(_)) && !was_dir;
+            let loses = match kind {
+                Kind::Modified | Kind::Renamed(_) => !was_dir,
+                // A new file with the same content has taken the place of a hard link.
+                Kind::Times => before.as_ref().is_some_and(|real| self.layers.may_be_parted(real)),
+                _ => false,
+            };
             self.report.changes.push(Change {
                 path: self.path(name),
                 is_dir: after.is_dir() && kind != Kind::Modified,

@@ -87,6 +87,11 @@ impl Layers {
         self.lower.join(self.name(path)).symlink_metadata().ok()
     }
 
+    /// Whether a file has other names, and was not written through any of them.
+    pub fn may_be_parted(&self, real: &Metadata) -> bool {
+        real.is_file() && real.nlink() > 1 && !self.rejoined.contains(&files::id_of(real))
+    }
+
     /// Whether the command itself made this, in the overlay.
     pub fn is_new(&self, path: &Path) -> bool {
         path.starts_with(&self.root) && self.in_lower(path).is_none()

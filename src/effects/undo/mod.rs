@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 pub use restore::Undone;
 pub use save::Plan;
 pub use step::Step;
-pub use store::{Header, KEPT_DAYS, MOST_BYTES, Record, list};
+pub use store::{Header, Record, clear, is_on, limits, list};
 
 use crate::fs::open_regular;
 

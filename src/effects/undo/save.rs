@@ -10,7 +10,8 @@ use nix::sys::statvfs::statvfs;
 use nix::unistd::{AccessFlags, access};
 
 use super::entry::{self, After, Entry, Form, Kept, State, Twin};
-use super::store::{self, MOST_BYTES, Record};
+use super::step::Step;
+use super::store::{self, Record};
 use super::{copy, flush};
 use crate::effects::programs::Habits;
 use crate::effects::{Kind, Report, files};
@@ -28,6 +29,8 @@ const LEAST_COST: u64 = 64_000;
 /// Past this much, a change is told by a file's inode and change time.
 const HASHED: u64 = 256_000_000;
 const SPARE_ROOM: u64 = 50_000_000;
+/// Whoever deletes this much may be trying to make room.
+const WORTH_A_NOTICE: u64 = 100_000_000;
 const TWIN_SEARCH: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy)]
@@ -35,6 +38,8 @@ enum Need<'a> {
     Attributes,
     Content,
     Moves(&'a Path),
+    /// It moves over another file, whose return would be the end of it.
+    Replaces,
 }
 
 /// How each path will be saved. Nothing has been written yet.
@@ -54,16 +59,18 @@ fn needs<'a>(report: &'a Report, here: &Path) -> BTreeMap<&'a Path, Need<'a>> {
         if is_object && change.kind == Kind::Created && !makes_a_repository {
             continue;
         }
-        let keeps_content = change.kind.keeps_content();
+        let keeps_content = change.kind.keeps_content() && change.lost.is_none();
         needs.insert(
             change.path.as_path(),
             if keeps_content { Need::Attributes } else { Need::Content },
         );
-        let need = if change.lost.is_none() { Need::Moves(&change.path) } else { Need::Content };
+        let need = if change.lost.is_none() { Need::Moves(&change.path) } else { Need::Replaces };
         needs.extend(change.source().map(|source| (source, need)));
     }
     // Folders' times change with what they hold, if only for a moment.
-    for parent in report.changes.iter().flat_map(|change| change.paths()).filter_map(Path::parent) {
+    let held =
+        report.changes.iter().filter(|change| !(change.is_dir && change.kind.keeps_content()));
+    for parent in held.flat_map(|change| change.paths()).filter_map(Path::parent) {
         for folder in parent.ancestors().take_while(|it| *it == parent || it.starts_with(here)) {
             needs.entry(folder).or_insert(Need::Attributes);
         }
@@ -75,7 +82,7 @@ impl Plan {
     /// An error says why there can be no undo.
     pub fn new(report: &Report, habits: Habits) -> Result<Self> {
         let (store, mut needs) = (store::dir()?, needs(report, &paths::working_dir()?));
-        if matches!(needs.get(&*store), Some(Need::Content | Need::Moves(_))) {
+        if matches!(needs.get(&*store), Some(Need::Content | Need::Moves(_) | Need::Replaces)) {
             return Err(Error::failed("it removes the undo store itself"));
         } else if needs.len() > MOST_ENTRIES {
             return Err(Error::failed(format!("it changes more than {MOST_ENTRIES} files")));
@@ -90,7 +97,7 @@ impl Plan {
         let survives = |need: &Need<'_>, state: &State| match need {
             Need::Attributes => false,
             Need::Content => state.links > 1,
-            Need::Moves(_) => true,
+            Need::Moves(_) | Need::Replaces => true,
         };
         let survivors = found.iter().filter_map(|(_, need, before)| {
             before.as_ref().filter(|state| state.form == Form::File && survives(need, state))
@@ -134,8 +141,9 @@ impl Plan {
         #[allow(clippy::useless_conversion, reason = "the counts are narrower on some systems")]
         let room = statvfs(disk)
             .map(|it| u64::from(it.blocks_available()) * u64::from(it.fragment_size()));
-        if bytes > MOST_BYTES {
-            let (needed, most) = (size(bytes), size(MOST_BYTES));
+        let most = store::limits()?.max_bytes;
+        if bytes > most {
+            let (needed, most) = (size(bytes), size(most));
             return Err(Error::failed(format!(
                 "{needed} is too large to save, and the store holds {most}"
             )));
@@ -154,13 +162,21 @@ impl Plan {
         uncovered: Option<String>,
         observer: &dyn Observer,
     ) -> Result<Record> {
+        // Records that were never sealed must not pile up past the limits.
+        store::list()?;
         let mut record = Record::begin(label, &self.summary, uncovered)?;
         self.find_twins(&record.header.folder);
         (record.entries, record.header.bytes) = (self.entries, self.bytes);
         match record.store_files(observer).and_then(|()| record.write()) {
-            Ok(()) => Ok(record),
-            Err(error) => record.discard().and(Err(error)),
+            Ok(()) if self.bytes >= WORTH_A_NOTICE => observer.notice(&format!(
+                "undo holds {} on the disk; `xchat undo --clear {}` frees it",
+                size(self.bytes),
+                record.header.id
+            )),
+            Ok(()) => {}
+            Err(error) => return record.discard().and(Err(error)),
         }
+        Ok(record)
     }
 
     /// So that a file that is restored from a copy can be joined to its other names again.
@@ -216,9 +232,10 @@ impl Record {
                 Ok(state) => state.map_or(After::Absent, After::Present),
                 Err(_) => After::Unknown,
             };
-            let (stored, is_changed) = (self.stored(&entry), self.step(&entry).is_some());
+            let (stored, step) = (self.stored(&entry), self.step(&entry));
+            let is_changed = step.is_some();
             has_changes |= is_changed;
-            has_strayed |= entry.before.is_none() && !is_changed;
+            has_strayed |= (entry.before.is_none() && !is_changed) || step == Some(Step::Lost);
             if !is_changed && !entry.before.as_ref().is_some_and(State::is_folder) {
                 unused.extend(stored);
                 continue;
@@ -253,6 +270,8 @@ impl Record {
         (self.entries, self.header.bytes) = (entries, bytes);
         self.write()?;
         unused.iter().for_each(|file| drop(fs::remove_file(file)));
-        store::list().map(drop)
+        // The record is sound, whatever becomes of the older ones.
+        let _ = store::list();
+        Ok(())
     }
 }

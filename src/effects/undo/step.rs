@@ -10,12 +10,12 @@ use crate::effects::files;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
     Restore,
-    /// What is there has changed since, and is kept beside the restored file.
+    /// What is there has changed since or may be needed, and is kept beside the restored file.
     RestoreBeside,
     /// The mode, the owner or the time.
     Reset,
     Remove,
-    /// The command made it, but it has changed since.
+    /// The command made it, but it has changed since or may be needed.
     Leave,
     /// Its content is not to be had.
     Lost,
@@ -63,11 +63,10 @@ impl Record {
             After::Unknown => now.is_folder(),
             After::Absent => false,
         };
+        // If the command may have lost more than was saved, this may be all that is left of it.
+        let is_spare =
+            |now: &State| (now.is_folder() || self.header.uncovered.is_none()) && is_as_left(now);
         let Some(before) = &entry.before else {
-            // If the command may have lost more than was saved, this may be all that is left of it.
-            let is_spare = |now: &State| {
-                is_as_left(now) && (now.is_folder() || self.header.uncovered.is_none())
-            };
             return now.map(|now| if is_spare(&now) { Step::Remove } else { Step::Leave });
         };
         if before.form == Form::File && entry.kept == Kept::Nothing {
@@ -92,7 +91,7 @@ impl Record {
             }
             Some(_) if !has_content && matches!(entry.kept, Kept::MovedTo(_)) => None,
             _ if !has_content => Some(Step::Lost),
-            Some(now) if !is_as_left(&now) => Some(Step::RestoreBeside),
+            Some(now) if !is_spare(&now) => Some(Step::RestoreBeside),
             _ => Some(Step::Restore),
         }
     }

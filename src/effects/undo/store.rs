@@ -4,19 +4,20 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
+use crate::config::{Config, UndoSettings};
 use crate::effects::files::any_path;
 use crate::error::{Error, Result};
 use crate::fs::{PRIVATE_FILE, Staged, claim_private_dir, create_private_dirs, read_if_present};
 use crate::paths;
 
 const VERSION: u32 = 1;
-pub const MOST_BYTES: u64 = 2_000_000_000;
-pub const KEPT_DAYS: i64 = 7;
 const MOST_RECORDS: usize = 100;
+const ID_DIGITS: usize = 6;
+const SECONDS_A_DAY: u64 = 86_400;
 const HEADER: &str = "record.json";
 const ENTRIES: &str = "entries.json";
 
@@ -35,7 +36,7 @@ pub struct Header {
     pub summary: String,
     /// What the stored files take.
     pub bytes: u64,
-    /// What the command may have done that the record does not hold.
+    /// What the command may have done that the record does not hold. With it, undo destroys no file.
     pub uncovered: Option<String>,
     /// An undo has begun.
     pub is_undoing: bool,
@@ -58,6 +59,51 @@ pub struct Record {
 pub fn dir() -> Result<PathBuf> {
     let dir = paths::data_dir()?.join("undo");
     crate::fs::resolve(&dir).map_err(|error| Error::io("find", &dir, &error))
+}
+
+/// One store serves every folder, so no folder's own config has a say in it.
+pub fn limits() -> Result<UndoSettings> {
+    Config::users_own().map(|config| config.settings.undo)
+}
+
+pub fn is_on() -> bool {
+    !limits().is_ok_and(|limits| limits.max_bytes == 0)
+}
+
+fn is_an_id(name: &str) -> bool {
+    name.len() == ID_DIGITS && name.chars().all(|c| c.is_ascii_hexdigit())
+}
+
+/// The folder of every record, finished or not. Whatever else is in the store is not ours to remove.
+fn dirs() -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(dir()?).into_iter().flatten().flatten();
+    let ours = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_an_id));
+    Ok(ours.map(|entry| entry.path()).collect())
+}
+
+/// The folder of the record `id`.
+fn find(id: &str) -> Result<PathBuf> {
+    Some(dir()?.join(id)).filter(|dir| is_an_id(id) && dir.join(HEADER).exists()).ok_or_else(|| {
+        Error::failed(format!("there is no change `{id}` to undo"))
+            .hint("`xchat undo --list` shows those that are kept.")
+    })
+}
+
+fn claim(dir: &Path) -> Result<File> {
+    lock(dir).map_err(|error| Error::io("open", dir, &error))?.ok_or_else(|| {
+        Error::failed("that command is still running, or is being undone")
+            .hint("Try again when it has ended.")
+    })
+}
+
+/// Drops one record, or else all that are not in use, if `agrees` does when told how many there are.
+pub fn clear(id: Option<&str>, agrees: impl FnOnce(usize) -> Result<()>) -> Result<()> {
+    let claimed: Vec<_> = match id.map(find).transpose()? {
+        Some(dir) => vec![(claim(&dir)?, dir)],
+        None => dirs()?.into_iter().filter_map(|dir| Some((claim(&dir).ok()?, dir))).collect(),
+    };
+    agrees(claimed.len())?;
+    claimed.iter().try_for_each(|(_, dir)| remove(dir).map_err(|it| Error::io("remove", dir, &it)))
 }
 
 /// `None` if another process has it.
@@ -87,9 +133,9 @@ fn remove(dir: &Path) -> io::Result<()> {
 
 /// The records, latest first, once those past the limits are gone. One of another version is left alone.
 pub fn list() -> Result<Vec<Header>> {
-    let store = dir()?;
-    let dirs = fs::read_dir(&store).into_iter().flatten().flatten().map(|entry| entry.path());
-    let (whole, unfinished): (Vec<_>, _) = dirs.partition(|dir| dir.join(HEADER).exists());
+    let (store, limits) = (dir()?, limits()?);
+    let (whole, unfinished): (Vec<_>, _) =
+        dirs()?.into_iter().partition(|dir| dir.join(HEADER).exists());
     for dir in unfinished {
         if let Ok(Some(_lock)) = lock(&dir)
             && !dir.join(HEADER).exists()
@@ -101,10 +147,10 @@ pub fn list() -> Result<Vec<Header>> {
     headers.sort_by_key(|header| std::cmp::Reverse(header.time));
     let (mut bytes, mut records) = (0_u64, 0);
     headers.retain(|header| {
-        let age = Timestamp::now().duration_since(header.timestamp());
-        let fits = bytes.saturating_add(header.bytes) <= MOST_BYTES
+        let age = Timestamp::now().as_second() - header.timestamp().as_second();
+        let fits = bytes.saturating_add(header.bytes) <= limits.max_bytes
             && records < MOST_RECORDS
-            && age <= SignedDuration::from_hours(KEPT_DAYS * 24);
+            && u64::try_from(age).unwrap_or(0) / SECONDS_A_DAY < limits.max_days as u64;
         let dir = store.join(&header.id);
         if !fits && let Ok(Some(_lock)) = lock(&dir) {
             return remove(&dir).is_err();
@@ -121,12 +167,15 @@ impl Record {
         let (store, folder) = (dir()?, paths::working_dir()?);
         let begin = || loop {
             claim_private_dir(&store)?;
-            let id = format!("{:06x}", fastrand::u32(..1 << 24));
+            let id = format!("{:0ID_DIGITS$x}", fastrand::u32(..1 << (4 * ID_DIGITS)));
             let dir = store.join(&id);
             if !dir.exists() {
                 create_private_dirs(&dir)?;
-                if let Some(lock) = lock(&dir)? {
-                    return Ok((id, dir, lock));
+                // Until it is locked, another process can take it for rubbish.
+                match lock(&dir) {
+                    Ok(Some(lock)) if dir.exists() => return Ok((id, dir, lock)),
+                    Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+                    _ => {}
                 }
             }
         };
@@ -146,24 +195,19 @@ impl Record {
     }
 
     pub fn open(id: &str) -> Result<Self> {
-        let dir = dir()?.join(id);
-        let is_an_id = !id.is_empty() && id.chars().all(|c| c.is_ascii_hexdigit());
-        if !is_an_id || !dir.join(HEADER).exists() {
-            return Err(Error::failed(format!("there is no change `{id}` to undo"))
-                .hint("`xchat undo --list` shows those that are kept."));
-        }
-        let _lock =
-            lock(&dir).map_err(|error| Error::io("open", &dir, &error))?.ok_or_else(|| {
-                Error::failed("that command is still running, or is being undone")
-                    .hint("Try again when it has ended.")
-            })?;
+        let dir = find(id)?;
+        let _lock = claim(&dir)?;
         let entries =
             || serde_json::from_slice(&read_if_present(&dir.join(ENTRIES), 1000).ok()??).ok();
         let (header, entries) = read_header(&dir).zip(entries()).ok_or_else(|| {
             Error::failed(format!("change {id} is damaged, or was saved by a newer xchat"))
                 .hint(format!("Its files are in {}.", dir.display()))
         })?;
-        Ok(Self { header, entries, dir, _lock })
+        let mut record = Self { header, entries, dir, _lock };
+        if record.entries.iter().filter_map(|entry| record.stored(entry)).any(|it| !it.exists()) {
+            record.header.uncovered.get_or_insert("files that are gone from the store".into());
+        }
+        Ok(record)
     }
 
     pub(super) fn file(&self, number: usize) -> PathBuf {

@@ -35,6 +35,9 @@ echo two >>src/util.c; echo two >added; git add . && git commit -qm two
 echo dirty >>a.txt; rm b.txt; mkdir -p new/sub; echo mine >new/sub/file; echo mine >untracked
 "#;
 
+/// A busy machine must not make a preview run out of time.
+pub const PATIENT: &str = "[safety]\ntool_timeout = 180\nsummary_timeout = 60\n";
+
 /// So that a restored time cannot be right by chance.
 const AGE: &str = "find . -exec touch -h -d '2020-02-03 04:05:06.789' {} +";
 
@@ -63,8 +66,7 @@ impl Desk {
 
     fn of(world: World, who: Who) -> Option<Self> {
         let is_root = nix::unistd::geteuid().is_root();
-        // A busy machine must not make a preview run out of time.
-        world.configure("[safety]\ntool_timeout = 180\n");
+        world.configure(PATIENT);
         let user = match who {
             Who::Root if !is_root => {
                 super::say("SKIPPED: the tests do not run as root, so neither does this one");
