@@ -146,6 +146,7 @@ impl Foresight {
         if programs::shreds(script) {
             return Some(Promise::None("no, since no copy is kept of what is shredded".into()));
         }
+        let report = report.at_worst();
         let uncovered = uncovered(script, report, self.folder());
         match (Plan::new(report, programs::habits(script, self.setting.dialect)), uncovered) {
             (Err(obstacle), _) => Some(Promise::None(format!("no, {}", obstacle.message))),
@@ -191,6 +192,7 @@ impl Foresight {
             report = make(Budget::full(&self.setting))?;
         }
         previewed::set(self.folder(), line, false);
+        let report = report.at_worst();
         if report.is_empty() {
             return Ok(None);
         }
@@ -199,9 +201,9 @@ impl Foresight {
         } else {
             Habits::MayWrite
         };
-        let uncovered = uncovered(&script, &report, self.folder())
+        let uncovered = uncovered(&script, report, self.folder())
             .or_else(|| (!is_certain).then(|| "any other line that bash ran in its place".into()));
-        Plan::new(&report, habits)?.save(label, uncovered, observer).map(Some)
+        Plan::new(report, habits)?.save(label, uncovered, observer).map(Some)
     }
 
     /// As [`Foresight::save`], for a command that is about to run. If the gate `has_promised` an

@@ -1,6 +1,7 @@
 //! One report out of the overlay, the estimate and git.
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::{Change, Gap, Kind, Report, Setting, estimate, in_git, overlay, programs, variables};
@@ -57,10 +58,17 @@ pub fn changes(
     };
     programs::beyond_files(&script).for_each(|gap| report.add_gap(gap));
     variables::unset(line, &script).for_each(|name| report.add_gap(Gap::Unset(name.to_owned())));
-    // A command that fails by itself would fail for real, too.
-    if report.gaps.iter().any(|gap| !matches!(gap, Gap::Failed { .. })) {
-        let deadline = Instant::now() + budget.looking;
-        merge(&mut report, estimate::changes(&script, setting, deadline, observer)?);
+    if !report.is_complete() {
+        let estimate =
+            estimate::changes(&script, setting, Instant::now() + budget.looking, observer)?;
+        if report.gaps.iter().all(|gap| matches!(gap, Gap::Failed { .. })) {
+            // It will most likely fail for real too, but undo must not count on that.
+            let mut whole = report.clone();
+            merge(&mut whole, estimate);
+            report.if_it_goes_on = Some(Box::new(whole));
+        } else {
+            merge(&mut report, estimate);
+        }
     }
     report.changes.sort_by(|one, other| one.path.cmp(&other.path));
     for detail in report.changes.iter_mut().filter_map(|change| change.detail.as_mut()) {
@@ -89,10 +97,32 @@ fn merge(report: &mut Report, estimate: Report) {
         report.changes.clear();
     }
     let foreseen: HashSet<_> = estimate.changes.iter().flat_map(Change::paths).collect();
-    report.changes.retain(|it| it.kind != Kind::Times || !foreseen.contains(&*it.path));
+    let rewritten = estimate.changes.iter().filter(|change| !change.kind.keeps_content());
+    let rewritten: HashSet<_> = rewritten.flat_map(Change::paths).collect();
+    report.changes.retain(|change| match change.kind {
+        Kind::Times => !foreseen.contains(&*change.path),
+        Kind::Mode => !rewritten.contains(&*change.path),
+        _ => true,
+    });
     let seen: HashSet<_> = report.changes.iter().flat_map(Change::paths).collect();
-    let is_unseen = |change: &Change| !change.paths().any(|path| seen.contains(path));
-    let unseen: Vec<_> = estimate.changes.into_iter().filter(is_unseen).collect();
+    let unseen: Vec<_> = estimate.changes.into_iter().filter_map(|it| unseen(it, &seen)).collect();
     report.changes.extend(unseen);
     estimate.gaps.into_iter().for_each(|gap| report.add_gap(gap));
+}
+
+/// What an estimated change adds to those that were seen, which of a rename may be one end.
+fn unseen(change: Change, seen: &HashSet<&Path>) -> Option<Change> {
+    match (seen.contains(&*change.path), change.source().map(|from| (from, seen.contains(from)))) {
+        (true, Some((from, false))) => Some(Change {
+            is_dir: change.is_dir,
+            lost: change.size,
+            ..Change::estimated(from.to_owned(), Kind::Deleted)
+        }),
+        (true, _) => None,
+        (false, Some((_, true))) => {
+            let kind = if change.lost.is_some() { Kind::Modified } else { Kind::Created };
+            Some(Change { kind, ..change })
+        }
+        (false, _) => Some(change),
+    }
 }

@@ -75,11 +75,19 @@ pub struct Report {
     pub gaps: Vec<Gap>,
     /// How many of the lost files git could not bring back, if git answered in time.
     pub not_in_git: Option<usize>,
+    /// For a command that failed: the same, with an estimate of the rest.
+    #[serde(skip)]
+    pub if_it_goes_on: Option<Box<Report>>,
 }
 
 impl Report {
     pub fn not_run(cause: impl Into<String>) -> Self {
         Self { gaps: vec![Gap::NotRun(cause.into())], ..Self::default() }
+    }
+
+    /// All that undo has to be ready for.
+    pub fn at_worst(&self) -> &Self {
+        self.if_it_goes_on.as_deref().unwrap_or(self)
     }
 
     /// A failure is often only the result of another gap.
@@ -181,7 +189,9 @@ impl Report {
             .count();
         match (parts.is_empty(), self.is_complete()) {
             (false, _) => parts.join("; "),
-            _ if touched > 0 => format!("changes the time of {}", count(touched, "file")),
+            _ if touched > 0 && (self.is_complete() || self.is_estimate()) => {
+                format!("changes the time of {}", count(touched, "file"))
+            }
             (true, true) => "no changes to files".into(),
             (true, false) => "what it changes is not known".into(),
         }

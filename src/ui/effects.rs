@@ -7,7 +7,7 @@ use super::Ui;
 use super::report::Layout;
 use super::style::Tone;
 use crate::config::UndoSettings;
-use crate::effects::undo::{Header, Step};
+use crate::effects::undo::{Header, PathStep, Step};
 use crate::effects::{Change, Gap, Kind, Outlook, Promise, Report, shown};
 use crate::event::Observer;
 use crate::text::escape::visible;
@@ -53,6 +53,21 @@ fn folded<'a>(report: &'a Report, listed: &[&'a Change]) -> Vec<(&'a Change, Vec
             false => members.into_iter().map(|change| (change, Vec::new())).collect(),
         };
     groups.into_iter().flat_map(unfold).collect()
+}
+
+/// The steps in order, each with the number of those inside it that it stands for.
+fn folded_steps<'a>(mut steps: &[PathStep<'a>]) -> Vec<(PathStep<'a>, usize)> {
+    let mut rows = Vec::new();
+    while let Some((head @ (path, step, _), rest)) = steps.split_first() {
+        let inside = &rest[..rest.iter().take_while(|(it, ..)| it.starts_with(path)).count()];
+        let folds = matches!(step, Step::Restore | Step::Remove | Step::Reset)
+            && inside.len() > MOST_UNFOLDED
+            && inside.iter().all(|(_, other, _)| other == step);
+        let hidden = if folds { inside.len() } else { 0 };
+        rows.push((*head, hidden));
+        steps = &rest[hidden..];
+    }
+    rows
 }
 
 impl Layout {
@@ -161,22 +176,20 @@ impl Layout {
         [summary, caveat, undo].into_iter().flatten().collect()
     }
 
-    pub fn undo_plan(
-        self,
-        header: &Header,
-        steps: &[(&Path, Step, bool)],
-        folder: &Path,
-    ) -> String {
+    pub fn undo_plan(self, header: &Header, steps: &[PathStep<'_>], folder: &Path) -> String {
         let mut drawn = self.bulleted(
             Tone::Strong,
             "",
             &format!("Undo of `{}`, run {}", clip::line(&header.label, 200), when(header, folder)),
         );
-        let mut steps = steps.to_vec();
-        // What needs a look comes first.
-        steps
-            .sort_by_key(|(_, step, _)| matches!(step, Step::Restore | Step::Remove | Step::Reset));
-        for (path, step, is_dir) in steps.iter().take(MOST_ROWS) {
+        let mut rows = folded_steps(steps);
+        // What needs a look must not be what is left out.
+        rows.sort_by_key(|((_, step, _), _)| match step {
+            Step::Lost | Step::RestoreBeside | Step::Leave => 0,
+            Step::Remove if steps.len() > MOST_ROWS => 1,
+            Step::Restore | Step::Remove | Step::Reset => 2,
+        });
+        for ((path, step, is_dir), inside) in rows.iter().take(MOST_ROWS) {
             let (tone, verb, note) = match step {
                 Step::Restore => (Tone::Safe, "restore", ""),
                 Step::RestoreBeside => {
@@ -189,16 +202,14 @@ impl Layout {
                 }
                 Step::Lost => (Tone::Danger, "lost", "it was not saved"),
             };
-            drawn += &self.table_row(tone, verb, &name(path, *is_dir, folder), note);
+            let note = match inside {
+                0 => note.to_owned(),
+                _ => format!("and {inside} more in it"),
+            };
+            drawn += &self.table_row(tone, verb, &name(path, *is_dir, folder), &note);
         }
-        if let Some(rest) = steps.get(MOST_ROWS..).filter(|rest| !rest.is_empty()) {
-            let removed = rest.iter().filter(|(_, step, _)| *step == Step::Remove).count();
-            drawn += &self.bulleted(
-                Tone::Dim,
-                "… ",
-                &format!("{} more, {removed} of them to remove", rest.len()),
-            );
-        } else if steps.is_empty() {
+        drawn += &self.more(rows.len(), MOST_ROWS, "", "more step");
+        if steps.is_empty() {
             drawn += "Its files are already as they were.\n";
         }
         drawn.extend(

@@ -112,7 +112,7 @@ fn a_command_that_goes_on_after_the_prompt_is_still_covered(setup: Setup) {
         // A preview has its own TMPDIR, and is not held up.
         let hold = "touch ../held; until [ -e ../go ]; do sleep 0.02; done";
         let rm = find("rm").unwrap();
-        let script = format!("case $TMPDIR in /dev/.x*) ;; *) {hold} ;; esac; {} $1", rm.display());
+        let script = format!("case $TMPDIR$1 in a|b) {hold} ;; esac; {} $1", rm.display());
         world.write_program("rm", &script);
         shell.request("tidy up", command);
         if name == "a" {
@@ -223,6 +223,27 @@ fn the_only_copy_of_a_file_that_was_not_saved_is_not_thrown_away() {
 }
 
 #[test]
+fn a_command_that_fails_only_in_its_preview_is_covered_to_its_end() {
+    let Some(desk) = Desk::new(Who::Tester).and_then(Desk::with_overlay) else { return };
+    // Only a preview has a TMPDIR here.
+    let goes_on = "! env | grep -q ^TMPDIR=";
+    for line in [
+        format!("cp a.txt e.txt && {goes_on} && rm a.txt"),
+        format!("touch e.txt && {goes_on} && mv a.txt e.txt"),
+        format!("chmod 600 a.txt && {goes_on} && rm a.txt"),
+        format!("mv a.txt e.txt && {goes_on} && mv e.txt b.txt"),
+    ] {
+        let before = desk.lay(FILES);
+        assert_has(&desk.preview(&line).2, "it failed with exit status 1");
+        desk.xchat(&["-y", "run", &line]).exits(0);
+        desk.xchat(&["-y", "undo"]).exits(0);
+        let mut changes = before.changes_to(&desk.tree());
+        changes.retain(|change| !change.ends_with(".xchat-kept"));
+        assert!(changes.is_empty(), "{line}: {changes:?}");
+    }
+}
+
+#[test]
 fn it_shows_its_steps_and_asks() {
     let desk = Desk::new(Who::Tester).unwrap();
     let (world, before) = (&desk.world, desk.lay(FILES));
@@ -235,6 +256,12 @@ fn it_shows_its_steps_and_asks() {
         assert_eq!(terminal.finish(), status);
     }
     before.assert_same(&desk.tree(), "the undo");
+
+    desk.lay("mkdir many; touch many/{1..9} few{1..50}");
+    world.xchat("-y run 'rm -r many; chmod 600 few*; touch z'").exits(0);
+    let plan = world.xchat("undo").exits(3).stdout;
+    assert_has(&plan, "\nremove   z\nreset    few1 ");
+    assert_has(&plan, "… 12 more steps");
 }
 
 #[test]

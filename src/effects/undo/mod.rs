@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 pub use restore::Undone;
 pub use save::Plan;
-pub use step::Step;
+pub use step::{PathStep, Step};
 pub use store::{Header, Record, clear, is_on, limits, list};
 
 use crate::fs::open_regular;

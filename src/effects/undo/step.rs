@@ -21,9 +21,12 @@ pub enum Step {
     Lost,
 }
 
+/// A path, its step, and whether it is a folder.
+pub type PathStep<'a> = (&'a Path, Step, bool);
+
 impl Record {
-    /// Each path that needs a step, and whether it is a folder.
-    pub fn steps(&self) -> Vec<(&Path, Step, bool)> {
+    /// Each path that needs a step, in order.
+    pub fn steps(&self) -> Vec<PathStep<'_>> {
         let moved = self.moved_to();
         let steps = self.entries.iter().filter_map(|entry| {
             let step = self.step(entry)?;

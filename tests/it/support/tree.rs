@@ -52,6 +52,7 @@ pub enum Who {
 pub struct Desk {
     pub world: World,
     user: Option<u32>,
+    _binary: Option<tempfile::TempDir>,
 }
 
 impl Desk {
@@ -61,7 +62,13 @@ impl Desk {
 
     /// For many files, which some disks take minutes to delete.
     pub fn in_memory(who: Who) -> Option<Self> {
-        Self::of(World::below(Path::new("/dev/shm")), who)
+        use nix::sys::statvfs::{FsFlags, statvfs};
+        // A container's is often small, and runs no program.
+        let suits = statvfs("/dev/shm").is_ok_and(|it| {
+            it.blocks_available() * it.fragment_size() > 500_000_000
+                && !it.flags().contains(FsFlags::ST_NOEXEC)
+        });
+        Self::of(if suits { World::below(Path::new("/dev/shm")) } else { World::new() }, who)
     }
 
     fn of(world: World, who: Who) -> Option<Self> {
@@ -75,19 +82,24 @@ impl Desk {
             Who::Ordinary if is_root => Some(ORDINARY_USER),
             _ => None,
         };
+        let mut _binary = None;
         if let Some(user) = user {
             // The build folder may be closed to others.
-            let mut probe = world.program(XCHAT);
-            if probe.arg("--version").uid(user).gid(user).output().is_err() {
-                let binary = world.root.join("bin/xchat");
-                fs::remove_file(&binary).unwrap();
-                run(world.program("cp").arg(XCHAT).arg(&binary)).exits(0);
+            if world.program(XCHAT).arg("--version").uid(user).gid(user).output().is_err() {
+                let dir = _binary.insert(tempfile::tempdir().unwrap()).path();
+                let (binary, link) = (dir.join("xchat"), world.root.join("bin/xchat"));
+                std::os::unix::fs::chown(dir, Some(user), None).unwrap();
+                if fs::hard_link(XCHAT, &binary).is_err() {
+                    run(world.program("cp").arg(XCHAT).arg(&binary)).exits(0);
+                }
+                fs::remove_file(&link).unwrap();
+                std::os::unix::fs::symlink(binary, link).unwrap();
             }
             for dir in ["", "home", "home/.config", "work", "run"] {
                 std::os::unix::fs::chown(world.root.join(dir), Some(user), Some(user)).unwrap();
             }
         }
-        Some(Self { world, user })
+        Some(Self { world, user, _binary })
     }
 
     /// Itself, if previews run over an overlay here.
