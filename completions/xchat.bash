@@ -49,6 +49,9 @@ _xchat() {
             xchat,notebook)
                 cmd="xchat__subcmd__notebook"
                 ;;
+            xchat,preview)
+                cmd="xchat__subcmd__preview"
+                ;;
             xchat,run)
                 cmd="xchat__subcmd__run"
                 ;;
@@ -57,6 +60,9 @@ _xchat() {
                 ;;
             xchat,trust)
                 cmd="xchat__subcmd__trust"
+                ;;
+            xchat,undo)
+                cmd="xchat__subcmd__undo"
                 ;;
             xchat__subcmd__help,analyze)
                 cmd="xchat__subcmd__help__subcmd__analyze"
@@ -91,6 +97,9 @@ _xchat() {
             xchat__subcmd__help,notebook)
                 cmd="xchat__subcmd__help__subcmd__notebook"
                 ;;
+            xchat__subcmd__help,preview)
+                cmd="xchat__subcmd__help__subcmd__preview"
+                ;;
             xchat__subcmd__help,run)
                 cmd="xchat__subcmd__help__subcmd__run"
                 ;;
@@ -99,6 +108,9 @@ _xchat() {
                 ;;
             xchat__subcmd__help,trust)
                 cmd="xchat__subcmd__help__subcmd__trust"
+                ;;
+            xchat__subcmd__help,undo)
+                cmd="xchat__subcmd__help__subcmd__undo"
                 ;;
             xchat__subcmd__help__subcmd__notebook,add)
                 cmd="xchat__subcmd__help__subcmd__notebook__subcmd__add"
@@ -227,7 +239,7 @@ _xchat() {
 
     case "${cmd}" in
         xchat)
-            opts="-p -x -t -w -y -l -m -i -a -c -h -V --provider --model --base-url --api-key --config --offline --no-stream --no-tokens --xml --session --continue --system --tool --workdir --no-sandbox --yes --capability --kb --notebook-ref --history-ref --language --set --set-json --continue-message --interactive --no-auto-reply --agent --clone --wizard --no-wizard --tools --list-providers --init-config --help --version cmd explain analyze fix run check ask context session notebook init trust completions help"
+            opts="-p -x -t -w -y -l -m -i -a -c -h -V --provider --model --base-url --api-key --config --offline --no-stream --no-tokens --xml --session --continue --system --tool --workdir --no-sandbox --yes --capability --kb --notebook-ref --history-ref --language --set --set-json --continue-message --interactive --no-auto-reply --agent --clone --wizard --no-wizard --tools --list-providers --init-config --help --version cmd explain analyze fix run check preview undo ask context session notebook init trust completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -867,7 +879,7 @@ _xchat() {
             return 0
             ;;
         xchat__subcmd__context)
-            opts="-p -x -t -w -y -l -h --cmd --json --provider --model --base-url --api-key --config --offline --no-stream --no-tokens --xml --session --continue --system --tool --workdir --no-sandbox --yes --capability --kb --notebook-ref --history-ref --language --set --set-json --help"
+            opts="-p -x -t -w -y -l -h --cmd --chat --json --provider --model --base-url --api-key --config --offline --no-stream --no-tokens --xml --session --continue --system --tool --workdir --no-sandbox --yes --capability --kb --notebook-ref --history-ref --language --set --set-json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1177,7 +1189,7 @@ _xchat() {
             return 0
             ;;
         xchat__subcmd__help)
-            opts="cmd explain analyze fix run check ask context session notebook init trust completions help"
+            opts="cmd explain analyze fix run check preview undo ask context session notebook init trust completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1400,6 +1412,20 @@ _xchat() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        xchat__subcmd__help__subcmd__preview)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         xchat__subcmd__help__subcmd__run)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -1541,6 +1567,20 @@ _xchat() {
             return 0
             ;;
         xchat__subcmd__help__subcmd__trust)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        xchat__subcmd__help__subcmd__undo)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -2155,6 +2195,108 @@ _xchat() {
         xchat__subcmd__notebook__subcmd__show)
             opts="-p -x -t -w -y -l -h --provider --model --base-url --api-key --config --offline --no-stream --no-tokens --xml --session --continue --system --tool --workdir --no-sandbox --yes --capability --kb --notebook-ref --history-ref --language --set --set-json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --provider)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -p)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --model)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --base-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --api-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --xml)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -x)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --session)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --system)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tool)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -t)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workdir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -w)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --capability)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kb)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --notebook-ref)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --history-ref)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --language)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -l)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --set)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --set-json)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        xchat__subcmd__preview)
+            opts="-p -x -t -w -y -l -h --json --provider --model --base-url --api-key --config --offline --no-stream --no-tokens --xml --session --continue --system --tool --workdir --no-sandbox --yes --capability --kb --notebook-ref --history-ref --language --set --set-json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -3424,6 +3566,108 @@ _xchat() {
             ;;
         xchat__subcmd__trust)
             opts="-p -x -t -w -y -l -h --provider --model --base-url --api-key --config --offline --no-stream --no-tokens --xml --session --continue --system --tool --workdir --no-sandbox --yes --capability --kb --notebook-ref --history-ref --language --set --set-json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --provider)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -p)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --model)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --base-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --api-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --xml)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -x)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --session)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --system)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tool)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -t)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workdir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -w)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --capability)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kb)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --notebook-ref)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --history-ref)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --language)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -l)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --set)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --set-json)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        xchat__subcmd__undo)
+            opts="-p -x -t -w -y -l -h --list --clear --provider --model --base-url --api-key --config --offline --no-stream --no-tokens --xml --session --continue --system --tool --workdir --no-sandbox --yes --capability --kb --notebook-ref --history-ref --language --set --set-json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

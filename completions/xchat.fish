@@ -65,6 +65,8 @@ complete -c xchat -n "__fish_xchat_needs_command" -f -a "analyze" -d 'Say what t
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "fix" -d 'Propose a repair of the last command, if it failed'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "run" -d 'Run a command and record its output, asking only if it is dangerous'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "check" -d 'Rate a command\'s risk and find its mistakes, without running it'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "preview" -d 'Show the files that a command would change, without changing them'
+complete -c xchat -n "__fish_xchat_needs_command" -f -a "undo" -d 'Take back the latest change to files that was made from this folder'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "ask" -d 'Ask one question; piped input is attached'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "context" -d 'Print what the next request would send, and send nothing'
 complete -c xchat -n "__fish_xchat_needs_command" -f -a "session" -d 'List, search, fork, export and sync the stored transcripts'
@@ -229,6 +231,57 @@ complete -c xchat -n "__fish_xchat_using_subcommand check" -l continue -d 'Work 
 complete -c xchat -n "__fish_xchat_using_subcommand check" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand check" -s y -l yes -d 'Agree to every question, danger too'
 complete -c xchat -n "__fish_xchat_using_subcommand check" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l set-json -d 'Set several request parameters; --set beats it' -r
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l json -d 'Print the report as JSON'
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand preview" -s h -l help -d 'Print help'
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -s p -l provider -d 'Use this provider from the config file' -r
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l model -d 'Use this model' -r
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l base-url -d 'Call this OpenAI-compatible address' -r
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l api-key -d 'Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY' -r
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l config -d 'Read this config file' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -s x -l xml -d 'Work on this file, not on a stored session' -r -F
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l session -d 'Work on this stored session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l system -d 'Set the system prompt, if the transcript has none' -r
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -s t -l tool -d 'Declare tools, separated by commas or spaces' -r
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -s w -l workdir -d 'Keep the transcript\'s tools inside this folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l capability -d 'Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours' -r
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l kb -d 'Send matching passages from this folder, or from kb/NAME in the config folder' -r
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l notebook-ref -d 'Attach a notebook, or some of its recipes' -r
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l history-ref -d 'Attach an earlier session' -r
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -s l -l language -d 'Answer in this language, not in that of the question' -r
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l set -d 'Set a request parameter, such as top_p=0.9' -r
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l set-json -d 'Set several request parameters; --set beats it' -r
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l list -d 'List the changes that can be taken back'
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l clear -d 'Delete the saved files, of one change or of all, to free their space'
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l offline -d 'Use no model, and open no connection'
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l no-tokens -d 'Leave out the token line'
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l continue -d 'Work on the latest stored session'
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -s y -l yes -d 'Agree to every question, danger too'
+complete -c xchat -n "__fish_xchat_using_subcommand undo" -s h -l help -d 'Print help'
 complete -c xchat -n "__fish_xchat_using_subcommand ask" -s p -l provider -d 'Use this provider from the config file' -r
 complete -c xchat -n "__fish_xchat_using_subcommand ask" -l model -d 'Use this model' -r
 complete -c xchat -n "__fish_xchat_using_subcommand ask" -l base-url -d 'Call this OpenAI-compatible address' -r
@@ -271,6 +324,7 @@ complete -c xchat -n "__fish_xchat_using_subcommand context" -s l -l language -d
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l set -d 'Set a request parameter, such as top_p=0.9' -r
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l set-json -d 'Set several request parameters; --set beats it' -r
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l cmd -d 'Show the request of `cmd` and Ctrl-G, not that of `ask`'
+complete -c xchat -n "__fish_xchat_using_subcommand context" -l chat -d 'Show the request of -m and -i on a chat in a file, not that of `ask`'
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l json -d 'Print the request\'s body as it would go on the wire'
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l offline -d 'Use no model, and open no connection'
 complete -c xchat -n "__fish_xchat_using_subcommand context" -l no-stream -d 'Wait for whole replies (also NO_STREAM=1)'
@@ -724,20 +778,22 @@ complete -c xchat -n "__fish_xchat_using_subcommand completions" -l continue -d 
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -l no-sandbox -d 'Run the model\'s commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)'
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -s y -l yes -d 'Agree to every question, danger too'
 complete -c xchat -n "__fish_xchat_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "cmd" -d 'Turn words into a command, ask, and run it'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "explain" -d 'Explain each part of a command from this machine\'s manuals'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "analyze" -d 'Say what the last command\'s output means, or that of a file or a pipe'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "fix" -d 'Propose a repair of the last command, if it failed'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "run" -d 'Run a command and record its output, asking only if it is dangerous'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "check" -d 'Rate a command\'s risk and find its mistakes, without running it'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "ask" -d 'Ask one question; piped input is attached'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "context" -d 'Print what the next request would send, and send nothing'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "session" -d 'List, search, fork, export and sync the stored transcripts'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "notebook" -d 'List, show, add and remove the recipes that answer with no model'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "init" -d 'Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "trust" -d 'Trust this folder\'s xml_chat.ini and chat.xml, as they are now'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "completions" -d 'Print tab completions for a shell'
-complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check ask context session notebook init trust completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check preview undo ask context session notebook init trust completions help" -f -a "cmd" -d 'Turn words into a command, ask, and run it'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check preview undo ask context session notebook init trust completions help" -f -a "explain" -d 'Explain each part of a command from this machine\'s manuals'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check preview undo ask context session notebook init trust completions help" -f -a "analyze" -d 'Say what the last command\'s output means, or that of a file or a pipe'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check preview undo ask context session notebook init trust completions help" -f -a "fix" -d 'Propose a repair of the last command, if it failed'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check preview undo ask context session notebook init trust completions help" -f -a "run" -d 'Run a command and record its output, asking only if it is dangerous'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check preview undo ask context session notebook init trust completions help" -f -a "check" -d 'Rate a command\'s risk and find its mistakes, without running it'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check preview undo ask context session notebook init trust completions help" -f -a "preview" -d 'Show the files that a command would change, without changing them'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check preview undo ask context session notebook init trust completions help" -f -a "undo" -d 'Take back the latest change to files that was made from this folder'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check preview undo ask context session notebook init trust completions help" -f -a "ask" -d 'Ask one question; piped input is attached'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check preview undo ask context session notebook init trust completions help" -f -a "context" -d 'Print what the next request would send, and send nothing'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check preview undo ask context session notebook init trust completions help" -f -a "session" -d 'List, search, fork, export and sync the stored transcripts'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check preview undo ask context session notebook init trust completions help" -f -a "notebook" -d 'List, show, add and remove the recipes that answer with no model'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check preview undo ask context session notebook init trust completions help" -f -a "init" -d 'Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check preview undo ask context session notebook init trust completions help" -f -a "trust" -d 'Trust this folder\'s xml_chat.ini and chat.xml, as they are now'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check preview undo ask context session notebook init trust completions help" -f -a "completions" -d 'Print tab completions for a shell'
+complete -c xchat -n "__fish_xchat_using_subcommand help; and not __fish_seen_subcommand_from cmd explain analyze fix run check preview undo ask context session notebook init trust completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from session" -f -a "list" -d 'List the sessions, latest first'
 complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from session" -f -a "show" -d 'Print a session\'s turns; by default this terminal\'s, or the latest'
 complete -c xchat -n "__fish_xchat_using_subcommand help; and __fish_seen_subcommand_from session" -f -a "open" -d 'Go on with a session in the REPL'

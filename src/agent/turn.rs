@@ -18,7 +18,7 @@ use crate::process::tool_shell;
 use crate::shell::RunningShell;
 use crate::syntax::Dialect;
 use crate::text;
-use crate::tools::{Action, Toolbox, report};
+use crate::tools::{Action, Performed, Toolbox};
 use crate::transcript::{Edit, Element, entry};
 
 #[derive(Clone, Copy, Default)]
@@ -141,12 +141,16 @@ impl<'a> Agent<'a> {
                 let foresight =
                     foresight(toolbox.root(), (&tool_shell(), Dialect::Bash), settings, secrets);
                 let outcome = self.call(call, toolbox, &foresight);
-                let result =
-                    outcome.as_ref().map_or_else(|error| toolbox.failure(error), String::clone);
+                let result = outcome
+                    .as_ref()
+                    .map_or_else(|error| toolbox.failure(error), |done| done.text.clone());
                 let number =
                     self.conversation.transcript.document().last_result_number().saturating_add(1);
-                let numbered = entry::tool_result(call.id(), &result)
+                let mut numbered = entry::tool_result(call.id(), &result)
                     .with_some("n", self.conversation.is_stored().then_some(number));
+                if let Ok(Performed { ran: Some(command), .. }) = &outcome {
+                    numbered = entry::with_facts(numbered, command);
+                }
                 self.conversation.transcript.append(self.conversation.dated(numbered));
                 // A file's chat keeps to the elements that pyxchat knows.
                 if mode != Mode::PlainChat {
@@ -188,7 +192,7 @@ impl<'a> Agent<'a> {
         self.conversation.save(self.frontend)
     }
 
-    fn call(&self, call: &ToolCall, toolbox: &Toolbox, foresight: &Foresight) -> Result<String> {
+    fn call(&self, call: &ToolCall, toolbox: &Toolbox, foresight: &Foresight) -> Result<Performed> {
         let arguments = call.arguments().unwrap_or_default();
         let subject: Vec<_> = ["pattern", "path", "name", "query"]
             .iter()
@@ -227,7 +231,7 @@ impl<'a> Agent<'a> {
                 let called = line.clone();
                 let verdict = gate.command(line, Dialect::Bash, Origin::Tool(*risk), None)?;
                 if *line != called {
-                    preface = report::changed_to(&masker.mask(line));
+                    preface = format!("[The user changed the command to: {}]\n", masker.mask(line));
                 }
                 verdict
             }
@@ -254,6 +258,6 @@ impl<'a> Agent<'a> {
                 )));
             }
         };
-        Ok(preface + &result)
+        Ok(Performed { text: preface + &result.text, ..result })
     }
 }

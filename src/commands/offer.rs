@@ -56,6 +56,7 @@ pub struct Offers<'a> {
     pub inspector: Inspector,
     foresight: Foresight,
     pub typed: TypedSecrets,
+    pub assumes_yes: bool,
 }
 
 impl<'a> Offers<'a> {
@@ -68,7 +69,14 @@ impl<'a> Offers<'a> {
             &app.config.settings,
             &app.secrets,
         );
-        Self { app, shell, inspector, foresight, typed: TypedSecrets::default() }
+        Self {
+            app,
+            shell,
+            inspector,
+            foresight,
+            typed: TypedSecrets::default(),
+            assumes_yes: app.options.yes,
+        }
     }
 
     fn gate(&self) -> Result<Gate<'_>> {
@@ -77,7 +85,7 @@ impl<'a> Offers<'a> {
             surroundings: surroundings(&paths::working_dir()?),
             inspector: Some(&self.inspector),
             foresight: Some(&self.foresight),
-            assumes_yes: self.app.options.yes,
+            assumes_yes: self.assumes_yes,
             frontend: self.app.ui,
         })
     }
@@ -172,7 +180,7 @@ impl<'a> Offers<'a> {
         // A job that outlives the command would lose its terminal, or its pipes, when we exit.
         let leaves_a_job = script.leaves_a_job();
         let label = conversation.undo_label(&self.typed.conceal(line), shell.dialect);
-        let saved = self.foresight.protect(line, &label, !app.options.yes, app.ui)?;
+        let saved = self.foresight.protect(line, &label, !self.assumes_yes, app.ui)?;
         let ran = attached::run(command, app.config.settings.shell.capture && !leaves_a_job);
         // A job is still at work, so how it leaves the files is not known.
         agent::seal(saved.filter(|_| !leaves_a_job), app.ui);
@@ -199,7 +207,7 @@ impl<'a> Offers<'a> {
 
         let last = script.invocations.last().map(|call| call.program());
         if matches!(last, Some("cd" | "pushd" | "export" | "alias" | "source" | "." | "unset")) {
-            app.ui.notice("That ran in a shell of its own. To change this one, type your words and press Ctrl-G.");
+            app.ui.notice("That ran in a shell of its own. To change yours, type your words at its prompt and press Ctrl-G.");
         }
         conversation.record_command(record, app.ui)?;
         Ok(Settled::Ran { command: line.to_owned(), status: u8::try_from(ran.exit).unwrap_or(1) })

@@ -17,6 +17,7 @@ use crate::effects::{Change, Gap, Kind, Report};
 const MOST_DIFFS: usize = 20;
 const DIFF_TIME: Duration = Duration::from_millis(20);
 const LARGEST_DIFFED_MB: u64 = 1;
+const LARGEST_REREAD: u64 = 16_000_000;
 
 struct Comparison<'a> {
     layers: &'a Layers,
@@ -114,7 +115,7 @@ impl Comparison<'_> {
         let (lower, upper) = (self.layers.lower.join(name), self.layers.upper.join(name));
         if let Some(origin) = self.layers.origins.get(&after.ino())
             && self.path(origin).symlink_metadata().is_err()
-            && have_same_content(&self.layers.lower.join(origin), &upper).unwrap_or(false)
+            && is_intact(&self.layers.lower.join(origin), &upper, after).unwrap_or(false)
             && self.sources.insert(self.path(origin))
         {
             return Ok(Some((Kind::Renamed(self.path(origin)), None)));
@@ -150,6 +151,13 @@ impl Comparison<'_> {
         let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(&old, &new);
         Some(diff.unified_diff().context_radius(2).missing_newline_hint(false).to_string())
     }
+}
+
+/// Whether the moved `copy` of a file holds what it did. Reading a large one would use up the time.
+fn is_intact(origin: &Path, copy: &Path, after: &Metadata) -> io::Result<bool> {
+    let before = origin.symlink_metadata()?;
+    let looks_so = (before.len(), modified(&before)) == (after.len(), modified(after));
+    Ok((looks_so && after.len() > LARGEST_REREAD) || have_same_content(origin, copy)?)
 }
 
 fn have_same_content(one: &Path, other: &Path) -> io::Result<bool> {
