@@ -44,7 +44,8 @@ fn with_foresight<T>(
 
 /// Has the hooks call [`save`] for the line that Ctrl-G leaves, if undo covers it.
 pub fn set(shell: &LiveShell, line: &str, dialect: Dialect) -> Result<()> {
-    let _ = take(shell, GUARDED);
+    // A record that missed its prompt must not be sealed with all that the user has done since.
+    let _ = [GUARDED, SAVED].map(|name| take(shell, name));
     if with_foresight(dialect, |foresight, _| Ok(foresight.covers(line)))? {
         put(shell, GUARDED, line)?;
     }

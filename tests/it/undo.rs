@@ -2,7 +2,7 @@
 //! commands with their undo is in `preview.rs`.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
 use crate::support::shell::Setup;
@@ -109,8 +109,10 @@ fn a_command_that_goes_on_after_the_prompt_is_still_covered(setup: Setup) {
     for (name, command) in [("a", "rm a &"), ("b", "rm b")] {
         world.write(name, name);
         world.server.script([Reply::command(command)]);
+        // Builtins only, since sh cannot be stopped in the middle of starting a program.
         // A preview has its own TMPDIR, and is not held up.
-        let hold = "touch ../held; until [ -e ../go ]; do sleep 0.02; done";
+        let hold = ": >../held; read -r word <../go";
+        nix::unistd::mkfifo(&world.root.join("go"), nix::sys::stat::Mode::S_IRWXU).unwrap();
         let rm = find("rm").unwrap();
         let script = format!("case $TMPDIR$1 in a|b) {hold} ;; esac; {} $1", rm.display());
         world.write_program("rm", &script);
@@ -123,7 +125,11 @@ fn a_command_that_goes_on_after_the_prompt_is_still_covered(setup: Setup) {
             shell.press("\x1a", "");
             shell.run("bg");
         }
-        world.write("../go", "");
+        wait_until("it is let go", || {
+            let mut options = fs::File::options();
+            options.write(true).custom_flags(nix::libc::O_NONBLOCK);
+            options.open(world.root.join("go")).is_ok()
+        });
         wait_until("it has done", || !world.exists(name));
         shell.run("wait");
         world.xchat("-y undo").exits(0);
