@@ -170,7 +170,8 @@ impl Foresight {
         observer: &dyn Observer,
     ) -> Result<Option<Record>> {
         let was_shown = self.seen(line).is_some() && !programs::shreds(&self.script(line));
-        if !self.covers(line) && !(was_shown && undo::is_on()) {
+        let is_covered = if was_shown { undo::is_on() } else { self.covers(line) };
+        if !is_covered {
             return Ok(None);
         }
         let script = self.script(line);
