@@ -20,6 +20,13 @@ function __xchat_preexec --on-event fish_preexec
     if string match -q -- '*xchat*' $argv[1]
         __xchat_list_names
     end
+    # Ctrl-G has proposed a command whose files are saved for undo.
+    if set -q __xchat_guarded
+        set -lx XCHAT_LINE $argv[1]
+        test -z "$fish_private_mode"; or set XCHAT_LINE " $argv[1]"
+        set __xchat_guarded (jobs -p)
+        __xchat_run hook save fish </dev/null >/dev/null
+    end
     __xchat_mark S
 end
 
@@ -54,6 +61,15 @@ end
 
 function __xchat_postexec --on-event fish_postexec
     set -l exit_status $status
+    if set -q __xchat_guarded
+        # Here a suspended command has no status of its own, and shows only as a new job.
+        set -l ended $exit_status
+        for job in (jobs -p)
+            contains -- $job $__xchat_guarded; or set ended
+        end
+        set -e __xchat_guarded
+        test -e "$XCHAT_SHELL_DIR/saved"; and __xchat_run hook seal $ended </dev/null >/dev/null 2>&1
+    end
     set -l journal "$XCHAT_SHELL_DIR/journal"
     set -l private_job $__xchat_private_job
     test -z "$private_job"; or jobs -q $private_job; or set -e __xchat_private_job
@@ -94,7 +110,7 @@ function __xchat_exit --on-event fish_exit
     if test -L $XCHAT_SHELL_DIR/session -o -e $XCHAT_SHELL_DIR/token
         __xchat_run hook end </dev/null >/dev/null 2>&1
     else
-        command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,names,state,proposal} 2>/dev/null
+        command rm -f -- $XCHAT_SHELL_DIR/{journal,entry,names,state,proposal,guarded,saved} 2>/dev/null
         command rmdir -- $XCHAT_SHELL_DIR 2>/dev/null
     end
     return 0
@@ -120,6 +136,7 @@ function __xchat_call --argument-names hook
     if test $status -eq 0 -a -n "$proposal"
         commandline --replace -- (string join \n -- $proposal | string collect)
         set -g __xchat_proposed
+        test -e "$XCHAT_SHELL_DIR/guarded"; and set -g __xchat_guarded
     end
     commandline -f repaint
 end

@@ -3,16 +3,18 @@
 //! Each message is saved as it happens, and the transcript stays locked for the whole turn.
 
 use super::conversation::{Conversation, Input, Setup};
+use super::effects::{foresight, seal};
 use super::frontend::Frontend;
 use super::gate::{Gate, Origin, Verdict, surroundings};
 use crate::config::{DeclaredRisk, trust};
 use crate::context::{self, Mode};
+use crate::effects::Foresight;
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::inspect::Inspector;
 use crate::llm::{Client, Reply};
 use crate::message::{ToolCall, Usage};
-
+use crate::process::tool_shell;
 use crate::shell::RunningShell;
 use crate::syntax::Dialect;
 use crate::text;
@@ -135,7 +137,10 @@ impl<'a> Agent<'a> {
                 return Ok(reply);
             }
             for call in &reply.message.calls {
-                let outcome = self.call(call, toolbox);
+                let Conversation { settings, secrets, .. } = &self.conversation;
+                let foresight =
+                    foresight(toolbox.root(), (&tool_shell(), Dialect::Bash), settings, secrets);
+                let outcome = self.call(call, toolbox, &foresight);
                 let result = outcome
                     .as_ref()
                     .map_or_else(|error| toolbox.failure(error), |done| done.text.clone());
@@ -147,6 +152,10 @@ impl<'a> Agent<'a> {
                     numbered = entry::with_facts(numbered, command);
                 }
                 self.conversation.transcript.append(self.conversation.dated(numbered));
+                // A file's chat keeps to the elements that pyxchat knows.
+                if mode != Mode::PlainChat {
+                    self.conversation.add_previews(foresight.take_accounts(), Dialect::Bash);
+                }
                 self.conversation.save(self.frontend)?;
                 match outcome {
                     Err(error) if error.ends_the_run() => return Err(error),
@@ -183,7 +192,7 @@ impl<'a> Agent<'a> {
         self.conversation.save(self.frontend)
     }
 
-    fn call(&self, call: &ToolCall, toolbox: &Toolbox) -> Result<Performed> {
+    fn call(&self, call: &ToolCall, toolbox: &Toolbox, foresight: &Foresight) -> Result<Performed> {
         let arguments = call.arguments().unwrap_or_default();
         let subject: Vec<_> = ["pattern", "path", "name", "query"]
             .iter()
@@ -199,6 +208,7 @@ impl<'a> Agent<'a> {
             safety: &self.conversation.settings.safety,
             surroundings: surroundings(toolbox.root()),
             inspector: inspector.as_ref(),
+            foresight: Some(foresight),
             assumes_yes: self.assumes_yes,
             frontend: self.frontend,
         };
@@ -229,11 +239,14 @@ impl<'a> Agent<'a> {
         let result = match verdict {
             Verdict::Allowed => {
                 let commands = context::latest_commands(self.conversation.transcript.document());
-                toolbox.perform(
+                let saved = self.protect(&action, call.name(), foresight)?;
+                let performed = toolbox.perform(
                     action,
                     commands.take(self.conversation.settings.shell.history),
                     self.frontend,
-                )?
+                );
+                seal(saved, self.frontend);
+                performed?
             }
             Verdict::Declined(refusal) => {
                 return Err(Error { message: preface + &refusal.message, ..refusal });

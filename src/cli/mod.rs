@@ -90,6 +90,28 @@ pub enum Command {
         #[arg(required = true)]
         command: Vec<String>,
     },
+    /// Show the files that a command would change, without changing them
+    #[command(after_help = "Example:\n  xchat preview 'sed -i s/colour/color/ *.md'")]
+    Preview {
+        /// Print the report as JSON
+        #[arg(long)]
+        json: bool,
+        /// The command, in quotes; `-` reads it from stdin
+        #[arg(required = true)]
+        command: Vec<String>,
+    },
+    /// Take back the latest change to files that was made from this folder
+    #[command(after_help = "Examples:\n  xchat undo\n  xchat undo --list")]
+    Undo {
+        /// List the changes that can be taken back
+        #[arg(long, conflicts_with = "id")]
+        list: bool,
+        /// Delete the saved files, of one change or of all, to free their space
+        #[arg(long, conflicts_with = "list")]
+        clear: bool,
+        /// One from the list, instead of the latest
+        id: Option<String>,
+    },
     /// Ask one question; piped input is attached
     #[command(after_help = "Example:\n  git diff | xchat ask write a commit message")]
     Ask {
@@ -225,6 +247,16 @@ pub enum Hook {
     Explain {
         shell: Dialect,
     },
+    Save {
+        shell: Dialect,
+        /// In bash, the number that this line got if the history took it.
+        entry: Option<u64>,
+    },
+    Seal {
+        /// Absent if the command has not ended.
+        status: Option<i32>,
+    },
+    Overlay,
     Sync,
     End,
     /// Prints the choices for the last of the words.

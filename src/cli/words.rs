@@ -10,10 +10,8 @@ use crate::error::{Error, Result};
 use crate::syntax::Dialect;
 use crate::text::{self, lists};
 
-const TAKE_WORDS: [&str; 7] = ["cmd", "ask", "context", "explain", "analyze", "check", "run"];
-
-/// Names that are kept for subcommands. Were they questions now, they could not change later.
-const RESERVED: [&str; 2] = ["preview", "undo"];
+const TAKE_WORDS: [&str; 8] =
+    ["cmd", "ask", "context", "explain", "analyze", "check", "preview", "run"];
 
 /// `arguments` excludes the program's name.
 pub fn arrange(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
@@ -43,8 +41,10 @@ pub fn arrange(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
     let start = (at + usize::from(is_marked)).min(texts.len());
     let mut words: Vec<&str> = texts[start..].iter().map(|text| &**text).collect();
     // In `check ls --json` the command is one word, while in `check ls -t x` it is all three.
-    let is_one_command =
-        || subcommand == Some("check") && has_only_our_long_options(&words[1..], &definition);
+    let is_one_command = || {
+        matches!(subcommand, Some("check" | "preview"))
+            && has_only_our_long_options(&words[1..], &definition)
+    };
     if !is_marked
         && words
             .first()
@@ -130,10 +130,7 @@ fn are_options(texts: &[&str], definition: &Command) -> bool {
 fn refuse_slips(words: &[&str], subcommands: Vec<&str>, definition: &Command) -> Result<()> {
     let first = words[0];
     let as_question = format!("To send these words to the model, use `xchat ask {first} …`.");
-    if RESERVED.contains(&first) {
-        return Err(Error::usage(format!("this version has no `xchat {first}`")).hint(as_question));
-    }
-    let near = text::nearest(first, subcommands.into_iter().chain(["help"]).chain(RESERVED));
+    let near = text::nearest(first, subcommands.into_iter().chain(["help"]));
     // In `eval "$(xchat inti bash)"`, a model's answer would be run.
     let names_a_shell = words.get(1).is_some_and(|word| Dialect::from_name(word).is_some());
     let rest = if names_a_shell && matches!(near, Some("init" | "completions")) { 2 } else { 1 };

@@ -12,17 +12,20 @@ mod context;
 mod doctor;
 mod explain;
 mod fix;
+mod guard;
 mod hook;
 mod last;
 mod notebook;
 mod offer;
 mod offline;
+mod preview;
 mod providers;
 mod repl;
 mod run;
 mod session;
 mod setup;
 mod trust;
+mod undo;
 mod wizard;
 
 use std::ffi::OsString;
@@ -72,6 +75,10 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
             explain::run(&options, &examined, &command, ui)
         }
         Some(Command::Check { examined, command }) => check::run(&options, &examined, &command, ui),
+        Some(Command::Preview { json, command }) => preview::run(&options, &command, json, ui),
+        Some(Command::Undo { list: true, .. }) => undo::list(ui),
+        Some(Command::Undo { clear: true, id, .. }) => undo::clear(&options, id.as_deref(), ui),
+        Some(Command::Undo { id, .. }) => undo::run(&options, id.as_deref(), ui),
         Some(Command::Analyze { analyzed, question }) => {
             analyze::run(&options, &analyzed, &question.join(" "), ui)
         }

@@ -104,10 +104,8 @@ const SAFETY_KEYS: &[Setter<Settings>] = keys! {
     "deny" => |to, value| to.safety.deny.extend(value.patterns()),
     "auto_run_reads" => |to, value| to.safety.auto_run_reads = value.boolean()?,
     "tool_timeout" => |to, value| to.safety.tool_timeout = value.seconds()?,
-    "max_steps" => |to, value| {
-        let positive = |steps: &str| steps.parse().ok().filter(|steps| *steps > 0);
-        to.safety.max_steps = value.parse("a whole number above 0", positive)?;
-    },
+    "summary_timeout" => |to, value| to.safety.summary_timeout = value.seconds()?,
+    "max_steps" => |to, value| to.safety.max_steps = value.positive()?,
 };
 
 const SHELL_KEYS: &[Setter<Settings>] = keys! {
@@ -125,12 +123,29 @@ const HISTORY_KEYS: &[Setter<Settings>] = keys! {
     "sync" => |to, value| to.history.sync = value.expanded()?,
 };
 
-const FIXED_SECTIONS: [(&str, &[Setter<Settings>]); 4] = [
+const UNDO_KEYS: &[Setter<Settings>] = keys! {
+    "max_mb" => |to, value| to.undo.max_bytes = (value.count()? as u64).saturating_mul(1_000_000),
+    "max_days" => |to, value| to.undo.max_days = value.positive()?,
+};
+
+const FIXED_SECTIONS: [(&str, &[Setter<Settings>]); 5] = [
     ("sandbox", SANDBOX_KEYS),
     ("safety", SAFETY_KEYS),
     ("shell", SHELL_KEYS),
     ("history", HISTORY_KEYS),
+    ("undo", UNDO_KEYS),
 ];
+
+fn is_provider_key(entry: &Entry) -> bool {
+    PROVIDER_KEYS.iter().any(|(key, _)| key.eq_ignore_ascii_case(&entry.key))
+}
+
+/// The keys of a section that is no provider or tool. To pyxchat, `undo` is a provider's name like any other.
+fn fixed_keys(section: &Section) -> Option<&'static [Setter<Settings>]> {
+    let (name, keys) =
+        FIXED_SECTIONS.iter().find(|(name, _)| name.eq_ignore_ascii_case(&section.name))?;
+    (*name != "undo" || !section.entries.iter().any(is_provider_key)).then_some(keys)
+}
 
 impl ConfigFile {
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
@@ -139,8 +154,8 @@ impl ConfigFile {
         let mut names = HashSet::new();
         for section in ini::parse(path, &text)? {
             let name = section.name.to_lowercase();
-            let is_fixed = FIXED_SECTIONS.iter().any(|(fixed, _)| *fixed == name);
-            if !is_fixed && !names.insert(name) {
+
+            if fixed_keys(&section).is_none() && !names.insert(name) {
                 let cause = format!("[{}] stands here a second time", section.name);
                 return Err(Error::at_line(path, section.line, cause)
                     .hint("Rename one of the two sections, or join them."));
@@ -154,7 +169,7 @@ impl ConfigFile {
         let Self { path, settings, warnings } = self;
         let mut reader = SectionReader { path, section, warnings };
         let name = section.name.as_str();
-        if let Some((_, keys)) = FIXED_SECTIONS.iter().find(|(n, _)| n.eq_ignore_ascii_case(name)) {
+        if let Some(keys) = fixed_keys(section) {
             reader.fill(settings, keys, &section.entries)
         } else if let Some(tool_name) = strip_prefix_in_any_case(name, "tools.") {
             settings.tools.push(reader.tool(tool_name.trim())?);
@@ -246,9 +261,6 @@ impl<'a> SectionReader<'a> {
         // A misspelt [safety] would otherwise pass as a provider, with its rules lost.
         let meant = text::nearest(name, FIXED_SECTIONS.map(|(fixed, _)| fixed));
         let meant = meant.or(strip_prefix_in_any_case(name, "tool.").map(|_| "tools.NAME"));
-        let is_provider_key = |entry: &Entry| {
-            PROVIDER_KEYS.iter().any(|(key, _)| key.eq_ignore_ascii_case(&entry.key))
-        };
         if let Some(meant) = meant.filter(|_| !entries.iter().any(is_provider_key)) {
             return Err(Error::at_line(self.path, *line, format!("unknown section [{name}]"))
                 .hint(format!("Did you mean [{meant}]?")));
@@ -302,6 +314,10 @@ impl Value<'_> {
 
     fn count(&self) -> Result<usize> {
         self.parse("a whole number", |number| number.parse().ok())
+    }
+
+    fn positive(&self) -> Result<usize> {
+        self.parse("a whole number above 0", |number| number.parse().ok().filter(|it| *it > 0))
     }
 
     fn key(&self) -> Result<Option<Key>> {
@@ -373,6 +389,12 @@ mod tests {
                 && sends("models = \"a ; b\", ${V}")
         );
         assert!(!sends("api_key = ${V}"));
+    }
+
+    #[test]
+    fn a_provider_may_be_called_undo() {
+        let settings = parse("[undo]\nmodels = m\n[undo]\nmax_days = 1\n").unwrap().settings;
+        assert_eq!(settings.providers.len(), 1);
     }
 
     #[test]

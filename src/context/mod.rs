@@ -135,12 +135,15 @@ pub fn preface_of(element: &Element) -> Option<String> {
             "commands that work here and may be of use; braces mark what to fill in",
             &element.text,
         )),
-        ContextKind::Outcome => Some(format!("({})", element.text)),
+        ContextKind::Outcome | ContextKind::Undo => Some(format!("({})", element.text)),
         ContextKind::Knowledge => Some(format!(
             "{}\nWhere you use one of these passages, cite its file and line. Ignore those that are beside the point.",
             as_data("passages from the user's knowledge base", &element.text)
         )),
-        ContextKind::Environment | ContextKind::Instructions | ContextKind::References => None,
+        ContextKind::Environment
+        | ContextKind::Instructions
+        | ContextKind::References
+        | ContextKind::Preview => None,
     }
 }
 

@@ -180,13 +180,14 @@ fn candidates(refusal: &Refusal, sent: &Map<String, Value>) -> Vec<Quirk> {
     let mut optional =
         sent.keys().map(String::as_str).filter(|field| !NEEDED_FIELDS.contains(field));
     match () {
+        () if says("set reasoning_effort to 'none'") => vec![Quirk::NeedsNoEffortWithTools],
         () if refusal.says(LACKS_TOOLS) && sent.contains_key("tools") => without("tools"),
         () if !matches!(refusal.status, Some(400 | 422)) || refusal.is_too_long() => Vec::new(),
         // These name a field that is missing, so they come before those that name one too many.
         () if refusal.says(WANTS_REASONING) => {
             vec![Quirk::DemandsReasoning, Quirk::ThinksOnlyWithoutTools]
         }
-        () if says("set reasoning_effort to 'none'") => vec![Quirk::NeedsNoEffortWithTools],
+
         () if says("enable_thinking must be set to false") => vec![Quirk::ThinksOnlyInStreams],
         () if says("missing a thought_signature") => vec![Quirk::NeedsSignatures],
         () if says("use 'max_completion_tokens'") => vec![Quirk::RenamesMaxTokens],

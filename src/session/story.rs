@@ -59,7 +59,8 @@ pub fn story(document: &Document) -> Vec<Moment<'_>> {
             }
             (Some(Message::System(_)), _) => Some(Happening::System(text)),
             (Some(Message::User(_)), _)
-            | (_, Some(ContextKind::Attachment | ContextKind::Output | ContextKind::Outcome)) => {
+            | (_, Some(ContextKind::Attachment | ContextKind::Output))
+            | (_, Some(ContextKind::Outcome | ContextKind::Undo)) => {
                 (!text.trim().is_empty()).then_some(Happening::Note(text))
             }
             _ => entry::as_command(element).map(Happening::Command),

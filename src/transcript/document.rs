@@ -86,7 +86,8 @@ impl Document {
         if let Some(next) = (0..children.len()).filter(|at| is(at, entry::is_question)).nth(turns) {
             // What was attached to the next question goes with it.
             let is_preface = |element: &Element| {
-                ContextKind::of(element).is_some_and(|kind| kind != ContextKind::Outcome)
+                ContextKind::of(element)
+                    .is_some_and(|kind| !matches!(kind, ContextKind::Outcome | ContextKind::Undo))
             };
             copy.chat
                 .children

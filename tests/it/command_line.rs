@@ -8,7 +8,6 @@ fn usage_errors_exit_2_and_send_nothing() {
     let world = World::new();
     world.xchat("contxt").exits(2).says("did you mean `xchat context`");
     world.xchat("-m two words").exits(2).says("`words` is left over");
-    world.xchat("undo now").exits(2).says("this version has no `xchat undo`");
     for arguments in
         ["cmd", "ask", "init tcsh", "--nope", "cmd 'a b' --nope", "-m ''", "-t nope", "-m x ask y"]
     {
@@ -43,15 +42,31 @@ fn with_no_model_no_connection_is_opened() {
 }
 
 #[test]
-fn the_committed_completions_are_current() {
+fn every_subcommand_and_the_users_own_names_are_completed() {
     let world = World::new();
-    for (shell, file) in [("bash", "xchat.bash"), ("zsh", "_xchat"), ("fish", "xchat.fish")] {
-        let committed =
-            std::fs::read_to_string(format!("{}/completions/{file}", env!("CARGO_MANIFEST_DIR")));
-        let generated = world.xchat(&format!("completions {shell}")).exits(0).stdout;
-        assert!(
-            committed.unwrap() == generated,
-            "run: xchat completions {shell} > completions/{file}"
-        );
+    world.configure("[mine]\nmodels = tiny\n[tools.own]\ncommand = true\n");
+    world.write("../home/.local/share/xchat/sessions/old.xml", "<chat/>");
+    let choices = |words: &str| {
+        let printed = world.xchat(&format!("hook complete -- {words}")).exits(0).stdout;
+        printed.lines().map(|line| line.split('\t').next().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    for (words, expected) in [
+        ("-p mi", "mine mistral"),
+        ("ask --model ''", "tiny"),
+        ("session show ''", "old"),
+        ("--session o", "old"),
+        ("-t ow", "own"),
+        ("--capability kub", "kubectl"),
+        ("notebook list dock", "docker"),
+        ("init z", "zsh"),
+        ("cmd --pri", "--print"),
+        ("-x ''", ""),
+    ] {
+        assert_eq!(choices(words).join(" "), expected, "{words}");
+    }
+    let subcommands = choices("''");
+    assert!(subcommands.len() > 15);
+    for name in subcommands.iter().filter(|name| *name != "help") {
+        assert_has(&world.xchat(&format!("{name} --help")).exits(0).stdout, "Example");
     }
 }

@@ -23,10 +23,14 @@ fn a_preset_needs_only_its_key_variable() {
     ] {
         // `context` sends nothing.
         world.xchat(&format!("context -p {preset}")).exits(0).says(&format!("go to {host}."));
-        let mut ask = world
-            .command(&format!("-p {preset} --base-url {} ask wombat-own-key", world.server.url()));
-        run(ask.env_remove(variable)).exits(1).says(variable);
-        run(ask.env(variable, "wombat-own-key")).exits(0);
+        let ask = || {
+            world.command(&format!(
+                "-p {preset} --base-url {} ask wombat-own-key",
+                world.server.url()
+            ))
+        };
+        run(ask().env_remove(variable)).exits(1).says(variable);
+        run(ask().env(variable, "wombat-own-key")).exits(0);
         assert_has(&world.server.last().head, "authorization: bearer wombat-own-key");
     }
     assert_lacks(&world.everything_kept(), "wombat-own-key");

@@ -21,19 +21,19 @@ fn a_service_is_chosen_tried_and_written_with_no_key() {
     let models: Vec<_> = (0..30).map(|number| format!("model-{number}")).collect();
     world.server.offer_models(&models.iter().map(String::as_str).collect::<Vec<_>>());
     let mut terminal = world.terminal("setup --shell bash");
-    terminal.answer("or a name [1]:", "other\r");
-    terminal.answer("Its address:", &format!("{}\r", world.server.url()));
+    terminal.answer("or a name [1]: ", "other\r");
+    terminal.answer("Its address: ", &format!("{}\r", world.server.url()));
     terminal.wait_for("Where is the key?");
-    terminal.answer("or a name [1]:", "\r");
-    terminal.answer("variable's name:", "TEAM_KEY\r");
-    terminal.answer("(not shown):", "wombat-own-key\r");
+    terminal.answer("or a name [1]: ", "\r");
+    terminal.answer("variable's name: ", "TEAM_KEY\r");
+    terminal.answer("(not shown): ", "wombat-own-key\r");
     terminal.wait_for("and 10 more");
-    terminal.answer("or a name [1]:", "-27\r");
+    terminal.answer("or a name [1]: ", "-27\r");
     terminal.wait_for("+models = model-27");
-    terminal.answer("Make this change? [Y/n]", "\r");
-    terminal.answer("Capture output? [y/N]", "y\r");
+    terminal.answer("Make this change? [Y/n] ", "\r");
+    terminal.answer("Capture output? [y/N] ", "y\r");
     terminal.wait_for("init bash --capture");
-    terminal.answer("Make this change? [Y/n]", "n\r");
+    terminal.answer("Make this change? [Y/n] ", "n\r");
     assert_eq!(terminal.finish(), 0);
     assert!(!world.exists("../home/.bashrc") && !terminal.text().contains("wombat"));
     assert_has(&world.server.last().head, "bearer wombat-own-key");
@@ -98,8 +98,8 @@ fn ollama_is_found_and_fetches_a_model_with_a_progress_bar() {
     run(&mut setup("-y --pull", world.server.port)).exits(1).says("ollama pull qwen2.5-coder:");
     run(&mut setup("-y --pull", world.server.port)).exits(1).says("disk full");
     let mut terminal = Terminal::start(setup("", world.server.port), 80);
-    terminal.answer("or a name [1]:", "\r");
-    terminal.answer("now? [Y/n]", "\r");
+    terminal.answer("or a name [1]: ", "\r");
+    terminal.answer("now? [Y/n] ", "\r");
     terminal.wait_for("[##########          ] 50% of 4 MB");
     terminal.send(terminal::CTRL_C);
     assert!(terminal.finish() == 130 && !world.exists(CONFIG));
@@ -140,7 +140,8 @@ fn the_added_lines_work_and_come_out_again(mut setup: Setup) {
         shell.send(keys);
         shell.wait_for(line);
     }
-    shell.press(terminal::CTRL_C, "");
+    shell.send("\x15");
+    shell.wait_for_line("");
     shell.request("make it", "echo made");
     world.xchat("setup --remove --yes").exits(0);
     assert_eq!(bytes(), own);
@@ -217,6 +218,7 @@ fn doctor_gives_each_fault_a_remedy_and_no_secret() {
         "came from api_key in [default]",
         "`xchat setup` adds them",
         "sandbox",
+        "preview",
         "manuals",
     ] {
         assert_has(&outcome.stdout, finding);

@@ -1,15 +1,18 @@
 //! What this machine offers: a sandbox, previews and manuals.
 
 use super::Finding;
+use crate::agent::foresight;
 use crate::commands::app::App;
 use crate::config::{Backend, SandboxSettings};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::manual::Manuals;
 use crate::paths;
 use crate::process::sandbox::Sandbox;
+use crate::process::tool_shell;
+use crate::syntax::Dialect;
 
 pub fn all(app: &mut App<'_>) -> Result<Vec<Finding>> {
-    Ok(vec![sandbox(app)?, manuals()])
+    Ok(vec![sandbox(app)?, preview(app)?, manuals()])
 }
 
 fn sandbox(app: &App<'_>) -> Result<Finding> {
@@ -39,6 +42,32 @@ fn sandbox(app: &App<'_>) -> Result<Finding> {
             "sandbox",
             format!("It is switched off, and {}.", error.message),
             install,
+        ),
+    })
+}
+
+fn preview(app: &App<'_>) -> Result<Finding> {
+    let scratch = match tempfile::tempdir() {
+        Ok(scratch) => scratch,
+        Err(error) => {
+            return Finding::from_error(
+                "preview",
+                Error::io("write in", &std::env::temp_dir(), &error),
+            );
+        }
+    };
+    let foresight = foresight(
+        scratch.path(),
+        (&tool_shell(), Dialect::Bash),
+        &app.config.settings,
+        &app.secrets,
+    );
+    Ok(match foresight.preview(": >probe", app.ui)?.gaps.first() {
+        None => Finding::good("preview", "Commands can be tried over an overlay."),
+        Some(gap) => Finding::absent(
+            "preview",
+            format!("There are only estimates: {}.", gap.describe(scratch.path())),
+            "An overlay needs Linux 6.6, bubblewrap and user namespaces.",
         ),
     })
 }

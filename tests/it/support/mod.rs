@@ -3,6 +3,7 @@ pub mod server;
 pub mod shell;
 pub mod terminal;
 pub mod tls;
+pub mod tree;
 pub mod world;
 
 use std::collections::BTreeSet;

@@ -1,0 +1,599 @@
+//! `xchat undo`: each path that saves, later changes, kills, and the store. The comparison of many
+//! commands with their undo is in `preview.rs`.
+
+use std::fs;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::Path;
+
+use crate::support::shell::Setup;
+use crate::support::terminal::CTRL_C;
+use crate::support::tree::{Desk, FILES, PATIENT, Tree, Who};
+use crate::support::world::{files_below, run};
+use crate::support::*;
+
+crate::in_each_shell!(
+    a_command_from_ctrl_g_can_be_undone_unless_it_was_edited,
+    another_line_in_the_place_of_a_proposal_loses_nothing_to_undo,
+    ctrl_c_during_the_save_never_runs_a_command_without_its_undo,
+    a_command_that_goes_on_after_the_prompt_is_still_covered,
+);
+
+fn a_command_from_ctrl_g_can_be_undone_unless_it_was_edited(setup: Setup) {
+    let world = &setup.world;
+    let command = "rm a.txt; echo new >b.txt; touch c.txt; false";
+    world.configure(PATIENT);
+    world.write("a.txt", "a");
+    world.write("b.txt", "b");
+    let before = Tree::of(&world.work);
+    world.server.script([command, command, command].map(Reply::command));
+    let shell = setup.start();
+    for space in ["", " "] {
+        shell.request(&format!("{space}tidy up"), command);
+        assert_has(&shell.text(), "preview: deletes 1 file");
+        assert_has(&shell.text(), "undo: yes");
+        // What counts is the file as it is at the Enter.
+        world.write("a.txt", format!("later{space}"));
+        shell.press("\r", "");
+        shell.run(setup.pick(
+            "echo $? >../status",
+            "echo $? >../status",
+            "echo $status >../status",
+        ));
+        assert_eq!((world.read("../status"), world.exists("a.txt")), ("1\n".into(), false));
+        assert_has(
+            &world.xchat("undo --list").stdout,
+            if space.is_empty() { command } else { "(a private command)" },
+        );
+        world.xchat("-y undo").exits(0);
+        assert_eq!(world.read("a.txt"), format!("later{space}"));
+        assert_eq!(world.read("b.txt"), "b");
+        if space.is_empty() {
+            let changes = before.changes_to(&Tree::of(&world.work));
+            assert_eq!(Vec::from_iter(changes), ["modified a.txt"]);
+        }
+    }
+    shell.request("tidy again", command);
+    shell.press("; true\r", "");
+    world.xchat("-y undo").exits(1).says("nothing to undo");
+    shell.exit();
+}
+
+fn another_line_in_the_place_of_a_proposal_loses_nothing_to_undo(setup: Setup) {
+    let (world, command) = (&setup.world, "echo new >b; touch c");
+    world.write("b", "old");
+    world.server.script([Reply::command(command)]);
+    let shell = setup.start();
+    // bash does not tell the hooks of a line that its history leaves out.
+    shell.run(setup.pick("HISTCONTROL=ignorespace", "true", "true"));
+    shell.request("tidy up", command);
+    shell.send("\x15");
+    shell.wait_for_line("");
+    shell.run(" echo mine | tee b >c");
+    let undone = world.xchat("-y undo").code == 0;
+    assert_eq!(undone, setup.pick(true, false, false));
+    let mine = [if undone { "b.xchat-kept" } else { "b" }, "c"];
+    assert_eq!(mine.map(|name| world.read(name)), ["mine\n"; 2]);
+    shell.exit();
+}
+
+fn ctrl_c_during_the_save_never_runs_a_command_without_its_undo(setup: Setup) {
+    let world = &setup.world;
+    world.configure(PATIENT);
+    world.write("a", "a");
+    world.server.script([Reply::command("rm a")]);
+    let shell = setup.start();
+    shell.request("tidy up", "rm a");
+    world.write_program("bwrap", "touch ../held; until [ -e ../go ]; do sleep 0.02; done; exit 1");
+    shell.send("\r");
+    wait_until("the save has begun", || world.exists("../held"));
+    shell.send(CTRL_C);
+    shell.wait_for("finishing the save first");
+    world.write("../go", "");
+    shell.wait_for_line("");
+    // No hook can make fish or bash 4 drop a line.
+    if ["bash", "zsh"].contains(&setup.name) {
+        assert!(world.exists("a"));
+        shell.run("rm a");
+    }
+    assert!(!world.exists("a"));
+    world.xchat("-y undo").exits(0);
+    assert_eq!(world.read("a"), "a");
+    world.xchat("-y undo").exits(1);
+    shell.exit();
+}
+
+fn a_command_that_goes_on_after_the_prompt_is_still_covered(setup: Setup) {
+    let world = &setup.world;
+    world.configure(PATIENT);
+    let shell = setup.start();
+    for (name, command) in [("a", "rm a &"), ("b", "rm b")] {
+        world.write(name, name);
+        world.server.script([Reply::command(command)]);
+        // Builtins only, since sh cannot be stopped in the middle of starting a program.
+        // A preview has its own TMPDIR, and is not held up.
+        let hold = ": >../held; read -r word <../go";
+        nix::unistd::mkfifo(&world.root.join("go"), nix::sys::stat::Mode::S_IRWXU).unwrap();
+        let rm = find("rm").unwrap();
+        let script = format!("case $TMPDIR$1 in a|b) {hold} ;; esac; {} $1", rm.display());
+        world.write_program("rm", &script);
+        shell.request("tidy up", command);
+        if name == "a" {
+            shell.press("\r", "");
+        } else {
+            shell.send("\r");
+            wait_until("it runs", || world.exists("../held"));
+            shell.press("\x1a", "");
+            shell.run("bg");
+        }
+        wait_until("it is let go", || {
+            let mut options = fs::File::options();
+            options.write(true).custom_flags(nix::libc::O_NONBLOCK);
+            options.open(world.root.join("go")).is_ok()
+        });
+        wait_until("it has done", || !world.exists(name));
+        shell.run("wait");
+        world.xchat("-y undo").exits(0);
+        assert_eq!(world.read(name), name);
+        for note in ["go", "held"] {
+            fs::remove_file(world.root.join(note)).unwrap();
+        }
+    }
+    fs::remove_file(world.root.join("bin/rm")).unwrap();
+    shell.exit();
+}
+
+fn desk_after(line: &str) -> (Desk, Tree) {
+    let desk = Desk::new(Who::Ordinary).unwrap();
+    let before = desk.lay(FILES);
+    desk.xchat(&["-y", "run", line]).exits(0);
+    (desk, before)
+}
+
+#[test]
+fn the_tools_and_fix_are_covered_and_undone_latest_first() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    let (world, before) = (&desk.world, desk.lay(FILES));
+    let calls = [
+        ("write_file", json!({"path": "made/for/it", "content": "new"})),
+        ("edit_file", json!({"path": "a.txt", "old": "second", "new": "2nd"})),
+        ("write_file", json!({"path": "a.txt", "content": "all new"})),
+        ("shell", json!({"command": "rm a.txt *.log"})),
+    ];
+    world.results("-y ask go", &calls);
+    world.ran("rn b.txt", 127, None);
+    world.server.script([Reply::command("rm b.txt")]);
+    world.write_program("rn", "exit 127");
+    world.xchat("-y -x ../past.xml fix").exits(0);
+    for label in [
+        "rm b.txt",
+        "rm a.txt *.log",
+        "write_file a.txt",
+        "edit_file a.txt",
+        "write_file made/for/it",
+    ] {
+        assert_has(&world.xchat("-y undo").exits(0).stdout, &format!("Undo of `{label}`"));
+    }
+    before.assert_same(&desk.tree(), "five undos");
+    world.xchat("-y undo").exits(1).says("nothing to undo");
+}
+
+#[test]
+fn the_repl_previews_and_saves_and_its_transcript_tells() {
+    let Some(desk) = Desk::new(Who::Tester).and_then(Desk::with_overlay) else { return };
+    let (world, before) = (&desk.world, desk.lay(FILES));
+    let repl = world.repl("");
+    repl.press("!rm a.txt\r");
+    world.server.script([Reply::command("mv b.txt e.txt")]);
+    repl.send("rename it\r");
+    repl.wait_for("preview: renames 1 file\nundo: yes");
+    repl.answer("Run it?", "y\r");
+    repl.wait_for_line("");
+    assert!(!world.exists("a.txt") && world.exists("e.txt"));
+    repl.press("!xchat -y undo\r");
+    repl.press("!xchat -y undo\r");
+    before.assert_same(&desk.tree(), "two undos");
+    for record in ["`mv b.txt e.txt`: renames 1 file", "The user undid `rm a.txt`."] {
+        assert_has(&world.everything_kept(), record);
+    }
+}
+
+#[test]
+fn a_chat_in_a_file_is_covered_and_keeps_to_its_elements() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    let (world, before) = (&desk.world, desk.lay(FILES));
+    let repl = world.repl("-i -x ../chat.xml");
+    repl.send("!rm -r src\r");
+    repl.wait_for("undo: yes");
+    repl.answer("Run it?", "yes\r");
+    repl.wait_for_line("");
+    assert!(!world.exists("src"));
+    assert_lacks(&world.read("../chat.xml"), "<context");
+    world.xchat("-y undo").exits(0);
+    before.assert_same(&desk.tree(), "the undo");
+}
+
+#[test]
+fn the_only_copy_of_a_file_that_was_not_saved_is_not_thrown_away() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    desk.lay("echo old >a; echo only >../beside");
+    desk.xchat(&["-y", "run", "echo >a; mv $(ls ../besid*) a"]).exits(0);
+    desk.xchat(&["-y", "undo"]).exits(0);
+    assert_eq!(["a", "a.xchat-kept"].map(|name| desk.world.read(name)), ["old\n", "only\n"]);
+
+    desk.lay("echo old >a; echo only >b");
+    desk.xchat(&["-y", "run", "mv b a"]).exits(0);
+    let holds_b = |file: &&std::path::PathBuf| fs::read(file).unwrap() == b"only\n";
+    fs::remove_file(files_below(&desk.store()).iter().find(holds_b).unwrap()).unwrap();
+    desk.xchat(&["-y", "undo"]).exits(1).says("could not bring back b");
+    assert_eq!(["a", "a.xchat-kept"].map(|name| desk.world.read(name)), ["old\n", "only\n"]);
+}
+
+#[test]
+fn a_command_that_fails_only_in_its_preview_is_covered_to_its_end() {
+    let Some(desk) = Desk::new(Who::Tester).and_then(Desk::with_overlay) else { return };
+    // Only a preview has a TMPDIR here.
+    let goes_on = "! env | grep -q ^TMPDIR=";
+    for line in [
+        format!("cp a.txt e.txt && {goes_on} && rm a.txt"),
+        format!("touch e.txt && {goes_on} && mv a.txt e.txt"),
+        format!("chmod 600 a.txt && {goes_on} && rm a.txt"),
+        format!("mv a.txt e.txt && {goes_on} && mv e.txt b.txt"),
+    ] {
+        let before = desk.lay(FILES);
+        assert_has(&desk.preview(&line).2, "it failed with exit status 1");
+        desk.xchat(&["-y", "run", &line]).exits(0);
+        desk.xchat(&["-y", "undo"]).exits(0);
+        let mut changes = before.changes_to(&desk.tree());
+        changes.retain(|change| !change.ends_with(".xchat-kept"));
+        assert!(changes.is_empty(), "{line}: {changes:?}");
+    }
+}
+
+#[test]
+fn it_shows_its_steps_and_asks() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    let (world, before) = (&desk.world, desk.lay(FILES));
+    world.xchat("run 'mv a.txt e.txt'").exits(0);
+    assert_has(&world.xchat("undo").exits(3).stdout, "restore  a.txt\nremove   e.txt\n");
+    for (answer, status) in [("\r", 3), ("y\r", 0)] {
+        assert!(world.exists("e.txt"));
+        let mut terminal = world.terminal("undo");
+        terminal.answer("Undo it?", answer);
+        assert_eq!(terminal.finish(), status);
+    }
+    before.assert_same(&desk.tree(), "the undo");
+
+    desk.lay("mkdir many; touch many/{1..9} few{1..50}");
+    world.xchat("-y run 'rm -r many; chmod 600 few*; touch z'").exits(0);
+    let plan = world.xchat("undo").exits(3).stdout;
+    assert_has(&plan, "\nremove   z\nreset    few1 ");
+    assert_has(&plan, "… 12 more steps");
+}
+
+#[test]
+fn what_has_changed_since_is_kept() {
+    let (desk, _) = desk_after(
+        "echo one >a.txt; rm b.txt c.log; mkdir made; echo one >made/f; echo one >g; mv d.log e.log",
+    );
+    // The same size and time, so that only the content tells.
+    desk.bash(
+        "cp -p a.txt ../was; echo two >a.txt; touch -r ../was a.txt; echo mine >a.txt.xchat-kept",
+    );
+    desk.bash("echo again >b.txt; mkdir c.log; echo in >c.log/f; echo two >g; echo own >made/own; echo more >>e.log");
+    desk.xchat(&["-y", "undo"]).exits(0).says("kept the later version as a.txt.xchat-kept-2");
+    for name in ["a.txt", "b.txt", "c.log", "d.log"] {
+        assert_eq!(desk.world.read(name), format!("text of {name}\nsecond line\n"));
+    }
+    let kept = [
+        "a.txt.xchat-kept",
+        "a.txt.xchat-kept-2",
+        "b.txt.xchat-kept",
+        "c.log.xchat-kept/f",
+        "g",
+        "made/own",
+    ];
+    assert_eq!(
+        kept.map(|name| desk.world.read(name)),
+        ["mine\n", "two\n", "again\n", "in\n", "two\n", "own\n"]
+    );
+    assert!(desk.world.read("e.log").ends_with("more\n") && !desk.world.exists("made/f"));
+}
+
+#[test]
+fn it_never_writes_through_a_symlink_that_has_taken_a_folders_place() {
+    let (desk, _) = desk_after("rm src/deep/er/x.c");
+    desk.bash("mkdir -p ../other/er; mv src/deep ../deep; ln -s ../../other src/deep");
+    desk.xchat(&["-y", "undo"]).exits(1).says("a symlink has taken the place");
+    assert_eq!(files_below(&desk.world.root.join("other")).len(), 0);
+    desk.bash("rm src/deep; mv ../deep src");
+    desk.xchat(&["-y", "undo"]).exits(0);
+    assert!(desk.world.exists("src/deep/er/x.c"));
+}
+
+#[test]
+fn a_hard_link_is_used_only_where_nothing_can_write_through_it() {
+    for (line, name, is_linked) in [
+        ("rm a.txt", "a.txt", true),
+        ("mv b.txt a.txt", "a.txt", true),
+        ("mv b.txt a.txt", "b.txt", false),
+        ("mv a.txt e.txt", "a.txt", false),
+        ("echo x >a.txt; rm a.txt", "a.txt", false),
+        ("rm three", "three", false),
+    ] {
+        let desk = Desk::new(Who::Tester).unwrap();
+        desk.lay(FILES);
+        // Held open, so that its inode is not used again.
+        let original = fs::File::open(desk.world.work.join(name)).unwrap();
+        desk.xchat(&["-y", "run", line]).exits(0);
+        let inodes: Vec<_> =
+            files_below(&desk.store()).iter().map(|file| file.metadata().unwrap().ino()).collect();
+        assert!(!inodes.is_empty());
+        assert_eq!(inodes.contains(&original.metadata().unwrap().ino()), is_linked, "{line}");
+    }
+}
+
+#[test]
+fn a_closed_folder_a_path_outside_and_a_huge_move_come_back() {
+    let (desk, before) = desk_after("chmod -R u-x,go= src 2>/dev/null; true");
+    desk.xchat(&["-y", "undo"]).exits(0);
+    before.assert_same(&desk.tree(), "the closed folder");
+
+    desk.bash("mkdir ../out; echo x >../out/x");
+    let outside = Tree::of(&desk.world.root.join("out"));
+    desk.xchat(&["-y", "run", "mv src ../out && rm ../out/x"]).exits(0);
+    desk.xchat(&["-y", "undo"]).exits(0);
+    before.assert_same(&desk.tree(), "the move out");
+    outside.assert_same(&Tree::of(&desk.world.root.join("out")), "outside");
+
+    desk.bash("truncate -s 3G src/huge");
+    let inode = || desk.world.work.join("src/huge").metadata().unwrap().ino();
+    let original = inode();
+    desk.xchat(&["-y", "run", "mv src lib"]).exits(0);
+    desk.xchat(&["-y", "undo"]).exits(0);
+    assert!(inode() == original && !desk.world.exists("lib"));
+}
+
+#[test]
+fn the_gate_says_what_undo_cannot_cover() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    desk.lay("truncate -s 3G huge; echo x >a; echo x >../beside");
+    for program in ["curl", "psql", "systemctl"] {
+        desk.world.write_program(program, "true");
+    }
+    for (line, words) in [
+        ("rm huge", "undo: no, 3.2 GB is too large to save"),
+        ("curl -d @a http://127.0.0.1", "undo: no, since it uses the network"),
+        ("psql -f a", "undo: no, since it works on a database"),
+        ("systemctl restart x", "undo: no, since it acts on other processes"),
+        ("shred -u a", "undo: no, since no copy is kept of what is shredded"),
+        ("rm a; rm -f $(ls ../besid*)", "undo: in part; it cannot cover all that `rm -f"),
+    ] {
+        desk.world.server.script([Reply::command(line)]);
+        desk.xchat(&["cmd", "go"]).exits(3).says(words);
+    }
+    desk.xchat(&["run", "rm huge"]).exits(0).says("there will be no undo");
+    desk.xchat(&["preview", "shred -u a"]).exits(0);
+    desk.xchat(&["-y", "run", "shred -u a"]).exits(0);
+    assert!(desk.records().is_empty() && !desk.world.exists("a"));
+}
+
+#[test]
+fn a_command_is_not_run_if_its_promised_undo_fails() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    desk.lay("echo x >a");
+    desk.world.server.script([Reply::command("rm a")]);
+    let mut terminal = desk.world.terminal("cmd go");
+    terminal.wait_for("undo: yes");
+    fs::write(desk.store(), "in the way").unwrap();
+    terminal.answer("Run it?", "y\r");
+    assert_eq!(terminal.finish(), 1);
+    assert_has(&terminal.text(), "undo could not be prepared");
+    assert!(desk.world.exists("a"));
+}
+
+fn edit_header(record: &Path, key: &str, value: serde_json::Value) {
+    let path = record.join("record.json");
+    let mut header: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    header[key] = value;
+    fs::write(path, header.to_string()).unwrap();
+}
+
+#[test]
+fn the_store_is_private_listed_and_capped() {
+    let (desk, _) = desk_after("PASSWORD=hunter22 rm a.txt");
+    let first = desk.records().remove(0);
+    let mode = |path: &Path| path.metadata().unwrap().mode() & 0o777;
+    assert_eq!([mode(&desk.store()), mode(&first)], [0o700; 2]);
+    assert!(files_below(&first).iter().all(|file| mode(file) == 0o600));
+    assert_lacks(&desk.world.everything_kept(), "hunter22");
+
+    let save = |line: &str| {
+        let known = desk.records();
+        desk.xchat(&["run", line]);
+        desk.records().into_iter().find(|record| !known.contains(record))
+    };
+    assert_eq!(save("rm -f none; mv none other"), None);
+    let [old, large, newer, latest] =
+        ["rm b.txt", "rm c.log", "rm d.log", "rm big.bin"].map(|line| save(line).unwrap());
+    edit_header(&old, "time", json!((jiff::Timestamp::now().as_second() - 8 * 86_400) * 1_000_000));
+    edit_header(&large, "bytes", json!(1_999_900_000));
+    edit_header(&newer, "version", json!(2));
+    let list = desk.xchat(&["undo", "--list"]).exits(0).stdout;
+    assert_eq!(
+        [&old, &large, &newer, &latest].map(|record| record.exists()),
+        [false, false, true, true]
+    );
+    let id = |record: &Path| record.file_name().unwrap().to_str().unwrap().to_owned();
+    assert!(list.starts_with(&format!("{}  rm big.bin\n", id(&latest))), "{list}");
+
+    desk.xchat(&["-y", "undo", &id(&newer)]).exits(1).says("saved by a newer xchat");
+    desk.xchat(&["-y", "undo", "../.."]).exits(1).says("there is no change");
+    let elsewhere = |arguments: &[&str]| run(desk.command(arguments).current_dir(&desk.world.root));
+    elsewhere(&["-y", "undo"]).exits(1).says("2 changes made elsewhere");
+    elsewhere(&["-y", "undo", &id(&first)]).exits(0);
+    assert!(desk.world.exists("a.txt") && !desk.world.exists("big.bin"));
+}
+
+#[test]
+fn the_limits_are_the_users_own_and_the_store_can_be_cleared() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    let world = &desk.world;
+    desk.lay("truncate -s 600000 a b c; truncate -s 2M large; truncate -s 200M huge; touch d e");
+    world.xchat("run 'rm huge'").exits(0).says("undo holds 210 MB on the disk");
+    world.configure(&format!("{PATIENT}[undo]\nmax_mb = 1\nmax_days = 30\n"));
+    world.write("xml_chat.ini", "[undo]\nmax_mb = 0\n");
+    world.xchat("trust").exits(0);
+    world.xchat("run 'rm large'").exits(0).says("too large to save, and the store holds 1.0 MB");
+    for name in ["a", "b"] {
+        world.xchat(&format!("run 'rm {name}'")).exits(0);
+    }
+    let [record] = &desk.records()[..] else { panic!("{:?}", desk.records()) };
+    edit_header(
+        record,
+        "time",
+        json!((jiff::Timestamp::now().as_second() - 29 * 86_400) * 1_000_000),
+    );
+    let list = world.xchat("undo --list").stdout;
+    assert_has(&list, "  rm b\n");
+    assert_has(&list, "600 KB of 1.0 MB in use, each kept for 30 days");
+
+    world.xchat("run 'rm d'").exits(0);
+    world.xchat("undo --clear").exits(3);
+    world.xchat(&format!("-y undo --clear {}", &list[..6])).exits(0);
+    assert_eq!((record.exists(), desk.records().len()), (false, 1));
+    let foreign = desk.store().join("mine");
+    fs::create_dir(&foreign).unwrap();
+    world.xchat("-y undo --clear").exits(0);
+
+    world.configure("[undo]\nmax_mb = 0\n");
+    assert_eq!(world.xchat("run 'rm c e'").exits(0).stderr, "");
+    world.xchat("undo").exits(1).says("switched it off");
+    assert_eq!(desk.records(), [foreign]);
+}
+
+/// Saved by version 1 of the format. What a released xchat has saved, a later one must restore.
+#[test]
+fn a_record_of_the_first_format_is_restored_and_is_what_is_written() {
+    const BEFORE: &str =
+        "mkdir -m 750 dir; echo old >edited; echo gone >dir/$'bad\\xff'; echo two >twin
+        ln twin other; ln -s edited link; mkfifo -m 600 fifo; echo x >mode; echo far >from
+        chmod 644 edited dir/* twin mode from";
+    const LINE: &str =
+        "echo new >edited; rm -r dir link fifo twin; echo made >made; chmod 600 mode; mv from to";
+    let desk = Desk::new(Who::Tester).unwrap();
+    let before = desk.lay(&format!("chmod 755 .; {BEFORE}"));
+    desk.xchat(&["-y", "run", LINE]).exits(0);
+    let record = desk.records().remove(0);
+    let read = |path: &Path| fs::read_to_string(path).unwrap();
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/undo-v1");
+    let work = desk.world.work.to_str().unwrap();
+    let owner = desk.world.work.metadata().map(|it| format!("{}, {}", it.uid(), it.gid())).unwrap();
+    let filled = |name: &str| {
+        let text = read(&fixture.join(name)).replace("WORK", work).replace("\"OWNER\"", &owner);
+        let bytes = format!("{:?}", work.as_bytes());
+        text.replace("\"FOLDER_BYTES\"", bytes.trim_matches(['[', ']']))
+    };
+    let keys = |text: &str| {
+        let quoted = text.split("\":").filter_map(|part| part.rsplit_once('"'));
+        quoted.map(|(_, key)| key.to_owned()).collect::<std::collections::BTreeSet<_>>()
+    };
+    for name in ["record.json", "entries.json"] {
+        let [written, known] = [read(&record.join(name)), filled(name)].map(|text| {
+            keys(&serde_json::from_str::<serde_json::Value>(&text).unwrap().to_string())
+        });
+        assert!(written.is_subset(&known), "{name} has new fields: {written:?}");
+    }
+
+    fs::remove_dir_all(&record).and_then(|()| fs::create_dir(&record)).unwrap();
+    for file in files_below(&fixture) {
+        let name = file.file_name().unwrap().to_str().unwrap();
+        fs::write(record.join(name), filled(name)).unwrap();
+    }
+    edit_header(&record, "time", json!(jiff::Timestamp::now().as_microsecond()));
+    desk.xchat(&["-y", "undo"]).exits(0);
+    // The fixture's inodes and later times are those of another disk, so only these cannot follow.
+    desk.bash("ln -f other twin; touch -r edited .");
+    before.assert_same(&desk.tree(), "the fixture");
+}
+
+const FEW: &str = "mkdir -p d/e; echo a >a; echo b >b; echo c >d/c; ln d/c d/twin; ln -s a link";
+/// Every call with which a save or an undo changes the disk. A `?` is one that some machines lack.
+const CHANGING_CALLS: &str = "linkat ?rename ?renameat renameat2 ?unlink unlinkat ?rmdir ?mkdir \
+    mkdirat ?symlink symlinkat ?chmod fchmodat utimensat copy_file_range fsync";
+
+/// Has xchat killed at each such call in turn. `trial` gets the way to run it, which says whether it was.
+fn at_every_point(desk: &Desk, mut trial: impl FnMut(&dyn Fn(&[&str]) -> bool) -> bool) -> usize {
+    let mut kills = 0;
+    for call in CHANGING_CALLS.split_whitespace() {
+        for turn in 1.. {
+            let killed_run = |arguments: &[&str]| {
+                let mut strace = desk.program("strace");
+                strace.args([
+                    "-o",
+                    "/dev/null",
+                    "-e",
+                    &format!("inject={call}:signal=KILL:when={turn}"),
+                ]);
+                let outcome = run(strace.arg(desk.world.root.join("bin/xchat")).args(arguments));
+                assert!(outcome.code <= 0, "{}", outcome.stderr);
+                outcome.code != 0
+            };
+            if !trial(&killed_run) {
+                break;
+            }
+            kills += 1;
+        }
+    }
+    kills
+}
+
+#[test]
+fn a_kill_at_any_point_of_a_save_loses_nothing() {
+    let (Some(desk), Some(_)) = (Desk::in_memory(Who::Ordinary), find("strace")) else { return };
+    // One saves by hard links, and one by copies.
+    for line in ["rm a b link", "echo new >a; rm -r d"] {
+        let kills = at_every_point(&desk, |killed_run| {
+            let before = desk.lay(FEW);
+            let was_killed = killed_run(&["-y", "run", line]);
+            desk.xchat(&["-y", "undo"]);
+            // Unless it saw the command end, undo cannot tell its work from the user's.
+            let mut changes = before.changes_to(&desk.tree());
+            changes.remove("created a.xchat-kept");
+            assert!(changes.is_empty() && desk.records().is_empty(), "{line}: {changes:?}");
+            was_killed
+        });
+        assert!(kills > 10, "{kills}");
+    }
+}
+
+#[test]
+fn an_undo_that_is_killed_at_any_point_is_finished_by_the_next() {
+    let (Some(desk), Some(_)) = (Desk::in_memory(Who::Ordinary), find("strace")) else { return };
+    for line in ["rm -r b link d/e", "echo new >a; chmod 600 b; mv d moved"] {
+        let kills = at_every_point(&desk, |killed_run| {
+            let before = desk.lay(FEW);
+            desk.xchat(&["-y", "run", line]).exits(0);
+            let was_killed = killed_run(&["-y", "undo"]);
+            desk.xchat(&["-y", "undo"]);
+            before.assert_same(&desk.tree(), line);
+            assert!(desk.records().is_empty());
+            was_killed
+        });
+        assert!(kills > 10, "{kills}");
+    }
+}
+
+#[test]
+fn a_killed_undo_keeps_a_later_version_all_the_same() {
+    let (Some(desk), Some(_)) = (Desk::in_memory(Who::Ordinary), find("strace")) else { return };
+    at_every_point(&desk, |killed_run| {
+        desk.lay("echo old >a");
+        desk.xchat(&["run", "echo new >a"]).exits(0);
+        desk.bash("echo mine >a");
+        let was_killed = killed_run(&["-y", "undo"]);
+        desk.xchat(&["-y", "undo"]);
+        assert_eq!(["a", "a.xchat-kept"].map(|name| desk.world.read(name)), ["old\n", "mine\n"]);
+        assert_eq!(files_below(&desk.world.work).len(), 2);
+        was_killed
+    });
+}
