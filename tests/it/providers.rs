@@ -1,7 +1,5 @@
 //! Presets, and the way to a service: keys, URLs, TLS, proxies and redirects.
 
-use std::net::TcpListener;
-
 use crate::support::tls::{FAR_HOST, Front};
 use crate::support::world::{KEY, run};
 use crate::support::*;
@@ -59,9 +57,11 @@ fn azure_takes_both_url_styles_and_its_own_header() {
     world.xchat("-p azure ask hi").exits(1).says("AZURE_OPENAI_ENDPOINT");
 }
 
-/// A port that was ours a moment ago, and on which nothing listens.
+/// A port that stays ours, and on which nothing listens.
 pub fn closed_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    let socket = Box::leak(Box::new(tokio::net::TcpSocket::new_v4().unwrap()));
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    socket.local_addr().unwrap().port()
 }
 
 #[test]

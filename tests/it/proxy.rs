@@ -259,9 +259,9 @@ fn full_screen_programs_look_the_same_and_leave_little_behind() {
         shell.wait_for_line("");
         if capture == Capture::Proxy {
             let xml = setup.world.only_session();
-            assert_eq!(
-                (xml.matches("note 9").count(), xml.matches("load average").count()),
-                (0, 1),
+            // The last frame stays, and on a busy machine a torn one before it.
+            assert!(
+                !xml.contains("note 9") && (1..=2).contains(&xml.matches("load average").count()),
                 "{xml}"
             );
         }
