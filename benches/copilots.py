@@ -36,7 +36,7 @@ def serve(listener, largest):
 
 @contextlib.contextmanager
 def world():
-    """A home in which every copilot is set up for the server, and a small git repository to work in."""
+    """A home in which every copilot is set up for the server, and a folder to work in."""
     with tempfile.TemporaryDirectory() as home, socket.create_server(("127.0.0.1", 0)) as listener:
         largest = multiprocessing.Value("q", 0)
         server = multiprocessing.get_context("fork").Process(target=serve, args=(listener, largest), daemon=True)
@@ -53,7 +53,6 @@ def world():
             Path(home, path).parent.mkdir(parents=True, exist_ok=True)
             Path(home, path).write_text(text)
         how = {"env": environment(home) | {"SHELL": shutil.which("bash"), "TMPDIR": home}, "cwd": Path(home, "work")}
-        subprocess.run("git init -q && git add . && git -c user.name=a -c user.email=a@b.c commit -qm one", shell=True, check=True, **how)
         yield how, largest
         server.terminate()
 
@@ -71,6 +70,11 @@ def compare(title, ours, peers, runs, how, answer=ANSWER):
     return taken
 
 
+def in_a_repository(ours, peer, how):
+    subprocess.run("git init -q && git add . && git -c user.name=a -c user.email=a@b.c commit -qm one", shell=True, check=True, **how)
+    compare("  The same in a git repository", ours, {"aichat": peer}, 100, how)
+
+
 def ask():
     aichat, meter = from_conda("aichat"), from_conda("time")
     peers = {"aichat": [aichat, "hello"], "mods": [from_conda("mods"), "hello"], "llm": [from_pypi("llm", "llm"), "-m", "m", "hello"]}
@@ -78,13 +82,15 @@ def ask():
         compare("ask, transcript saved", [XCHAT, "ask", "hello"], peers, 100, how)
         peak = lambda command: int(subprocess.run([meter, "-f", "%M", *command], stdin=subprocess.DEVNULL, capture_output=True, **how).stderr.split()[-1]) / 1024
         ours, peer = (statistics.median(peak(command) for _ in range(9)) for command in ([XCHAT, "ask", "hello"], peers["aichat"]))
-    print(f"  Peak memory {ours:.1f} MB; aichat {peer:.1f} MB, ratio {ours / peer:.2f}")
+        print(f"  Peak memory {ours:.1f} MB; aichat {peer:.1f} MB, ratio {ours / peer:.2f}")
+        in_a_repository([XCHAT, "ask", "hello"], peers["aichat"], how)
 
 
 def cmd():
-    peers = {"aichat": [from_conda("aichat"), "-e", REQUEST], "shell_gpt": [from_pypi("shell-gpt", "sgpt"), "--shell", "--no-interaction", "--no-cache", REQUEST]}
+    peers = {"aichat": [from_conda("aichat"), "-e", REQUEST], "shell_gpt": [from_pypi("shell-gpt", "sgpt", also=["click"]), "--shell", "--no-interaction", "--no-cache", REQUEST]}
     with world() as (how, _):
         compare("cmd --print, with context and check", [XCHAT, "cmd", "--print", REQUEST], peers, 100, how)
+        in_a_repository([XCHAT, "cmd", "--print", REQUEST], peers["aichat"], how)
 
 
 def long():

@@ -87,11 +87,11 @@ def from_conda(name):
     return place / "bin" / name
 
 
-def from_pypi(package, program, python="python3"):
+def from_pypi(package, program, python="python3", also=()):
     place = ROOT / "target/bench-tools" / package
     if not (place / "bin" / program).exists():
         subprocess.run([python, "-m", "venv", place], check=True)
-        subprocess.run([place / "bin/pip", "install", "--quiet", package], check=True)
+        subprocess.run([place / "bin/pip", "install", "--quiet", package, *also], check=True)
     return place / "bin" / program
 
 

@@ -5,6 +5,7 @@ mod conversation;
 mod effects;
 mod frontend;
 mod gate;
+mod saving;
 mod summary;
 mod turn;
 

@@ -1,5 +1,6 @@
 //! A summary of the turns that leave the window, where `[history] summarize` asks for one.
 
+use super::saving::Saving;
 use super::turn::Agent;
 use crate::context::{self, Mode};
 use crate::error::Result;
@@ -41,7 +42,7 @@ impl Agent<'_> {
             purpose: Purpose::Command,
         };
         self.frontend.notice("summing up the turns that leave the window");
-        match self.client.complete(request, self.frontend) {
+        match self.client.complete(request, &Saving::new(&mut self.conversation, self.frontend)) {
             Ok(reply) => {
                 self.tokens.count(reply.usage);
                 self.conversation.keep(

@@ -2,10 +2,11 @@
 //!
 //! Each message is saved as it happens, and the transcript stays locked for the whole turn.
 
-use super::conversation::{Conversation, Input, Setup};
+use super::conversation::{Conversation, Input, Place, Setup};
 use super::effects::{foresight, seal};
 use super::frontend::Frontend;
 use super::gate::{Gate, Origin, Verdict, surroundings};
+use super::saving::Saving;
 use crate::config::{DeclaredRisk, trust};
 use crate::context::{self, Mode};
 use crate::effects::Foresight;
@@ -127,11 +128,18 @@ impl<'a> Agent<'a> {
     fn steps(&mut self, setup: &Setup) -> Result<Reply> {
         let (mode, toolbox) = (setup.mode, &setup.toolbox);
         let max_steps = self.conversation.settings.safety.max_steps;
-        self.conversation.save(self.frontend)?;
+        // Until a file exists it has no lock, which only matters if another xchat can know of it.
+        if self.conversation.place != Place::OtherSession
+            && !self.conversation.transcript.path().exists()
+        {
+            self.conversation.save(self.frontend)?;
+        }
         self.summarize(mode)?;
         while self.tokens.steps < max_steps {
             let request = self.conversation.request(setup, self.stream);
-            let reply = self.client.complete(request, self.frontend)?;
+            let reply = self
+                .client
+                .complete(request, &Saving::new(&mut self.conversation, self.frontend))?;
             self.record(&reply)?;
             if reply.message.calls.is_empty() {
                 return Ok(reply);

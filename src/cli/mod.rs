@@ -7,11 +7,11 @@ mod words;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{ArgAction, Args, Parser, Subcommand};
+use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 pub use session::{Format, SessionAction};
 pub use setup::Setup;
-pub use words::arrange;
 
+use crate::error::Result;
 use crate::shell::capture::Reach;
 use crate::syntax::Dialect;
 
@@ -33,6 +33,27 @@ pub struct Cli {
     pub options: Options,
     #[command(flatten)]
     pub chat: ChatOptions,
+}
+
+impl Cli {
+    /// Reads a command line, less the program's name. The inner error is clap's help or complaint.
+    pub fn read(arguments: Vec<OsString>) -> Result<Result<Self, clap::Error>> {
+        // Taking the definitions apart again would cost a good part of a millisecond.
+        let definition = Box::leak(Box::new(Self::command()));
+        let line =
+            [OsString::from("xchat")].into_iter().chain(words::arrange(arguments, definition)?);
+        Ok(definition
+            .try_get_matches_from_mut(line)
+            .and_then(|mut matches| Self::from_arg_matches_mut(&mut matches)))
+    }
+}
+
+/// The shell and the `--capture` of a hook line. Every new shell waits for it, so it is read without clap.
+pub fn plain_init(arguments: &[OsString]) -> Option<(Dialect, bool)> {
+    let [init, shell, flags @ ..] = arguments else { return None };
+    let dialect = Dialect::from_name(shell.to_str()?)
+        .filter(|dialect| init == "init" && shell == dialect.name())?;
+    (flags.is_empty() || flags == ["--capture"]).then_some((dialect, !flags.is_empty()))
 }
 
 #[derive(Subcommand)]

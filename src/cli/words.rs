@@ -3,9 +3,8 @@
 
 use std::ffi::OsString;
 
-use clap::{Command, CommandFactory};
+use clap::Command;
 
-use super::Cli;
 use crate::error::{Error, Result};
 use crate::syntax::Dialect;
 use crate::text::{self, lists};
@@ -14,15 +13,14 @@ const TAKE_WORDS: [&str; 8] =
     ["cmd", "ask", "context", "explain", "analyze", "check", "preview", "run"];
 
 /// `arguments` excludes the program's name.
-pub fn arrange(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
-    let definition = Cli::command();
+pub fn arrange(arguments: Vec<OsString>, definition: &Command) -> Result<Vec<OsString>> {
     let names = || definition.get_subcommands().map(Command::get_name);
     let is_subcommand = |word: &str| names().any(|name| name == word);
     let texts: Vec<_> = arguments.iter().map(|argument| argument.to_string_lossy()).collect();
     let (mut options, mut subcommand, mut at) = (Vec::new(), None, 0);
     let mut is_listing_tools = false;
     while let Some(text) = texts.get(at).filter(|text| *text != "--") {
-        let length = option_length(text, &definition);
+        let length = option_length(text, definition);
         if length > 0 {
             options.extend(arguments.iter().skip(at).take(length).cloned());
             is_listing_tools = matches!(&**text, "-t" | "--tool");
@@ -43,13 +41,13 @@ pub fn arrange(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
     // In `check ls --json` the command is one word, while in `check ls -t x` it is all three.
     let is_one_command = || {
         matches!(subcommand, Some("check" | "preview"))
-            && has_only_our_long_options(&words[1..], &definition)
+            && has_only_our_long_options(&words[1..], definition)
     };
     if !is_marked
         && words
             .first()
             .is_some_and(|first| first.contains(char::is_whitespace) || is_one_command())
-        && are_options(&words[1..], &definition)
+        && are_options(&words[1..], definition)
     {
         options.extend_from_slice(&arguments[start + 1..]);
         words.truncate(1);
@@ -72,7 +70,7 @@ pub fn arrange(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
             .hint("Put the whole message in quotes."));
         }
         if !is_marked {
-            refuse_slips(&words, names().collect(), &definition)?;
+            refuse_slips(&words, names().collect(), definition)?;
         }
         subcommand = Some("ask");
     }
@@ -145,11 +143,15 @@ fn refuse_slips(words: &[&str], subcommands: Vec<&str>, definition: &Command) ->
 
 #[cfg(test)]
 mod tests {
+    use clap::CommandFactory;
+
     use super::*;
 
     fn arranged(line: &str) -> Result<String> {
-        let arguments =
-            arrange(shlex::split(line).unwrap().into_iter().map(OsString::from).collect())?;
+        let arguments = arrange(
+            shlex::split(line).unwrap().into_iter().map(OsString::from).collect(),
+            &crate::cli::Cli::command(),
+        )?;
         Ok(arguments
             .iter()
             .map(|argument| argument.to_str().unwrap())

@@ -97,6 +97,6 @@ pub fn sessions() -> Vec<String> {
 
 fn recipes() -> Vec<String> {
     let all = notebooks::all();
-    let ids = all.iter().flat_map(|notebook| &notebook.recipes).map(|recipe| recipe.id.clone());
+    let ids = all.iter().flat_map(|notebook| &notebook.recipes).map(|recipe| recipe.id.to_string());
     all.iter().map(|notebook| notebook.name.clone()).chain(ids).collect()
 }

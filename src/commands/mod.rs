@@ -32,7 +32,7 @@ use std::ffi::OsString;
 
 use clap::Parser;
 
-use crate::cli::{self, Cli, Command, Hook};
+use crate::cli::{self, Cli, Command, Hook, Options};
 use crate::config::TEMPLATE;
 use crate::context::Mode;
 use crate::error::Result;
@@ -46,11 +46,12 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     let is_hook = arguments.first().is_some_and(|first| first == "hook");
     let outcome = match is_hook.then(|| Hook::try_parse_from(&arguments)) {
         Some(Ok(call)) => hook::run(call, &ui),
-        _ => cli::arrange(arguments).and_then(|arranged| {
-            match Cli::try_parse_from([OsString::from("xchat")].into_iter().chain(arranged)) {
-                Ok(cli) => dispatch(cli, &ui),
-                Err(usage) => Ok(ui.report_usage(&usage)),
-            }
+        _ if let Some((shell, capture)) = cli::plain_init(&arguments) => {
+            hook::init(&Options::default(), shell, capture, &ui).map(|()| 0)
+        }
+        _ => Cli::read(arguments).and_then(|read| match read {
+            Ok(cli) => dispatch(cli, &ui),
+            Err(usage) => Ok(ui.report_usage(&usage)),
         }),
     };
     status(outcome, &ui)

@@ -144,7 +144,7 @@ fn ask_values(slots: &[Slot], ui: &Ui) -> Result<Option<Vec<(String, Value)>>> {
             }
         };
         let Some(value) = value else { return Ok(None) };
-        values.push((name.clone(), value));
+        values.push((name.to_string(), value));
     }
     Ok(Some(values))
 }

@@ -44,7 +44,7 @@ fn changes(repository: &Repository, observer: &dyn Observer) -> Result<Option<St
         return Ok(None);
     };
     command.args(["status", "--porcelain", "--no-renames", "--ignore-submodules"]);
-    Ok(unattended::output(command, STATUS_LIMIT, observer)?.map(|status| {
+    Ok(unattended::quick_output(command, STATUS_LIMIT, observer)?.map(|status| {
         let untracked = status.lines().filter(|line| line.starts_with("??")).count();
         match status.lines().count() - untracked {
             0 if untracked == 0 => "clean".to_owned(),

@@ -30,7 +30,7 @@ pub fn recipes(reference: &str) -> Result<String> {
     for one in wanted {
         for listed in notebook::find(&all, &one)? {
             lines.push(format!("# {}: {}", listed.recipe.id, listed.recipe.summary()));
-            lines.extend(listed.recipe.forms.iter().map(|form| form.template.clone()));
+            lines.extend(listed.recipe.forms.iter().map(|form| form.template.to_string()));
         }
     }
     let source = format!("recipes of {reference}; braces mark what to fill in");

@@ -1,5 +1,6 @@
 //! A notebook's text, and the recipes in it. `docs/notebooks.md` describes the format.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::template;
@@ -11,9 +12,12 @@ const KEYS: [&str; 10] =
     ["recipe", "ask", "also", "slot", "run", "gnu", "bsd", "fish", "more", "does"];
 pub const MOST_SLOTS: usize = 6;
 
+/// What is built in is borrowed, since it is read at each request.
+pub type Text = Cow<'static, str>;
+
 #[derive(Clone, Debug)]
 pub struct Slot {
-    pub name: String,
+    pub name: Text,
     pub kind: Type,
     pub default: Option<Value>,
 }
@@ -22,17 +26,17 @@ pub struct Slot {
 pub struct Form {
     /// `run`, `gnu`, `bsd` or `fish`.
     pub key: &'static str,
-    pub template: String,
+    pub template: Text,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Recipe {
-    pub id: String,
-    pub asks: Vec<String>,
-    pub also: String,
+    pub id: Text,
+    pub asks: Vec<Text>,
+    pub also: Text,
     pub slots: Vec<Slot>,
     pub forms: Vec<Form>,
-    pub does: String,
+    pub does: Text,
     /// Its bytes in the notebook.
     pub span: Range<usize>,
 }
@@ -51,19 +55,33 @@ pub struct Fault {
 }
 
 pub fn parse(text: &str) -> (Vec<Recipe>, Vec<Fault>) {
+    read(text, |piece| piece.to_owned().into(), Recipe::check)
+}
+
+/// Leaves the checks to the tests.
+pub fn parse_built_in(text: &'static str) -> (Vec<Recipe>, Vec<Fault>) {
+    read(text, Cow::Borrowed, |_| Ok(()))
+}
+
+fn read<'a>(
+    text: &'a str,
+    keep: fn(&'a str) -> Text,
+    check: fn(&Recipe) -> Result<(), String>,
+) -> (Vec<Recipe>, Vec<Fault>) {
     let (mut recipes, mut faults, mut offset) =
         (Vec::<(usize, Recipe, bool)>::new(), Vec::new(), 0);
-    for (line, raw) in (1..).zip(text.split_inclusive('\n')) {
-        let start = offset;
-        offset += raw.len();
-        let content = raw.trim_start_matches('\u{feff}').trim();
-        let (key, rest) = match content.split_once(char::is_whitespace) {
-            Some((key, rest)) => (key, rest.trim_start()),
-            None => (content, ""),
-        };
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1).chain([text.len()]);
+    for (line, end) in (1..).zip(ends) {
+        let (start, raw) = (offset, &text[offset..end]);
+        offset = end;
+        let content = raw.strip_prefix('\u{feff}').unwrap_or(raw).trim_ascii().trim();
+        let (key, rest) = content.split_at(
+            content.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(content.len()),
+        );
+        let rest = rest.trim_ascii_start();
         if key.is_empty() || key.starts_with('#') {
             continue;
-        } else if key != "recipe" && text::nearest(key, KEYS) == Some("recipe") {
+        } else if !KEYS.contains(&key) && text::nearest(key, KEYS) == Some("recipe") {
             // The fault is the new recipe's, and not that of the one before it.
             faults.push(Fault {
                 line,
@@ -74,7 +92,7 @@ pub fn parse(text: &str) -> (Vec<Recipe>, Vec<Fault>) {
         } else if key == "recipe" {
             recipes.push((
                 line,
-                Recipe { id: rest.to_owned(), span: start..offset, ..Recipe::default() },
+                Recipe { id: keep(rest), span: start..offset, ..Recipe::default() },
                 true,
             ));
             continue;
@@ -93,14 +111,14 @@ pub fn parse(text: &str) -> (Vec<Recipe>, Vec<Fault>) {
         } else {
             rest
         };
-        if let Err(cause) = recipe.add(key, rest) {
+        if let Err(cause) = recipe.add(key, rest, keep) {
             faults.push(Fault { line, cause });
             *is_sound = false;
         }
     }
-    let mut sound = Vec::new();
+    let mut sound = Vec::with_capacity(recipes.len());
     for (line, mut recipe, _) in recipes.into_iter().filter(|(.., is_sound)| *is_sound) {
-        match recipe.complete() {
+        match recipe.add_named_slots().and_then(|()| check(&recipe)) {
             Ok(()) => sound.push(recipe),
             Err(cause) => {
                 faults.push(Fault { line, cause: format!("the recipe `{}` {cause}", recipe.id) })
@@ -111,16 +129,22 @@ pub fn parse(text: &str) -> (Vec<Recipe>, Vec<Fault>) {
 }
 
 impl Recipe {
-    fn add(&mut self, key: &str, text: &str) -> Result<(), String> {
+    fn add<'a>(
+        &mut self,
+        key: &str,
+        text: &'a str,
+        keep: fn(&'a str) -> Text,
+    ) -> Result<(), String> {
         match (KEYS.iter().find(|known| **known == key).copied(), self.forms.last_mut()) {
-            (Some("more"), Some(form)) => form.template = format!("{}\n{text}", form.template),
+            (Some("more"), Some(form)) => form.template.to_mut().extend(["\n", text]),
             (Some("more"), None) => return Err("`more` has no command to go on from".into()),
             (Some(_), _) if text.is_empty() => return Err(format!("`{key}` has no text")),
-            (Some("ask"), _) => self.asks.push(text.to_owned()),
-            (Some("also"), _) => self.also = format!("{} {text}", self.also),
-            (Some("does"), _) => self.does = text.to_owned(),
-            (Some("slot"), _) => self.slots.push(slot(text)?),
-            (Some(key), _) => self.forms.push(Form { key, template: text.to_owned() }),
+            (Some("ask"), _) => self.asks.push(keep(text)),
+            (Some("also"), _) if self.also.is_empty() => self.also = keep(text),
+            (Some("also"), _) => self.also.to_mut().extend([" ", text]),
+            (Some("does"), _) => self.does = keep(text),
+            (Some("slot"), _) => self.slots.push(slot(text, keep)?),
+            (Some(key), _) => self.forms.push(Form { key, template: keep(text) }),
             (None, _) => {
                 let hint = text::nearest(key, KEYS)
                     .map_or(format!("the keys are {}", KEYS.join(", ")), |near| {
@@ -132,19 +156,24 @@ impl Recipe {
         Ok(())
     }
 
-    /// Adds the slots that are named after their types, and checks what no one line shows.
-    fn complete(&mut self) -> Result<(), String> {
-        if !is_id(&self.id) {
-            return Err("needs an id of letters, digits and hyphens".into());
-        } else if self.asks.is_empty() || self.forms.is_empty() {
-            return Err("needs an `ask` line and a `run` line".into());
-        }
+    /// Adds the slots that are named after their types.
+    fn add_named_slots(&mut self) -> Result<(), String> {
         for name in self.asks.iter().flat_map(|ask| template::names(ask)) {
             if self.slots.iter().all(|slot| slot.name != name) {
                 let kind = Type::named(name)
                     .ok_or_else(|| format!("has no `slot` line for `{{{name}}}`"))?;
-                self.slots.push(Slot { name: name.to_owned(), kind, default: None });
+                self.slots.push(Slot { name: kind.name().into(), kind, default: None });
             }
+        }
+        Ok(())
+    }
+
+    /// Checks what no one line shows.
+    fn check(&self) -> Result<(), String> {
+        if !is_id(&self.id) {
+            return Err("needs an id of letters, digits and hyphens".into());
+        } else if self.asks.is_empty() || self.forms.is_empty() {
+            return Err("needs an `ask` line and a `run` line".into());
         }
         self.check_forms()?;
         let is_in = |ask: &str, slot: &Slot| template::names(ask).any(|name| name == slot.name);
@@ -164,7 +193,7 @@ impl Recipe {
 
     /// Braces in a command are left alone, so a slip in a slot's name would reach the shell.
     fn check_forms(&self) -> Result<(), String> {
-        let slot_names = || self.slots.iter().map(|slot| slot.name.as_str());
+        let slot_names = || self.slots.iter().map(|slot| &*slot.name);
         let used = || self.forms.iter().flat_map(|form| template::slots(&form.template));
         for (name, form) in used() {
             match self.slots.iter().find(|slot| slot.name == name) {
@@ -193,7 +222,7 @@ pub fn is_id(text: &str) -> bool {
         && text.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
 }
 
-fn slot(text: &str) -> Result<Slot, String> {
+fn slot<'a>(text: &'a str, keep: fn(&'a str) -> Text) -> Result<Slot, String> {
     let (name, rest) = first_word(text);
     let (kind, default) = first_word(rest);
     let types = || TYPES.map(|(name, _)| name).join(", ");
@@ -202,7 +231,7 @@ fn slot(text: &str) -> Result<Slot, String> {
     let value = (!default.is_empty()).then(|| {
         kind.accept(default, true).ok_or_else(|| format!("`{default}` is no {}", kind.name()))
     });
-    Ok(Slot { name: name.to_owned(), kind, default: value.transpose()? })
+    Ok(Slot { name: keep(name), kind, default: value.transpose()? })
 }
 
 /// The text of a recipe.

@@ -6,7 +6,7 @@ use super::exactness::{Placed, Reading};
 use super::format::{Recipe, Slot};
 use super::phrasing::{self, Term};
 use super::request::Token;
-use super::value::{Found, Type, Value};
+use super::value::{Found, Type, Value, is_value_word};
 use crate::paths;
 use crate::search::{Class, Concept, Lexicon};
 use crate::text::lists;
@@ -34,14 +34,15 @@ pub struct Phrasings {
 
 impl Phrasings {
     pub fn new(recipe: &Recipe, lexicon: &mut Lexicon) -> Self {
-        let (mut vocabulary, mut has_wordless_ask) = (Vec::new(), false);
+        let (mut vocabulary, mut has_wordless_ask) = (Vec::with_capacity(32), false);
         for ask in &recipe.asks {
             let start = vocabulary.len();
             phrasing::learn(ask, false, lexicon, &mut vocabulary);
             let classes = || vocabulary[start..].iter().map(|concept| lexicon.class(*concept));
             has_wordless_ask |= classes().all(|class| matches!(class, Class::Filler | Class::Link))
-                || (ask.contains(['|', '?'])
-                    && (ask.contains('?') || classes().any(|class| class == Class::Filler)));
+                || ask.as_bytes().contains(&b'?')
+                || (classes().any(|class| class == Class::Filler)
+                    && ask.as_bytes().contains(&b'|'));
         }
         phrasing::learn(&recipe.also, true, lexicon, &mut vocabulary);
         Self { vocabulary, has_wordless_ask, asks: OnceCell::new() }
@@ -53,10 +54,10 @@ impl Phrasings {
     }
 
     /// A quick test, which no recipe that could answer fails.
-    fn may_suit(&self, tokens: &[Token]) -> bool {
-        let is_shared = |token: &Token| token.is_one_of(&self.vocabulary);
-        self.has_wordless_ask
-            || tokens.iter().any(|token| !token.is(Class::Link) && is_shared(token))
+    fn may_suit(&self, tokens: &[Token], needed: &[Concept]) -> bool {
+        let is_shared = |token: &Token| !token.is(Class::Link) && token.is_one_of(&self.vocabulary);
+        needed.iter().all(|word| self.vocabulary.contains(word))
+            && (self.has_wordless_ask || tokens.iter().any(is_shared))
     }
 
     /// The largest share of one `ask` line's words that a request has.
@@ -89,7 +90,7 @@ pub struct Match<'a> {
 
 impl Match<'_> {
     pub fn values(&self) -> Vec<(String, Value)> {
-        self.placed.iter().map(|one| (one.slot.name.clone(), one.value.clone())).collect()
+        self.placed.iter().map(|one| (one.slot.name.to_string(), one.value.clone())).collect()
     }
 
     fn rank(&self) -> (i32, bool) {
@@ -108,13 +109,21 @@ struct Attempt<'a> {
     lexicon: &'a Lexicon,
 }
 
+/// The words of a request that can be neither a value nor left over, so that a recipe must know each.
+pub fn needed(tokens: &[Token]) -> Vec<Concept> {
+    let is_needed = |token: &&Token| {
+        token.is(Class::Reserved) && !token.is_guess && !is_value_word(&token.text.to_lowercase())
+    };
+    tokens.iter().filter(is_needed).filter_map(|token| token.concept).collect()
+}
+
 pub fn best<'a>(
     recipe: &'a Recipe,
     phrasings: &'a Phrasings,
-    tokens: &'a [Token],
+    (tokens, needed): (&'a [Token], &[Concept]),
     lexicon: &'a Lexicon,
 ) -> Option<Match<'a>> {
-    let asks = phrasings.may_suit(tokens).then(|| phrasings.asks(recipe, lexicon))?;
+    let asks = phrasings.may_suit(tokens, needed).then(|| phrasings.asks(recipe, lexicon))?;
     let attempts = asks.iter().map(|terms| Attempt { recipe, phrasings, terms, tokens, lexicon });
     attempts.filter_map(|attempt| attempt.run()).max_by_key(Match::rank)
 }

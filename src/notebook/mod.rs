@@ -29,6 +29,9 @@ use crate::risk::Level;
 use crate::syntax::{Dialect, Script};
 use crate::text;
 
+/// Of the recipes that share most words with a request, this many have their phrasings read.
+const MOST_COMPARED: usize = 40;
+
 /// What decides between a recipe's forms.
 pub struct System<'a> {
     pub dialect: Dialect,
@@ -71,7 +74,7 @@ pub fn find<'a>(notebooks: &'a [Notebook], reference: &str) -> Result<Vec<Listed
         let names = notebooks
             .iter()
             .map(|notebook| notebook.name.as_str())
-            .chain(all().map(|listed| listed.recipe.id.as_str()));
+            .chain(all().map(|listed| &*listed.recipe.id));
         let hint = text::nearest(reference.rsplit(':').next().unwrap_or(reference), names);
         let hint = hint.map_or("`xchat notebook list` names the notebooks.".into(), |near| {
             format!("Did you mean `{near}`?")
@@ -103,9 +106,13 @@ impl<'a> Shelf<'a> {
 
     /// The answer of the recipe that accounts for most. An earlier one wins a tie.
     fn answer(&self, request: &str, tokens: &[Token], system: &System<'_>) -> Option<Answer> {
+        let needed = matcher::needed(tokens);
         let mut matches: Vec<_> = (self.recipes.iter())
             .filter_map(|(listed, phrasings)| {
-                Some((listed, matcher::best(listed.recipe, phrasings, tokens, &self.lexicon)?))
+                Some((
+                    listed,
+                    matcher::best(listed.recipe, phrasings, (tokens, &needed), &self.lexicon)?,
+                ))
             })
             .collect();
         matches.sort_by_key(|(_, found)| -found.score);
@@ -199,19 +206,27 @@ impl<'a> Library<'a> {
         };
         let weights: Vec<_> = tokens.iter().map(rarity).collect();
         let enough = (weights.iter().sum::<f64>() / 3.0).max(2.0);
-        let likeness = |(listed, phrasings): &(Listed<'a>, Phrasings)| {
+        let weighed = |entry: &'_ (Listed<'a>, Phrasings)| {
             let shared = tokens
                 .iter()
                 .zip(&weights)
-                .filter(|(token, _)| token.is_one_of(&phrasings.vocabulary));
-            let weight = Some(shared.map(|(_, weight)| weight).sum::<f64>())
-                .filter(|weight| *weight >= enough)?;
-            Some((
+                .filter(|(token, _)| token.is_one_of(&entry.1.vocabulary));
+            shared.map(|(_, weight)| weight).sum::<f64>()
+        };
+        let mut heaviest: Vec<_> = recipes
+            .iter()
+            .map(|entry| (weighed(entry), *entry))
+            .filter(|(weight, _)| *weight >= enough)
+            .collect();
+        heaviest.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        heaviest.truncate(MOST_COMPARED);
+        let likeness = |(weight, (listed, phrasings)): (f64, &(Listed<'a>, Phrasings))| {
+            (
                 weight * (0.5 + phrasings.coverage(listed.recipe, &tokens, &own.lexicon) / 2.0),
                 *listed,
-            ))
+            )
         };
-        let mut ranked: Vec<_> = recipes.iter().copied().filter_map(likeness).collect();
+        let mut ranked: Vec<_> = heaviest.into_iter().map(likeness).collect();
         ranked.retain(|(likeness, _)| *likeness >= enough);
         ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
         ranked.into_iter().take(most).map(|(_, listed)| listed).collect()
@@ -249,7 +264,7 @@ impl Listed<'_> {
             calls.all(|call| (system.has_program)(call.program()))
         };
         let mut first = None;
-        for form in forms.map(|form| form.template.as_str()) {
+        for form in forms.map(|form| &*form.template) {
             if is_installed(form) {
                 return Some((form, true));
             }
@@ -272,7 +287,7 @@ impl Listed<'_> {
         };
         let command = template::fill(form, value_of)?;
         Some((
-            Answer { command, explanation: self.recipe.does.clone(), source: self.name() },
+            Answer { command, explanation: self.recipe.does.to_string(), source: self.name() },
             is_installed,
         ))
     }

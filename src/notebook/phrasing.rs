@@ -46,7 +46,7 @@ fn first_piece<'a>(words: &[&'a str], lexicon: &Lexicon) -> Option<(Piece<'a>, u
 
 /// A slot's name keeps its case.
 fn lowered(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_uppercase) {
+    if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
         return text.into();
     }
     let lower =
@@ -54,16 +54,25 @@ fn lowered(text: &str) -> Cow<'_, str> {
     text.split_whitespace().map(lower).collect::<Vec<_>>().join(" ").into()
 }
 
+// These two run on every word of every recipe, so they work on bytes.
 fn words(text: &str) -> Vec<&str> {
-    text.split_whitespace().map(|word| word.trim_end_matches([',', '?', '.'])).collect()
+    let mut words = Vec::with_capacity(text.len() / 3);
+    words.extend(text.split_ascii_whitespace().map(|word| match word.as_bytes().last() {
+        Some(b',' | b'?' | b'.') => word.trim_end_matches([',', '?', '.']),
+        _ => word,
+    }));
+    words
 }
 
 fn spellings(choice: &str) -> impl Iterator<Item = &str> {
-    choice
-        .trim_start_matches('?')
-        .split('|')
-        .map(|word| word.trim_end_matches("'s"))
-        .filter(|word| !word.is_empty())
+    let mut rest = choice.strip_prefix('?').unwrap_or(choice);
+    let words = std::iter::from_fn(move || {
+        let end = rest.bytes().position(|byte| byte == b'|').unwrap_or(rest.len());
+        let word = (!rest.is_empty()).then(|| &rest[..end]);
+        rest = rest.get(end + 1..).unwrap_or_default();
+        word
+    });
+    words.map(|word| word.strip_suffix("'s").unwrap_or(word)).filter(|word| !word.is_empty())
 }
 
 /// Teaches the lexicon the words of `text`, and adds their concepts to `vocabulary`. A list can spell a
@@ -76,8 +85,9 @@ pub fn learn(text: &str, is_list: bool, lexicon: &mut Lexicon, vocabulary: &mut 
             vocabulary.push(concept);
         }
         let counts = is_list || matches!(piece, Piece::Choice(_));
-        let own = words[at..at + length].iter().filter(|_| counts).flat_map(|word| spellings(word));
-        vocabulary.extend(own.map(|word| lexicon.learn(word)));
+        for word in words[at..at + length].iter().filter(|_| counts) {
+            spellings(word).for_each(|word| vocabulary.push(lexicon.learn(word)));
+        }
         at += length;
     }
 }

@@ -44,7 +44,10 @@ pub struct Notebook {
 
 impl Notebook {
     pub fn new(name: &str, path: Option<PathBuf>, text: Cow<'static, str>) -> Self {
-        let (recipes, faults) = format::parse(&text);
+        let (recipes, faults) = match text {
+            Cow::Borrowed(text) if path.is_none() => format::parse_built_in(text),
+            _ => format::parse(&text),
+        };
         let place = path.clone().unwrap_or(name.into());
         let faults = faults
             .into_iter()

@@ -20,9 +20,7 @@ pub fn names(template: &str) -> impl Iterator<Item = &str> {
 /// The name and the form of whatever looks like a slot.
 pub fn slots(template: &str) -> impl Iterator<Item = (&str, &str)> {
     let is_variable = |at: &usize| template[..*at].ends_with(['$', '%', '@']);
-    template
-        .match_indices('{')
-        .map(|(at, _)| at)
+    memchr::memchr_iter(b'{', template.as_bytes())
         .filter(move |at| !is_variable(at))
         .filter_map(|at| slot_at(&template[at..]).map(|(name, form, _)| (name, form)))
 }

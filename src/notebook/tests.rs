@@ -29,7 +29,7 @@ fn example(slot: &Slot, index: usize) -> String {
 fn requests(recipe: &Recipe) -> Vec<String> {
     let mut requests = Vec::new();
     for ask in &recipe.asks {
-        let filled = recipe.slots.iter().enumerate().fold(ask.clone(), |ask, (index, slot)| {
+        let filled = recipe.slots.iter().enumerate().fold(ask.to_string(), |ask, (index, slot)| {
             ask.replace(&format!("{{{}}}", slot.name), &example(slot, index))
         });
         let words: Vec<Vec<_>> = filled
@@ -53,8 +53,11 @@ fn requests(recipe: &Recipe) -> Vec<String> {
 fn each_phrasing_finds_its_recipe() {
     let notebooks: Vec<_> = store::built_in().collect();
     let library = Library::new(&notebooks);
-    let mut faults: Vec<_> =
-        notebooks.iter().flat_map(|notebook| &notebook.faults).map(ToString::to_string).collect();
+    let mut faults: Vec<_> = notebooks
+        .iter()
+        .flat_map(|notebook| format::parse(&notebook.text).1)
+        .map(|fault| fault.cause)
+        .collect();
     for (listed, _) in &library.built_in.recipes {
         let twins = library
             .built_in
@@ -248,7 +251,7 @@ fn adding_and_removing_leave_the_rest_as_it_was() {
     let (text, id) = store::with(OWN, "Ship it!", "a <<E\n  b\n\nE", "run").unwrap();
     let notebook = Notebook::new("mine", None, text.into());
     assert_eq!(
-        (id.as_str(), notebook.recipes[1].forms[0].template.as_str()),
+        (id.as_str(), &*notebook.recipes[1].forms[0].template),
         ("ship-it", "a <<E\n  b\n\nE")
     );
     assert_eq!(store::without(&notebook, |recipe| recipe.id == id).trim_end(), OWN.trim_end());

@@ -262,6 +262,12 @@ impl Type {
     }
 }
 
+/// Whether a word is a number, a unit or an extension.
+pub fn is_value_word(word: &str) -> bool {
+    let units = SIZE_UNITS.iter().chain(&AGE_UNITS).map(|(names, _)| *names);
+    [NUMBERS, ORDINALS, EXTENSIONS].into_iter().chain(units).any(|words| lists(words, word))
+}
+
 fn number(text: &str) -> Option<String> {
     let lower = text.to_lowercase();
     let spelt = [NUMBERS, ORDINALS]

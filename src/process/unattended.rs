@@ -33,12 +33,23 @@ pub struct Finished {
     pub stderr: HeadAndTail,
 }
 
-struct Session(Child);
+/// How much has to be ended with a command.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Session,
+    /// Far quicker to start and to end.
+    Group,
+}
+
+struct Session(Child, Reach);
 
 impl Session {
     fn kill(&self) {
         let leader = pid_of(&self.0);
         let _ = killpg(leader, Signal::SIGKILL);
+        if self.1 == Reach::Group {
+            return;
+        }
         // `timeout` and `set -m` start groups of their own, within the same session.
         for pid in
             procfs::all_pids().map(Pid::from_raw).filter(|pid| getsid(Some(*pid)) == Ok(leader))
@@ -56,7 +67,7 @@ impl Drop for Session {
 }
 
 pub fn run(command: Command, limit: Duration, observer: &dyn Observer) -> Result<Finished> {
-    run_with(command, Stdio::null(), Stdio::piped(), limit, observer)
+    run_with(command, (Stdio::null(), Stdio::piped()), Reach::Session, limit, observer)
 }
 
 /// As [`run`], for a program whose whole output is needed: it goes to `stdout`.
@@ -66,7 +77,7 @@ pub fn run_into(
     limit: Duration,
     observer: &dyn Observer,
 ) -> Result<Finished> {
-    run_with(command, Stdio::null(), stdout.into(), limit, observer)
+    run_with(command, (Stdio::null(), stdout.into()), Reach::Session, limit, observer)
 }
 
 /// As [`run`], with `input` in a nameless file, where other users cannot see it as they do arguments.
@@ -77,7 +88,7 @@ pub fn run_on(
     observer: &dyn Observer,
 ) -> Result<Finished> {
     let file = nameless(input.as_bytes()).map_err(|error| cannot_start(&command, &error))?;
-    run_with(command, file.into(), Stdio::piped(), limit, observer)
+    run_with(command, (file.into(), Stdio::piped()), Reach::Session, limit, observer)
 }
 
 /// As [`run_on`], for a helper program whose output is needed whole, and so is returned apart.
@@ -92,7 +103,8 @@ pub fn exchange(
         Ok((nameless(input)?, output.try_clone()?, output))
     };
     let (stdin, stdout, mut output) = files().map_err(|error| cannot_start(&command, &error))?;
-    let finished = run_with(command, stdin.into(), stdout.into(), limit, observer)?;
+    let finished =
+        run_with(command, (stdin.into(), stdout.into()), Reach::Session, limit, observer)?;
     let mut bytes = Vec::new();
     let read = output.rewind().and_then(|()| output.read_to_end(&mut bytes));
     read.map_err(|error| Error::io("read", Path::new("a temporary file"), &error))?;
@@ -105,16 +117,20 @@ fn nameless(content: &[u8]) -> io::Result<File> {
 
 fn run_with(
     mut command: Command,
-    stdin: Stdio,
-    stdout: Stdio,
+    (stdin, stdout): (Stdio, Stdio),
+    reach: Reach,
     limit: Duration,
     observer: &dyn Observer,
 ) -> Result<Finished> {
     command.stdin(stdin).stdout(stdout).stderr(Stdio::piped());
-    // In a session of its own it cannot read the user's terminal or write to it.
-    // SAFETY: `setsid` is async-signal-safe, and the closure touches nothing else.
-    unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
-    let mut session = Session(command.spawn().map_err(|error| cannot_start(&command, &error))?);
+    match reach {
+        Reach::Group => command.process_group(0),
+        // In a session of its own it cannot read the user's terminal or write to it.
+        // SAFETY: `setsid` is async-signal-safe, and the closure touches nothing else.
+        Reach::Session => unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) },
+    };
+    let mut session =
+        Session(command.spawn().map_err(|error| cannot_start(&command, &error))?, reach);
     let pipes =
         [session.0.stdout.take().map(OwnedFd::from), session.0.stderr.take().map(OwnedFd::from)];
     let mut streams = pipes.map(|pipe| (pipe.map(File::from), HeadAndTail::new(KEPT_EACH_END)));
@@ -137,7 +153,11 @@ fn run_with(
             break;
         }
         // With both pipes closed, the exit is usually a moment away.
-        let ready = readable_fds(&fds, if fds.is_empty() { TICK / 20 } else { TICK });
+        if fds.is_empty() {
+            std::thread::sleep((started.elapsed() / 50).min(TICK));
+            continue;
+        }
+        let ready = readable_fds(&fds, TICK);
         let open = streams.iter_mut().filter(|(pipe, _)| pipe.is_some());
         for ((pipe, kept), _) in open.zip(ready).filter(|(_, ready)| *ready) {
             match pipe.as_mut().and_then(|pipe| read_ready(pipe, &mut buffer)) {
@@ -156,7 +176,20 @@ pub fn output(
     limit: Duration,
     observer: &dyn Observer,
 ) -> Result<Option<String>> {
-    match run(command, limit, observer) {
+    printed(run(command, limit, observer))
+}
+
+/// As [`output`], for a program that is known to leave the terminal alone, and to start no other.
+pub fn quick_output(
+    command: Command,
+    limit: Duration,
+    observer: &dyn Observer,
+) -> Result<Option<String>> {
+    printed(run_with(command, (Stdio::null(), Stdio::piped()), Reach::Group, limit, observer))
+}
+
+fn printed(outcome: Result<Finished>) -> Result<Option<String>> {
+    match outcome {
         Ok(Finished { exit: Some(0), stdout, .. }) => {
             Ok(Some(stdout.into_excerpt().fit(usize::MAX)))
         }

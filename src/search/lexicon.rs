@@ -1,14 +1,17 @@
 //! Words as concepts: stems, synonyms and slips all lead to one number.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
-use foldhash::HashMap;
+use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
 
 use crate::text::entries::entries;
 
 pub const TABLE: &str = include_str!("words.table");
 /// A shorter word is one slip away from too many others.
 const SHORTEST_WITH_SLIP: usize = 5;
+const USUAL_WORDS: usize = 3000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Concept(u32);
@@ -25,20 +28,38 @@ pub enum Class {
     Plain,
 }
 
+/// Stands for a word in the tables. Thousands are learnt at each start, and this way none is allocated.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key(u64);
+
+fn key(word: &str) -> Key {
+    Key(FixedState::default().hash_one(word))
+}
+
+/// What every form of a word has in common with its stem.
+fn opening(word: &str) -> [u8; 3] {
+    std::array::from_fn(|at| word.as_bytes().get(at).copied().unwrap_or(0))
+}
+
 #[derive(Clone, Default)]
 pub struct Lexicon {
-    forms: HashMap<String, Concept>,
-    stems: HashMap<String, Concept>,
+    forms: HashMap<Key, Concept>,
+    stems: HashMap<Key, Concept>,
+    /// Every form and stem, each followed by a space.
+    spellings: String,
     /// By the stem of their first word, each with the stems of the rest. Longer ones come first.
-    phrases: HashMap<String, Vec<(Vec<String>, Concept)>>,
+    phrases: HashMap<Key, Vec<(Vec<Key>, Concept)>>,
+    phrase_openings: HashSet<[u8; 3]>,
     classes: Vec<Class>,
 }
 
 impl Lexicon {
     pub fn new() -> Self {
         let mut lexicon = Self::default();
-        for (key, words) in entries(TABLE) {
-            let class = match key {
+        lexicon.forms.reserve(USUAL_WORDS);
+        lexicon.stems.reserve(USUAL_WORDS);
+        for (kind, words) in entries(TABLE) {
+            let class = match kind {
                 "filler" => Class::Filler,
                 "link" => Class::Link,
                 "soft" => Class::Soft,
@@ -46,11 +67,11 @@ impl Lexicon {
                 _ => Class::Reserved,
             };
             let mut shared = None;
-            for word in words.split_whitespace() {
-                let known = shared.or_else(|| lexicon.forms.get(word).copied());
+            for word in words.split_ascii_whitespace() {
+                let known = shared.or_else(|| lexicon.forms.get(&key(word)).copied());
                 let concept = known.unwrap_or_else(|| lexicon.new_concept(class));
-                shared = (key == "same").then_some(concept);
-                lexicon.define(word, concept, key == "exact");
+                shared = (kind == "same").then_some(concept);
+                lexicon.define(word, concept, kind == "exact");
             }
         }
         lexicon
@@ -63,17 +84,24 @@ impl Lexicon {
 
     fn define(&mut self, word: &str, concept: Concept, is_exact: bool) {
         if let Some((first, rest)) = word.split_once('+') {
-            let phrases = self.phrases.entry(stem(first).into()).or_default();
-            phrases.push((rest.split('+').map(|word| stem(word).into()).collect(), concept));
+            self.phrase_openings.insert(opening(first));
+            let phrases = self.phrases.entry(key(&stem(first))).or_default();
+            phrases.push((rest.split('+').map(|word| key(&stem(word))).collect(), concept));
             phrases.sort_by_key(|(rest, _)| usize::MAX - rest.len());
             return;
         }
-        self.forms.insert(word.to_owned(), concept);
         // "named" and "stored" must not claim "name" and "store", nor "does" "doe".
         let is_inflected =
             word.ends_with("ed") || (self.class(concept) == Class::Filler && word.ends_with('s'));
-        if !is_exact && !is_inflected {
-            self.stems.entry(stem(word).into()).or_insert(concept);
+        self.add(word, (!is_exact && !is_inflected).then(|| stem(word)).as_deref(), concept);
+    }
+
+    fn add(&mut self, form: &str, stem: Option<&str>, concept: Concept) {
+        self.forms.insert(key(form), concept);
+        self.spellings.extend([form, " "]);
+        if let Some(stem) = stem {
+            self.stems.entry(key(stem)).or_insert(concept);
+            self.spellings.extend([stem, " "].into_iter().filter(|_| stem != form));
         }
     }
 
@@ -82,29 +110,32 @@ impl Lexicon {
     }
 
     pub fn get(&self, word: &str) -> Option<Concept> {
-        self.forms.get(word).or_else(|| self.stems.get(&*stem(word))).copied()
+        self.forms.get(&key(word)).or_else(|| self.stems.get(&key(&stem(word)))).copied()
     }
 
     /// The concept of a word in a notebook, which is made if it is new.
     pub fn learn(&mut self, word: &str) -> Concept {
-        if let Some(known) = self.forms.get(word) {
+        if let Some(known) = self.forms.get(&key(word)) {
             return *known;
         }
-        let concept = self.get(word).unwrap_or_else(|| self.new_concept(Class::Plain));
-        self.stems.entry(stem(word).into()).or_insert(concept);
-        self.forms.insert(word.to_owned(), concept);
+        let stem = stem(word);
+        let concept =
+            self.stems.get(&key(&stem)).copied().unwrap_or_else(|| self.new_concept(Class::Plain));
+        self.add(word, Some(&stem), concept);
         concept
     }
 
     /// The phrase that `words` start with, and how many of them it takes.
     pub fn phrase(&self, words: &[&str]) -> Option<(Concept, usize)> {
-        let (first, rest) = words.split_first().filter(|(_, rest)| !rest.is_empty())?;
-        let follows = |stems: &[String]| {
+        let (first, rest) = words.split_first().filter(|(first, rest)| {
+            !rest.is_empty() && self.phrase_openings.contains(&opening(first))
+        })?;
+        let follows = |stems: &[Key]| {
             stems.len() <= rest.len()
-                && stems.iter().zip(rest).all(|(wanted, word)| *wanted == stem(word))
+                && stems.iter().zip(rest).all(|(wanted, word)| *wanted == key(&stem(word)))
         };
         let (stems, concept) =
-            self.phrases.get(&*stem(first))?.iter().find(|(stems, _)| follows(stems))?;
+            self.phrases.get(&key(&stem(first)))?.iter().find(|(stems, _)| follows(stems))?;
         Some((*concept, stems.len() + 1))
     }
 
@@ -115,12 +146,19 @@ impl Lexicon {
             spellings.iter().any(|word| {
                 known.len() > 3
                     && known.len().abs_diff(word.len()) <= 1
-                    && strsim::osa_distance(known, word) == 1
+                    // One slip leaves one end as it was.
+    && (known.as_bytes().first() == word.as_bytes().first() || known.as_bytes().last() == word.as_bytes().last())
+    && strsim::osa_distance(known, word) == 1
             })
         };
-        let known =
-            self.forms.iter().chain(&self.stems).filter(|_| word.len() >= SHORTEST_WITH_SLIP);
-        let mut near = known.filter(|(known, _)| is_near(known)).map(|(_, concept)| *concept);
+        let known = if word.len() >= SHORTEST_WITH_SLIP { self.spellings.as_str() } else { "" };
+        let concepts =
+            |known| [&self.forms, &self.stems].map(|table| table.get(&key(known)).copied());
+        let mut near = known
+            .split_ascii_whitespace()
+            .filter(|known| is_near(known))
+            .flat_map(concepts)
+            .flatten();
         // A slip that would make a word vanish could hide a condition.
         near.next().filter(|first| {
             near.all(|other| other == *first)

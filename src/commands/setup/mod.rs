@@ -63,7 +63,7 @@ impl Wizard<'_> {
     fn change_file(&self, path: &Path, old: &[u8], new: &[u8]) -> Result<bool> {
         let [before, after] = [old, new].map(String::from_utf8_lossy);
         // The lines around the change are the user's own, and may hold anything.
-        let diff = similar::TextDiff::from_lines(&before, &after)
+        let diff = similar::TextDiff::from_lines(&*before, &*after)
             .unified_diff()
             .context_radius(0)
             .missing_newline_hint(false)

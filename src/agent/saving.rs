@@ -1,0 +1,37 @@
+//! Saving the user's message while its request is under way, so that the request does not wait for the disk.
+
+use std::cell::RefCell;
+use std::time::Instant;
+
+use super::conversation::Conversation;
+use crate::error::Result;
+use crate::event::{Event, Observer};
+use crate::interrupt::TICK;
+
+/// Saves once a wait has lasted a tick. A reply that is quicker than that is saved with its question.
+pub struct Saving<'a, 'b> {
+    unsaved: RefCell<Option<&'a mut Conversation<'b>>>,
+    started: Instant,
+    observer: &'a dyn Observer,
+}
+
+impl<'a, 'b> Saving<'a, 'b> {
+    pub fn new(conversation: &'a mut Conversation<'b>, observer: &'a dyn Observer) -> Self {
+        Self { unsaved: RefCell::new(Some(conversation)), started: Instant::now(), observer }
+    }
+}
+
+impl Observer for Saving<'_, '_> {
+    fn event(&self, event: Event<'_>) -> Result<()> {
+        self.observer.event(event)
+    }
+
+    fn pulse(&self) -> Result<()> {
+        if self.started.elapsed() >= TICK
+            && let Some(conversation) = self.unsaved.take()
+        {
+            conversation.save(self.observer)?;
+        }
+        self.observer.pulse()
+    }
+}
