@@ -1,5 +1,7 @@
 //! The command line's definitions.
 
+#[cfg(test)]
+mod manual_page;
 mod session;
 mod setup;
 mod words;

@@ -237,8 +237,22 @@ impl<'a> App<'a> {
         &self,
         work: impl FnOnce(&mut Conversation<'_>) -> Result<T>,
     ) -> Result<T> {
+        self.with_locked_conversation(|conversation| {
+            conversation.change([], self.ui)?;
+            work(conversation)
+        })
+    }
+
+    /// For work that starts by recording something, which then saves the shell's new commands too.
+    pub fn with_locked_conversation<T>(
+        &self,
+        work: impl FnOnce(&mut Conversation<'_>) -> Result<T>,
+    ) -> Result<T> {
         let mut conversation = self.conversation()?;
-        let outcome = conversation.catch_up(self.ui).and_then(|()| work(&mut conversation));
+        let outcome = conversation.transcript.lock(self.ui).and_then(|()| {
+            conversation.add_shell_commands();
+            work(&mut conversation)
+        });
         self.close(conversation, outcome)
     }
 

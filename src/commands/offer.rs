@@ -56,7 +56,6 @@ pub struct Offers<'a> {
     pub inspector: Inspector,
     foresight: Foresight,
     pub typed: TypedSecrets,
-    pub assumes_yes: bool,
 }
 
 impl<'a> Offers<'a> {
@@ -69,14 +68,7 @@ impl<'a> Offers<'a> {
             &app.config.settings,
             &app.secrets,
         );
-        Self {
-            app,
-            shell,
-            inspector,
-            foresight,
-            typed: TypedSecrets::default(),
-            assumes_yes: app.options.yes,
-        }
+        Self { app, shell, inspector, foresight, typed: TypedSecrets::default() }
     }
 
     fn gate(&self) -> Result<Gate<'_>> {
@@ -85,7 +77,7 @@ impl<'a> Offers<'a> {
             surroundings: surroundings(&paths::working_dir()?),
             inspector: Some(&self.inspector),
             foresight: Some(&self.foresight),
-            assumes_yes: self.assumes_yes,
+            assumes_yes: self.app.options.yes,
             frontend: self.app.ui,
         })
     }
@@ -180,7 +172,7 @@ impl<'a> Offers<'a> {
         // A job that outlives the command would lose its terminal, or its pipes, when we exit.
         let leaves_a_job = script.leaves_a_job();
         let label = conversation.undo_label(&self.typed.conceal(line), shell.dialect);
-        let saved = self.foresight.protect(line, &label, !self.assumes_yes, app.ui)?;
+        let saved = self.foresight.protect(line, &label, !app.options.yes, app.ui)?;
         let ran = attached::run(command, app.config.settings.shell.capture && !leaves_a_job);
         // A job is still at work, so how it leaves the files is not known.
         agent::seal(saved.filter(|_| !leaves_a_job), app.ui);

@@ -25,6 +25,11 @@ pub fn notebooks(ui: &Ui) -> Vec<Notebook> {
     notebooks
 }
 
+/// It is needed once in a run, which ends sooner if its thousands of pieces are not freed one by one.
+fn library(ui: &Ui) -> &'static Library<'static> {
+    Box::leak(Box::new(Library::new(notebooks(ui).leak())))
+}
+
 fn with_system<T>(dialect: Dialect, work: impl FnOnce(&System<'_>) -> T) -> T {
     let has_program =
         |name: &str| manual::is_builtin(name, dialect) || paths::find_program(name).is_some();
@@ -39,8 +44,7 @@ pub fn answer(
     dialect: Option<Dialect>,
     unreachable: Option<Error>,
 ) -> Result<Decision> {
-    let (ui, shell, notebooks) = (app.ui, RunningShell::detect(dialect), notebooks(app.ui));
-    let library = Library::new(&notebooks);
+    let (ui, shell, library) = (app.ui, RunningShell::detect(dialect), library(app.ui));
     let Answer { command, explanation, source } = with_system(shell.dialect, |system| {
         match (library.answer(request, system), unreachable) {
             (Some(answer), unreachable) => {
@@ -52,7 +56,7 @@ pub fn answer(
         }
     })?;
     ui.notice(&format!("Answered offline, from {source}."));
-    app.with_conversation(|conversation| {
+    app.with_locked_conversation(|conversation| {
         let offers = Offers::new(app, shell);
         offers.note(
             &format!("Asked for \"{request}\", xchat proposed `{command}` offline."),
@@ -151,8 +155,7 @@ fn ask_values(slots: &[Slot], ui: &Ui) -> Result<Option<Vec<(String, Value)>>> {
 
 /// The recipes and memories that are most like a request, for a model to go by.
 pub fn examples(app: &App<'_>, request: &str, dialect: Dialect) -> Option<String> {
-    let notebooks = notebooks(app.ui);
-    let library = Library::new(&notebooks);
+    let library = library(app.ui);
     let examples = with_system(dialect, |system| {
         let example = |listed: &Listed<'_>| {
             let (form, _) = listed.form(system).filter(|(_, is_installed)| *is_installed)?;

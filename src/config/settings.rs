@@ -78,8 +78,8 @@ impl Expanded {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum IncludeThink {
     /// With tools, in the field that it came in, to the service that it came from.
-    #[default]
     Automatic,
+    #[default]
     OnDemand,
     AsTags,
     AsField,

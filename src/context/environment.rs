@@ -1,6 +1,8 @@
 //! The facts about the machine and the working folder that a right command depends on.
 
 use std::fs;
+use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use super::git;
 use crate::error::Result;
@@ -51,9 +53,10 @@ fn operating_system() -> String {
 
 /// Judged from where `ls` really lives, which needs no process.
 pub fn core_utilities() -> &'static str {
-    let ls =
-        paths::find_program("ls").and_then(|path| path.canonicalize().ok()).unwrap_or_default();
-    match ls.to_string_lossy() {
+    static LS: LazyLock<PathBuf> = LazyLock::new(|| {
+        paths::find_program("ls").and_then(|path| path.canonicalize().ok()).unwrap_or_default()
+    });
+    match LS.to_string_lossy() {
         path if path.contains("busybox") => "BusyBox",
         path if path.contains("coreutils") || cfg!(target_os = "linux") => "GNU",
         _ => "BSD",

@@ -132,7 +132,7 @@ impl Client {
 
     pub fn complete(&mut self, mut request: Request, observer: &dyn Observer) -> Result<Reply> {
         self.ensure_model(observer)?;
-        let mut retries = 0;
+        let (mut retries, mut has_trimmed) = (0, false);
         loop {
             let body = request.body(Some(&self.endpoint), &self.quirks);
             let mut has_shown = false;
@@ -156,7 +156,11 @@ impl Client {
                 failure.refusal().and_then(|refusal| self.quirks.learn(refusal, &body))
             {
                 observer.warn(&format!("the service {}", quirk.explanation()));
-            } else if failure.is_too_long() && drop_older_turns(&mut request.messages) {
+            } else if failure.is_too_long()
+                && !has_trimmed
+                && drop_older_turns(&mut request.messages)
+            {
+                has_trimmed = true;
                 observer.warn(
                     "the conversation is too long for the model, so older turns are left out",
                 );

@@ -8,8 +8,9 @@ use super::value::{TYPES, Type, Value};
 use crate::text;
 use crate::text::entries::first_word;
 
+/// The most frequent first.
 const KEYS: [&str; 10] =
-    ["recipe", "ask", "also", "slot", "run", "gnu", "bsd", "fish", "more", "does"];
+    ["ask", "recipe", "does", "run", "also", "slot", "gnu", "bsd", "fish", "more"];
 pub const MOST_SLOTS: usize = 6;
 
 /// What is built in is borrowed, since it is read at each request.
@@ -68,8 +69,10 @@ fn read<'a>(
     keep: fn(&'a str) -> Text,
     check: fn(&Recipe) -> Result<(), String>,
 ) -> (Vec<Recipe>, Vec<Fault>) {
-    let (mut recipes, mut faults, mut offset) =
-        (Vec::<(usize, Recipe, bool)>::new(), Vec::new(), 0);
+    // Each recipe's first line, or `None` if one of its lines has a fault.
+    let (mut recipes, mut first_lines) =
+        (Vec::<Recipe>::with_capacity(text.len() / 200), Vec::new());
+    let (mut faults, mut offset) = (Vec::new(), 0);
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1).chain([text.len()]);
     for (line, end) in (1..).zip(ends) {
         let (start, raw) = (offset, &text[offset..end]);
@@ -87,17 +90,15 @@ fn read<'a>(
                 line,
                 cause: format!("there is no key `{key}`; did you mean `recipe`?"),
             });
-            recipes.push((line, Recipe::default(), false));
+            recipes.push(Recipe::default());
+            first_lines.push(None);
             continue;
         } else if key == "recipe" {
-            recipes.push((
-                line,
-                Recipe { id: keep(rest), span: start..offset, ..Recipe::default() },
-                true,
-            ));
+            recipes.push(Recipe { id: keep(rest), span: start..offset, ..Recipe::default() });
+            first_lines.push(Some(line));
             continue;
         }
-        let Some((_, recipe, is_sound)) = recipes.last_mut() else {
+        let Some((recipe, first_line)) = recipes.last_mut().zip(first_lines.last_mut()) else {
             faults.push(Fault { line, cause: "this comes before any `recipe` line".into() });
             continue;
         };
@@ -113,19 +114,21 @@ fn read<'a>(
         };
         if let Err(cause) = recipe.add(key, rest, keep) {
             faults.push(Fault { line, cause });
-            *is_sound = false;
+            *first_line = None;
         }
     }
-    let mut sound = Vec::with_capacity(recipes.len());
-    for (line, mut recipe, _) in recipes.into_iter().filter(|(.., is_sound)| *is_sound) {
-        match recipe.add_named_slots().and_then(|()| check(&recipe)) {
-            Ok(()) => sound.push(recipe),
-            Err(cause) => {
-                faults.push(Fault { line, cause: format!("the recipe `{}` {cause}", recipe.id) })
-            }
-        }
-    }
-    (sound, faults)
+    let mut first_lines = first_lines.into_iter();
+    recipes.retain_mut(|recipe| {
+        let Some(line) = first_lines.next().flatten() else { return false };
+        let fault = recipe.add_named_slots().and_then(|()| check(recipe)).err();
+        faults.extend(
+            fault
+                .as_ref()
+                .map(|cause| Fault { line, cause: format!("the recipe `{}` {cause}", recipe.id) }),
+        );
+        fault.is_none()
+    });
+    (recipes, faults)
 }
 
 impl Recipe {
@@ -143,8 +146,8 @@ impl Recipe {
             (Some("also"), _) if self.also.is_empty() => self.also = keep(text),
             (Some("also"), _) => self.also.to_mut().extend([" ", text]),
             (Some("does"), _) => self.does = keep(text),
-            (Some("slot"), _) => self.slots.push(slot(text, keep)?),
-            (Some(key), _) => self.forms.push(Form { key, template: keep(text) }),
+            (Some("slot"), _) => push_tightly(&mut self.slots, slot(text, keep)?),
+            (Some(key), _) => push_tightly(&mut self.forms, Form { key, template: keep(text) }),
             (None, _) => {
                 let hint = text::nearest(key, KEYS)
                     .map_or(format!("the keys are {}", KEYS.join(", ")), |near| {
@@ -162,7 +165,10 @@ impl Recipe {
             if self.slots.iter().all(|slot| slot.name != name) {
                 let kind = Type::named(name)
                     .ok_or_else(|| format!("has no `slot` line for `{{{name}}}`"))?;
-                self.slots.push(Slot { name: kind.name().into(), kind, default: None });
+                push_tightly(
+                    &mut self.slots,
+                    Slot { name: kind.name().into(), kind, default: None },
+                );
             }
         }
         Ok(())
@@ -214,6 +220,12 @@ impl Recipe {
             None => Ok(()),
         }
     }
+}
+
+/// Most recipes have one item, and the pages for room that is never used would show in the start-up time.
+fn push_tightly<T>(items: &mut Vec<T>, item: T) {
+    items.reserve_exact(1);
+    items.push(item);
 }
 
 pub fn is_id(text: &str) -> bool {

@@ -46,7 +46,7 @@ fn first_piece<'a>(words: &[&'a str], lexicon: &Lexicon) -> Option<(Piece<'a>, u
 
 /// A slot's name keeps its case.
 fn lowered(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+    if text.is_ascii() && !text.as_bytes().iter().any(u8::is_ascii_uppercase) {
         return text.into();
     }
     let lower =
@@ -55,47 +55,57 @@ fn lowered(text: &str) -> Cow<'_, str> {
 }
 
 // These two run on every word of every recipe, so they work on bytes.
-fn words(text: &str) -> Vec<&str> {
-    let mut words = Vec::with_capacity(text.len() / 3);
-    words.extend(text.split_ascii_whitespace().map(|word| match word.as_bytes().last() {
+fn bare(word: &str) -> &str {
+    match word.as_bytes().last() {
         Some(b',' | b'?' | b'.') => word.trim_end_matches([',', '?', '.']),
         _ => word,
-    }));
-    words
+    }
 }
 
-fn spellings(choice: &str) -> impl Iterator<Item = &str> {
-    let mut rest = choice.strip_prefix('?').unwrap_or(choice);
+fn spellings<'a>(choice: &'a str) -> impl Iterator<Item = &'a str> {
+    let mut rest = &choice[usize::from(choice.as_bytes().first() == Some(&b'?'))..];
     let words = std::iter::from_fn(move || {
         let end = rest.bytes().position(|byte| byte == b'|').unwrap_or(rest.len());
         let word = (!rest.is_empty()).then(|| &rest[..end]);
         rest = rest.get(end + 1..).unwrap_or_default();
         word
     });
-    words.map(|word| word.strip_suffix("'s").unwrap_or(word)).filter(|word| !word.is_empty())
+    let without_owner = |word: &'a str| {
+        if matches!(word.as_bytes(), [.., b'\'', b's']) { &word[..word.len() - 2] } else { word }
+    };
+    words.map(without_owner).filter(|word| !word.is_empty())
 }
 
 /// Teaches the lexicon the words of `text`, and adds their concepts to `vocabulary`. A list can spell a
 /// phrase by chance, so with `is_list` the words of a phrase also count one by one.
 pub fn learn(text: &str, is_list: bool, lexicon: &mut Lexicon, vocabulary: &mut Vec<Concept>) {
     let text = lowered(text);
-    let (words, mut at) = (words(&text), 0);
-    while let Some((piece, length)) = first_piece(&words[at..], lexicon) {
-        if let Piece::Phrase(concept) = piece {
-            vocabulary.push(concept);
+    let mut words = text.split_ascii_whitespace().map(bare);
+    while let Some(word) = words.next() {
+        if word.as_bytes().first() == Some(&b'{') && slot_at(word).is_some() {
+            continue;
         }
-        let counts = is_list || matches!(piece, Piece::Choice(_));
-        for word in words[at..at + length].iter().filter(|_| counts) {
-            spellings(word).for_each(|word| vocabulary.push(lexicon.learn(word)));
+        let whole = lexicon
+            .may_open_phrase(word)
+            .then(|| Vec::from_iter([word].into_iter().chain(words.clone())));
+        match whole.and_then(|whole| lexicon.phrase(&whole)) {
+            Some((concept, _)) if is_list => vocabulary.push(concept),
+            Some((concept, length)) => {
+                vocabulary.push(concept);
+                words.nth(length - 2);
+                continue;
+            }
+            None => {}
         }
-        at += length;
+        spellings(word).for_each(|word| vocabulary.push(lexicon.learn(word)));
     }
 }
 
 /// The terms of a text that has been learnt. Fillers are dropped, and a choice that offers one is optional.
 pub fn terms(text: &str, lexicon: &Lexicon) -> Vec<Term> {
     let text = lowered(text);
-    let (words, mut terms, mut at) = (words(&text), Vec::new(), 0);
+    let (words, mut terms, mut at) =
+        (Vec::from_iter(text.split_ascii_whitespace().map(bare)), Vec::new(), 0);
     while let Some((piece, length)) = first_piece(&words[at..], lexicon) {
         let is_marked = words[at].starts_with('?');
         at += length;

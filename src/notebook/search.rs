@@ -56,7 +56,7 @@ impl Search {
         // A pending "not" or "or", and whether the last test was of a name.
         let (mut negates, mut offers_choice, mut follows_name) = (false, false, false);
         for Effect { key, text, value } in effects {
-            if lists("and many unclear inside except", key) {
+            if lists("and many one unclear inside except", key) {
                 search.marks.push(key);
                 continue;
             }
@@ -176,8 +176,9 @@ impl Search {
         let count = valued.len();
         valued.sort_by_key(|(tag, _)| *tag);
         valued.dedup_by_key(|(tag, _)| *tag);
+        let last_noun = self.marks.iter().rfind(|mark| lists("many one", mark));
         let usual =
-            Type::Number.accept(if self.marks.contains(&"many") { "10" } else { "1" }, false)?;
+            Type::Number.accept(if last_noun == Some(&"many") { "10" } else { "1" }, false)?;
         let value_of = |name: &str| {
             valued
                 .iter()

@@ -96,9 +96,9 @@ impl Grammar {
                     if let Some(mut effects) = effects(clause.effects, &values).filter(|_| end > at)
                     {
                         let is_noun = effects.iter().any(|effect| effect.key == "type");
-                        effects.extend(
-                            (is_noun && is_plural(&tokens[end - 1])).then(|| Effect::mark("many")),
-                        );
+                        effects.extend(is_noun.then(|| {
+                            Effect::mark(if is_plural(&tokens[end - 1]) { "many" } else { "one" })
+                        }));
                         offer(end, matched * matched, effects);
                     }
                 }

@@ -7,7 +7,9 @@ use crate::text::is_name_char;
 /// The name and the form of the `{slot.form}` that `text` starts with, and its length.
 pub fn slot_at(text: &str) -> Option<(&str, &str, usize)> {
     let after = text.strip_prefix('{')?;
-    let inside = &after[..after.find(|c| !is_name_char(c) && c != '.' && c != '-')?];
+    let inside = &after[..after
+        .bytes()
+        .position(|byte| !is_name_char(byte.into()) && byte != b'.' && byte != b'-')?];
     let (name, form) = inside.split_once('.').unwrap_or((inside, ""));
     after[inside.len()..].starts_with('}').then_some((name, form, inside.len() + 2))
 }

@@ -38,7 +38,7 @@ fn key(word: &str) -> Key {
 
 /// What every form of a word has in common with its stem.
 fn opening(word: &str) -> [u8; 3] {
-    std::array::from_fn(|at| word.as_bytes().get(at).copied().unwrap_or(0))
+    word.as_bytes().first_chunk().copied().unwrap_or_default()
 }
 
 #[derive(Clone, Default)]
@@ -125,11 +125,14 @@ impl Lexicon {
         concept
     }
 
+    pub fn may_open_phrase(&self, word: &str) -> bool {
+        self.phrase_openings.contains(&opening(word))
+            && self.phrases.contains_key(&key(&stem(word)))
+    }
+
     /// The phrase that `words` start with, and how many of them it takes.
     pub fn phrase(&self, words: &[&str]) -> Option<(Concept, usize)> {
-        let (first, rest) = words.split_first().filter(|(first, rest)| {
-            !rest.is_empty() && self.phrase_openings.contains(&opening(first))
-        })?;
+        let (first, rest) = words.split_first().filter(|(_, rest)| !rest.is_empty())?;
         let follows = |stems: &[Key]| {
             stems.len() <= rest.len()
                 && stems.iter().zip(rest).all(|(wanted, word)| *wanted == key(&stem(word)))
@@ -143,13 +146,8 @@ impl Lexicon {
     pub fn near(&self, word: &str) -> Option<Concept> {
         let spellings = [word.into(), stem(word)];
         let is_near = |known: &str| {
-            spellings.iter().any(|word| {
-                known.len() > 3
-                    && known.len().abs_diff(word.len()) <= 1
-                    // One slip leaves one end as it was.
-    && (known.as_bytes().first() == word.as_bytes().first() || known.as_bytes().last() == word.as_bytes().last())
-    && strsim::osa_distance(known, word) == 1
-            })
+            known.len() > 3
+                && spellings.iter().any(|word| is_one_slip(known.as_bytes(), word.as_bytes()))
         };
         let known = if word.len() >= SHORTEST_WITH_SLIP { self.spellings.as_str() } else { "" };
         let concepts =
@@ -164,6 +162,20 @@ impl Lexicon {
             near.all(|other| other == *first)
                 && !matches!(self.class(*first), Class::Filler | Class::Link)
         })
+    }
+}
+
+/// Whether a letter is added, dropped, changed, or swapped with the next. A word is held against thousands.
+fn is_one_slip(a: &[u8], b: &[u8]) -> bool {
+    if a.len().abs_diff(b.len()) > 1 {
+        return false;
+    }
+    let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    match (&a[shared..], &b[shared..]) {
+        ([a0, a1, a @ ..], [b0, b1, b @ ..]) if a0 == b1 && a1 == b0 && a == b => true,
+        ([_, a_rest @ ..], [_, b_rest @ ..]) if a_rest == b_rest => true,
+        ([_, rest @ ..], other) | (other, [_, rest @ ..]) if rest == other => true,
+        _ => false,
     }
 }
 
@@ -192,6 +204,19 @@ pub(super) fn stem(word: &str) -> Cow<'_, str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn one_slip_is_an_edit_distance_of_one() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut word = || (0..rng.usize(..5)).map(|_| rng.char('a'..='c')).collect::<String>();
+        for (a, b) in std::iter::repeat_with(|| (word(), word())).take(2000) {
+            assert_eq!(
+                is_one_slip(a.as_bytes(), b.as_bytes()),
+                strsim::osa_distance(&a, &b) == 1,
+                "{a} {b}"
+            );
+        }
+    }
 
     #[test]
     fn inflections_share_a_stem() {

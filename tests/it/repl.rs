@@ -183,12 +183,14 @@ fn a_command_is_offered_run_and_asked_about() {
 }
 
 #[test]
-fn yes_does_not_cover_a_command_that_an_answer_only_shows() {
+fn yes_runs_no_danger_that_an_answer_only_shows() {
     let world = World::new();
-    world.server.script(["touch never"; 2].map(Reply::command));
-    run_piped(&mut world.command("--yes"), "what must I avoid\n").exits(0);
-    world.repl("--yes").enter_and_answer("what must I avoid", "Run it?", "n");
-    assert!(!world.exists("never"));
+    world.write("dir/file", "");
+    world.server.script(["rm -r dir", "touch made"].map(Reply::command));
+    run_piped(&mut world.command("--yes"), "what must I avoid\nmake one\n")
+        .exits(0)
+        .says("not offered");
+    assert!(world.exists("dir/file") && world.exists("made"));
 }
 
 #[test]

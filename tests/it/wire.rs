@@ -231,6 +231,8 @@ fn reasoning_and_signatures_survive_the_file_and_go_back_only_to_their_source() 
         ])],
     );
     world.only_session();
+    assert_eq!(world.server.last().messages()[2].get("reasoning"), None);
+    world.configure("[default]\ninclude_think = auto\n");
     world.xchat("--continue ask more").exits(0);
     let sent = world.server.last().messages()[2].clone();
     let merged = json!({"type": "reasoning.text", "text": "Hm", "index": 0, "signature": "s"});

@@ -67,17 +67,24 @@ impl Repl<'_, '_> {
             .map(|reply| reply.message.text.clone());
         self.app.conclude(self.agent, outcome.map(Some))?;
 
-        let Some(answer) = whole.filter(|_| ui::is_interactive() && !self.is_explaining()) else {
+        let can_be_answered = ui::is_interactive() || self.app.options.yes;
+        let Some(answer) = whole.filter(|_| can_be_answered && !self.is_explaining()) else {
             return Ok(());
         };
-        let mut offers = Offers::new(self.app, self.agent.shell.clone());
-        // Nobody has asked for this one to run, and the answer may even warn against it.
-        offers.assumes_yes = false;
+        let offers = Offers::new(self.app, self.agent.shell.clone());
         let is_installed = |program: &str| offers.inspector.is_installed(program);
         let proposal = advice::sets_a_command_apart(&answer, &is_installed)
             .then(|| advice::extract(&answer, true, self.agent.shell.dialect, &is_installed))
             .flatten();
         match proposal.filter(|proposal| !self.only_quotes(&proposal.command, message)) {
+            Some(Proposal { command, .. })
+                if self.app.options.yes
+                    && offers.rate(&command, &mut self.agent.conversation)?.level
+                        == Level::Danger =>
+            {
+                self.app.ui.notice("That command is dangerous, and may be shown only as a warning, so it is not offered. !COMMAND runs it.");
+                Ok(())
+            }
             // The answer above has said what it does.
             Some(Proposal { command, .. }) => self.offer(&offers, command),
             None => Ok(()),
