@@ -30,8 +30,8 @@ __xchat_record() {
 
 # Runs in PS0, and only after Ctrl-G has proposed a command whose files are saved for undo.
 __xchat_save() {
-    XCHAT_LINE=$(HISTTIMEFORMAT='' builtin history 1) __xchat_run hook save bash "$__xchat_next_entry" \
-        </dev/null >/dev/null || :
+    XCHAT_LINE=$(HISTTIMEFORMAT='' builtin history 1) XCHAT_OPTIONS="${BASHOPTS-}:$SHELLOPTS ${GLOBIGNORE-}" \
+        __xchat_run hook save bash "$__xchat_next_entry" </dev/null >/dev/null || :
 }
 
 __xchat_seal() {
@@ -268,14 +268,14 @@ __xchat_widget() { __xchat_call widget; }
 __xchat_explain() { __xchat_call explain; }
 
 __xchat_call() {
-    local prompt=${PS1-} upper='' command
+    local prompt=${PS1-} upper='' command options="${BASHOPTS-}:$SHELLOPTS ${GLOBIGNORE-}"
     __xchat_list_names || :
     prompt=${prompt@P}
     prompt=${prompt//[$'\001\002']/}
     [[ $prompt != *$'\n'* ]] || upper=${prompt%$'\n'*}$'\n'
     # Readline has blanked the line, and will redraw only the last line of the prompt.
     builtin printf '%s%s\n' "${prompt##*$'\n'}" "$READLINE_LINE" >&2
-    if command=$(XCHAT_LINE=$READLINE_LINE __xchat_run hook "$1" bash) && [[ -n $command ]]; then
+    if command=$(XCHAT_LINE=$READLINE_LINE XCHAT_OPTIONS=$options __xchat_run hook "$1" bash) && [[ -n $command ]]; then
         READLINE_LINE=$command
         # Characters from bash 5, bytes before; readline stops at the end of the line either way.
         READLINE_POINT=$((${#command} * 4))

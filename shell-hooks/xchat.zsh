@@ -11,10 +11,17 @@ __xchat_run() {
     fi
 }
 
-__xchat_preexec() {
+# Takes the line. The user's options are read before `emulate` hides them.
+__xchat_save() {
+    local chosen="${(kv)options[*]}"
     emulate -L zsh
+    XCHAT_LINE=$1 XCHAT_OPTIONS=$chosen __xchat_run hook save zsh </dev/null >/dev/null
+}
+
+__xchat_preexec() {
     # Ctrl-G has proposed a command whose files are saved for undo.
-    [[ ! -e $XCHAT_SHELL_DIR/guarded ]] || XCHAT_LINE=${1:-$3} __xchat_run hook save zsh </dev/null >/dev/null
+    [[ ! -e "${XCHAT_SHELL_DIR-}/guarded" ]] || __xchat_save "${1:-${3-}}" || :
+    emulate -L zsh
     # $1 is the line as typed. It is empty when the history is switched off.
     __xchat_line=$1 __xchat_cwd=$PWD __xchat_started=$EPOCHREALTIME __xchat_last_job=$!
     [[ $3 != *xchat* ]] || __xchat_list_names
@@ -105,15 +112,15 @@ __xchat_widget() { __xchat_call widget }
 __xchat_explain() { __xchat_call explain }
 
 __xchat_call() {
+    local command chosen="${(kv)options[*]}"
     emulate -L zsh
-    local command
     __xchat_list_names
     # The request stays on the screen, less any suggestion. xchat writes below it, and `zle -I`
     # has the prompt drawn afresh below that.
     POSTDISPLAY=
     zle -R
     zle -I
-    if command=$(XCHAT_LINE=$BUFFER __xchat_run hook $1 zsh) && [[ -n $command ]]; then
+    if command=$(XCHAT_LINE=$BUFFER XCHAT_OPTIONS=$chosen __xchat_run hook $1 zsh) && [[ -n $command ]]; then
         BUFFER=$command
         CURSOR=$#BUFFER
         __xchat_proposed=1

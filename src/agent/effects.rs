@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Agent, Conversation};
 use crate::config::Settings;
 use crate::effects::undo::Record;
-use crate::effects::{Foresight, Setting};
+use crate::effects::{Customs, Foresight, Setting};
 use crate::error::Result;
 use crate::event::Observer;
 use crate::shell::handover::Privacy;
@@ -23,6 +23,7 @@ pub fn foresight(
         folder: folder.canonicalize().unwrap_or_else(|_| folder.to_owned()),
         shell: shell.to_owned(),
         dialect,
+        customs: Customs::default(),
         masker: secrets.masker.clone(),
         key_variables: secrets.variables.clone(),
         deny: settings.safety.deny.clone(),

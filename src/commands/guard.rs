@@ -41,7 +41,8 @@ fn with_foresight<T>(
         (&shell.path, dialect),
         &config.settings,
         &secrets,
-    );
+    )
+    .in_the_calling_shell();
     work(&foresight, &Privacy { settings: &config.settings.shell, masker: &secrets.masker })
 }
 

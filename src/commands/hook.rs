@@ -147,7 +147,7 @@ fn with_privacy<T>(work: impl FnOnce(&Privacy<'_>) -> T) -> Result<T> {
 /// Prints the line's replacement and exits 0, or prints nothing, so that the typed words stay.
 fn widget(dialect: Dialect, work: fn(&str, Dialect, &Ui) -> Result<String>) -> Result<u8> {
     let variable = |name| env::var_os(name).unwrap_or_default().to_string_lossy().into_owned();
-    let [line, prompt, cursor] = WIDGET_VARIABLES.map(variable);
+    let [line, prompt, cursor, _] = WIDGET_VARIABLES.map(variable);
     let layout =
         FishLayout { prompt: &prompt, line: &line, cursor: cursor.parse().unwrap_or(usize::MAX) };
     let widget = Widget::open((dialect == Dialect::Fish).then_some(layout));

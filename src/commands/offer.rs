@@ -69,6 +69,8 @@ impl<'a> Offers<'a> {
             &app.config.settings,
             &app.secrets,
         );
+        let foresight =
+            if app.ui.is_widget() { foresight.in_the_calling_shell() } else { foresight };
         Self {
             app,
             shell,

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::preview::{self, Budget};
 use super::programs::Habits;
 use super::undo::{self, Plan, Record};
-use super::{Change, Gap, Kind, Report, Setting, previewed, programs};
+use super::{Change, Customs, Gap, Kind, Report, Setting, later, previewed, programs, shown};
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::paths;
@@ -40,6 +40,12 @@ pub enum Promise {
     None(String),
 }
 
+enum Saved {
+    Record(Box<Record>),
+    NothingToLose,
+    NotCovered,
+}
+
 #[derive(Clone)]
 struct Seen {
     budget: Budget,
@@ -59,6 +65,12 @@ pub struct Foresight {
 impl Foresight {
     pub fn new(setting: Setting) -> Self {
         Self { setting, seen: RefCell::default(), accounts: RefCell::default() }
+    }
+
+    /// For a command that the shell whose hook has called us will run itself.
+    pub fn in_the_calling_shell(mut self) -> Self {
+        self.setting.customs = Customs::of_the_caller(self.setting.dialect);
+        self
     }
 
     pub fn folder(&self) -> &Path {
@@ -169,10 +181,25 @@ impl Foresight {
         is_certain: bool,
         observer: &dyn Observer,
     ) -> Result<Option<Record>> {
+        let saved = self.try_to_save(line, label, is_certain, observer);
+        if is_certain && !saved.as_ref().is_err_and(Error::ends_the_run) {
+            let has_undo = matches!(saved, Ok(Saved::Record(_) | Saved::NothingToLose));
+            later::note(self.folder(), line, self.setting.dialect, has_undo);
+        }
+        saved.map(|saved| if let Saved::Record(record) = saved { Some(*record) } else { None })
+    }
+
+    fn try_to_save(
+        &self,
+        line: &str,
+        label: &str,
+        is_certain: bool,
+        observer: &dyn Observer,
+    ) -> Result<Saved> {
         let was_shown = self.seen(line).is_some() && !programs::shreds(&self.script(line));
         let is_covered = if was_shown { undo::is_on() } else { self.covers(line) };
         if !is_covered {
-            return Ok(None);
+            return Ok(Saved::NotCovered);
         }
         let script = self.script(line);
         observer.waiting("saving for undo");
@@ -187,15 +214,16 @@ impl Foresight {
         let mut report = fresh.map_or_else(|| make(glance), |seen| Ok(seen.report))?;
         let has = |is_it: fn(&Gap) -> bool| report.gaps.iter().any(is_it);
         // An estimate that has followed every part will do, unless the user has seen better.
-        let wants_more =
-            has(|gap| matches!(gap, Gap::Unknown(_))) || previewed::has(self.folder(), line);
+        let wants_more = has(|gap| matches!(gap, Gap::Unknown(_) | Gap::ShellOption(_)))
+            || previewed::has(self.folder(), line);
         if was_a_glance && wants_more && has(|gap| matches!(gap, Gap::OutOfTime | Gap::NotRun(_))) {
             report = make(Budget::full(&self.setting))?;
         }
         previewed::set(self.folder(), line, false);
         let report = report.at_worst();
         if report.is_empty() {
-            return Ok(None);
+            let is_sure = uncovered(&script, report, self.folder()).is_none();
+            return Ok(if is_sure { Saved::NothingToLose } else { Saved::NotCovered });
         }
         let habits = if is_certain {
             programs::habits(&script, self.setting.dialect)
@@ -204,7 +232,8 @@ impl Foresight {
         };
         let uncovered = uncovered(&script, report, self.folder())
             .or_else(|| (!is_certain).then(|| "any other line that bash ran in its place".into()));
-        Plan::new(report, habits)?.save(label, uncovered, observer).map(Some)
+        let record = Plan::new(report, habits)?.save(label, uncovered, observer)?;
+        Ok(Saved::Record(Box::new(record)))
     }
 
     /// As [`Foresight::save`], for a command that is about to run. If the gate `has_promised` an
@@ -270,6 +299,7 @@ fn do_without(error: Error, was_promised: bool, observer: &dyn Observer) -> Resu
 /// What an undo of this report would leave as the command left it.
 fn uncovered(script: &Script, report: &Report, folder: &Path) -> Option<String> {
     let mut parts: Vec<_> = report.gaps.iter().filter_map(|gap| gap.uncovered(folder)).collect();
+    parts.extend(report.unforeseen().into_iter().map(|path| shown(path, folder)));
     let holds_store = paths::data_dir().is_ok_and(|dir| dir.starts_with(folder));
     if holds_store && script.calls("find") {
         parts.push("what find does to the undo store, which is below this folder".into());

@@ -19,6 +19,8 @@ pub enum Gap {
     OutOfSpace,
     OutOfMemory,
     WritesOutside(#[serde(with = "any_path")] PathBuf),
+    /// It asked whether it may write there, and a preview always says no.
+    TestsOutside(#[serde(with = "any_path")] PathBuf),
     Socket(#[serde(with = "any_path")] PathBuf),
     Fifo(#[serde(with = "any_path")] PathBuf),
     /// An ordinary user's overlay cannot copy this.
@@ -32,6 +34,10 @@ pub enum Gap {
     Input,
     /// A variable that is not in the environment.
     Unset(String),
+    /// An option of the user's shell that the estimate does not follow.
+    ShellOption(String),
+    /// A program in whose place the user's shell has an alias or a function.
+    Shadowed(String),
     /// The estimate cannot tell what this part of the command changes.
     Unknown(String),
 }
@@ -42,8 +48,13 @@ impl Gap {
         matches!(self, Self::OutOfTime | Self::OutOfSpace | Self::OutOfMemory)
     }
 
+    /// The path of a write that the overlay had to refuse.
+    pub fn refused_write(&self) -> Option<&Path> {
+        if let Self::WritesOutside(path) | Self::Foreign(path) = self { Some(path) } else { None }
+    }
+
     /// What undo cannot take back because of it. The estimate makes up for the other gaps, or
-    /// else adds one of its own.
+    /// else adds one of its own, or shows in [`super::Report::unforeseen`] that it has not.
     pub fn uncovered(&self, folder: &Path) -> Option<String> {
         Some(match self {
             Self::Network => "the network".into(),
@@ -53,6 +64,8 @@ impl Gap {
             Self::LinkedOutside(path) => format!("the other hard links of {}", shown(path, folder)),
             Self::Unreadable(path) => shown(path, folder),
             Self::Unset(name) => format!("what ${name} may stand for"),
+            Self::ShellOption(name) => format!("what your shell's {name} makes of the words"),
+            Self::Shadowed(name) => format!("what your own `{name}` does"),
             Self::Unknown(part) => format!("all that `{part}` changes"),
             _ => return None,
         })
@@ -71,6 +84,13 @@ impl Gap {
             Self::OutOfMemory => "it needs more memory or processes than a preview has".into(),
             Self::WritesOutside(path) => {
                 format!("it writes outside this folder, to {}", name(path))
+            }
+            Self::TestsOutside(path) => {
+                format!("it tests whether it may write outside this folder, to {}", name(path))
+            }
+            Self::ShellOption(name) => format!("your shell's setting of {name} is not followed"),
+            Self::Shadowed(name) => {
+                format!("`{name}` is an alias or function of yours, which was not tried")
             }
             Self::Socket(path) => format!("it reaches for the socket {}", name(path)),
             Self::Fifo(path) => format!("it reaches for the FIFO {}", name(path)),

@@ -8,6 +8,8 @@ mod files;
 mod foresight;
 mod gap;
 mod in_git;
+pub mod later;
+mod live;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub mod overlay;
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
@@ -26,6 +28,7 @@ use std::time::Duration;
 pub use files::{relative, shown};
 pub use foresight::{Foresight, Outlook, Promise};
 pub use gap::Gap;
+pub use live::Customs;
 pub use report::{Change, Kind, Report};
 
 use crate::syntax::Dialect;
@@ -37,6 +40,7 @@ pub struct Setting {
     pub folder: PathBuf,
     pub shell: PathBuf,
     pub dialect: Dialect,
+    pub customs: Customs,
     pub masker: Masker,
     /// The variables to keep from the command.
     pub key_variables: Vec<String>,

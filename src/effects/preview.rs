@@ -56,11 +56,14 @@ pub fn changes(
         let root = repository.map_or(setting.folder.clone(), |repository| repository.top);
         overlay::run(line, &root, setting, budget.overlay, observer)?
     };
+    report.is_by_git = programs::only_git_writes(&script);
+    setting.customs.shadows(&script).for_each(|gap| report.add_gap(gap));
     programs::beyond_files(&script).for_each(|gap| report.add_gap(gap));
     variables::unset(line, &script).for_each(|name| report.add_gap(Gap::Unset(name.to_owned())));
     if !report.is_complete() {
-        let estimate =
+        let mut estimate =
             estimate::changes(&script, setting, Instant::now() + budget.looking, observer)?;
+        setting.customs.unheeded(&script).into_iter().for_each(|gap| estimate.add_gap(gap));
         if report.gaps.iter().all(|gap| matches!(gap, Gap::Failed { .. })) {
             // It will most likely fail for real too, but undo must not count on that.
             let mut whole = report.clone();
@@ -70,6 +73,7 @@ pub fn changes(
             merge(&mut report, estimate);
         }
     }
+    report.thin_out_gaps();
     report.changes.sort_by(|one, other| one.path.cmp(&other.path));
     for detail in report.changes.iter_mut().filter_map(|change| change.detail.as_mut()) {
         *detail = setting.masker.mask(detail).into_owned();

@@ -10,7 +10,7 @@ use crate::{fs, paths};
 
 const MOST_KEPT: usize = 50;
 
-fn fingerprint(folder: &Path, line: &str) -> String {
+pub fn fingerprint(folder: &Path, line: &str) -> String {
     hex(&Sha256::digest([folder.as_os_str().as_encoded_bytes(), line.trim().as_bytes()].join(&0)))
 }
 

@@ -53,6 +53,28 @@ pub fn writes(call: &Invocation) -> bool {
     }
 }
 
+/// Whether it is an `awk` whose program may name files or commands of its own.
+pub fn writes_by_its_script(call: &Invocation) -> bool {
+    let redirects = |code: &str| {
+        let mut printed = code.split("print").skip(1).filter_map(|it| it.split([';', '}']).next());
+        code.contains("system") || printed.any(|statement| statement.contains(['>', '|']))
+    };
+    call.program() == "awk" && call.argument_texts().any(redirects)
+}
+
+/// Whether git is called, and nothing else that could change a file.
+pub fn only_git_writes(script: &Script) -> bool {
+    let only_reads = |call: &Invocation| {
+        is_helper(call)
+            && !writes(call)
+            && !writes_by_its_script(call)
+            && (call.is_wrapper || !lists("sh bash", call.program()))
+    };
+    script.calls("git")
+        && !redirects_to_a_file(script)
+        && script.invocations.iter().all(|call| call.program() == "git" || only_reads(call))
+}
+
 pub fn is_helper(call: &Invocation) -> bool {
     lists(HELPERS, call.program())
         || git_verb(call).is_some_and(|verb| lists("ls-files diff grep show status log", verb))

@@ -9,6 +9,11 @@ use super::Gap;
 use super::files::{any_path, shown};
 use crate::text::{count, size};
 
+/// A few gaps of each kind say enough.
+const MOST_ALIKE: usize = 3;
+/// Each of these has to be held against the estimate before any is dropped.
+const MOST_REFUSED_WRITES: usize = 1000;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
     Created,
@@ -75,6 +80,9 @@ pub struct Report {
     pub gaps: Vec<Gap>,
     /// How many of the lost files git could not bring back, if git answered in time.
     pub not_in_git: Option<usize>,
+    /// Nothing but git writes, so what changes in `.git` is its own bookkeeping.
+    #[serde(skip)]
+    pub is_by_git: bool,
     /// For a command that failed: the same, with an estimate of the rest.
     #[serde(skip)]
     pub if_it_goes_on: Option<Box<Report>>,
@@ -109,13 +117,47 @@ impl Report {
             || self.gaps.iter().any(|gap| matches!(gap, Gap::NotRun(_)))
     }
 
-    /// A few gaps of each kind say enough.
     pub fn add_gap(&mut self, gap: Gap) {
         let is_alike =
             |known: &&Gap| std::mem::discriminant(*known) == std::mem::discriminant(&gap);
-        if !self.gaps.contains(&gap) && self.gaps.iter().filter(is_alike).count() < 3 {
+        let most = if gap.refused_write().is_some() { MOST_REFUSED_WRITES } else { MOST_ALIKE };
+        if !self.gaps.contains(&gap) && self.gaps.iter().filter(is_alike).count() < most {
             self.gaps.push(gap);
         }
+    }
+
+    /// The paths of refused writes that no change accounts for, and that undo so cannot save.
+    pub fn unforeseen(&self) -> Vec<&Path> {
+        let mut refused: Vec<_> = self.gaps.iter().filter_map(Gap::refused_write).collect();
+        if !refused.is_empty() {
+            let paths = self.changes.iter().flat_map(Change::paths);
+            let known: HashSet<_> = paths.flat_map(Path::ancestors).collect();
+            let edited = self.changes.iter().filter(|change| change.kind == Kind::Modified);
+            let edited: HashSet<_> = edited.filter_map(|change| change.path.parent()).collect();
+            // `sed -i` and its like write a new file beside the one that they replace.
+            let is_scratch = |path: &Path| {
+                path.symlink_metadata().is_err()
+                    && path.parent().is_some_and(|folder| edited.contains(folder))
+            };
+            refused.retain(|path| !known.contains(path) && !is_scratch(path));
+        }
+        refused
+    }
+
+    /// Drops the gaps that only follow from another, and all but the gravest few refused writes.
+    pub fn thin_out_gaps(&mut self) {
+        let unforeseen: HashSet<_> = self.unforeseen().into_iter().map(Path::to_owned).collect();
+        let mut refused: Vec<_> = self.gaps.iter().filter_map(Gap::refused_write).collect();
+        refused.sort_by_key(|path| !unforeseen.contains(*path));
+        let named: Vec<_> = refused.into_iter().take(MOST_ALIKE).map(Path::to_owned).collect();
+        let writes_outside = self.gaps.iter().any(|gap| matches!(gap, Gap::WritesOutside(_)));
+        self.gaps.retain(|gap| match gap {
+            Gap::TestsOutside(_) => !writes_outside,
+            Gap::Failed { said, .. } => {
+                !writes_outside || !said.to_lowercase().contains("read-only file system")
+            }
+            _ => gap.refused_write().is_none_or(|path| named.iter().any(|it| it == path)),
+        });
     }
 
     /// One change for each file. A folder that comes or goes counts only if it is empty.
@@ -135,10 +177,10 @@ impl Report {
         let whole: HashSet<_> = whole.map(|change| &*change.path).filter(is_git_dir).collect();
         let is_record = |change: &Change| {
             let git_dir = change.path.ancestors().skip(1).find(is_git_dir);
-            git_dir.is_some_and(|dir| !whole.contains(dir))
+            self.is_by_git && git_dir.is_some_and(|dir| !whole.contains(dir))
         };
         let (own, records): (Vec<_>, _) = self.listed().into_iter().partition(|c| !is_record(c));
-        // Only git's own updates are routine, not someone's `rm -r .git/objects`.
+        // Even from git, the loss of many records is no routine.
         match records.iter().filter(|change| change.kind == Kind::Deleted).count() > 3 {
             true => (self.listed(), Vec::new()),
             false => (own, records),
@@ -149,7 +191,12 @@ impl Report {
     pub fn account(&self, line: &str, folder: &Path) -> String {
         const MOST_NAMED: usize = 50;
         let listed = self.listed();
-        let gaps = self.gaps.iter().map(|gap| format!("incomplete: {}", gap.describe(folder)));
+        let gaps = self.gaps.iter().map(|gap| match gap {
+            // A program's complaint can quote what it has read.
+            Gap::Failed { status, .. } => Gap::Failed { status: *status, said: String::new() },
+            _ => gap.clone(),
+        });
+        let gaps = gaps.map(|gap| format!("incomplete: {}", gap.describe(folder)));
         let rows = listed.iter().take(MOST_NAMED);
         let rows = rows.map(|it| format!("{} {}", it.kind.name(), shown(&it.path, folder)));
         let more = listed.len().checked_sub(MOST_NAMED).filter(|more| *more > 0);

@@ -1,17 +1,22 @@
 //! The variables that a command reads and a preview lacks. The user's shell may have them unexported,
 //! and then the real command works on other files.
 
-use crate::syntax::Script;
+use crate::syntax::{Script, Word};
 use crate::text::{is_name_char, lists};
 
 /// A shell gives these a value itself.
 const OWN: &str = "PWD OLDPWD IFS UID EUID PPID HOSTNAME OSTYPE RANDOM SECONDS LINENO REPLY OPTARG \
     OPTIND BASH_REMATCH BASHPID PIPESTATUS MATCH match argv status pipestatus fish_pid";
 
-pub fn unset<'a>(line: &'a str, script: &'a Script) -> impl Iterator<Item = &'a str> {
+/// Every word that the shell expands.
+pub fn words(script: &Script) -> impl Iterator<Item = &Word> {
     let arguments = script.invocations.iter().flat_map(|call| &call.words);
     let values = script.bindings.iter().flat_map(|binding| &binding.values);
-    let words = arguments.chain(values).chain(script.written.iter().map(|file| &file.target));
+    arguments.chain(values).chain(script.written.iter().map(|file| &file.target))
+}
+
+pub fn unset<'a>(line: &'a str, script: &'a Script) -> impl Iterator<Item = &'a str> {
+    let words = words(script);
     words.filter(|word| word.expands).flat_map(|word| read_in(&word.written)).filter(move |name| {
         std::env::var_os(name).is_none() && !lists(OWN, name) && !may_be_set_in(line, name)
     })

@@ -158,6 +158,11 @@ pub fn just_ran(shell: &LiveShell) -> Option<CommandRecord> {
         .map(|entry| entry.command)
 }
 
+/// Every command in the journal, unmasked.
+pub fn typed(shell: &LiveShell) -> Vec<CommandRecord> {
+    journal::read_from(&shell.journal(), 0).0.into_iter().map(|entry| entry.command).collect()
+}
+
 /// The line that was typed for a command whose record is masked.
 pub fn unmasked(shell: &LiveShell, masked: &CommandRecord, masker: &Masker) -> Option<String> {
     let (records, _) = journal::read_from(&shell.journal(), 0);

@@ -5,8 +5,11 @@ use std::env;
 use crate::config::{Key, ShellSettings};
 use crate::syntax::{Dialect, pattern, quote};
 
-/// The variables in which a widget passes the command line, and fish its prompt and cursor.
-pub const WIDGET_VARIABLES: [&str; 3] = ["XCHAT_LINE", "XCHAT_PROMPT", "XCHAT_CURSOR"];
+/// In this, bash and zsh pass the options under which they will run the line.
+pub const OPTIONS_VARIABLE: &str = "XCHAT_OPTIONS";
+/// The variables in which a widget passes the command line, fish its prompt and cursor, and the options.
+pub const WIDGET_VARIABLES: [&str; 4] =
+    ["XCHAT_LINE", "XCHAT_PROMPT", "XCHAT_CURSOR", OPTIONS_VARIABLE];
 
 /// The line that loads the hooks.
 pub fn loading_line(dialect: Dialect, binary: &str, options: &str) -> String {

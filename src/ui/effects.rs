@@ -1,11 +1,12 @@
 //! How a preview, the outlook at the gate, and an undo look.
 
 use std::collections::HashMap;
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use super::Ui;
 use super::report::Layout;
-use super::style::Tone;
+use super::style::{self, Tone};
 use crate::config::UndoSettings;
 use crate::effects::undo::{Header, PathStep, Step};
 use crate::effects::{Change, Gap, Kind, Outlook, Promise, Report, shown};
@@ -20,6 +21,22 @@ const DIFF_LINE_CHARS: usize = 200;
 const MOST_UNFOLDED: usize = 5;
 
 impl Ui {
+    /// A notice that is broken between words.
+    pub fn tell(&self, text: &str) {
+        self.wrapped(Tone::Dim, "", text);
+    }
+
+    /// Likewise a warning.
+    pub fn caution(&self, text: &str) {
+        self.wrapped(Tone::Caution, "warning: ", text);
+    }
+
+    fn wrapped(&self, tone: Tone, bullet: &str, text: &str) {
+        self.stop_spinner();
+        let columns = if io::stderr().is_terminal() { self.columns() } else { usize::MAX };
+        self.write(&Layout { palette: self.palette, columns }.bulleted(tone, bullet, text));
+    }
+
     pub fn show_gap(&self, report: &Report, gap: &Gap, folder: &Path) {
         self.notice(&format!("{}{}", gap_label(report), gap.describe(folder)));
     }
@@ -72,6 +89,12 @@ fn folded_steps<'a>(mut steps: &[PathStep<'a>]) -> Vec<(PathStep<'a>, usize)> {
 
 impl Layout {
     fn table_row(self, tone: Tone, verb: &str, name: &str, note: &str) -> String {
+        let indent = " ".repeat(9);
+        if !note.is_empty()
+            && indent.len() + style::width(name) + 2 + style::width(note) > self.columns
+        {
+            return self.table_row(tone, verb, name, "") + &self.bulleted(Tone::Dim, &indent, note);
+        }
         let note = if note.is_empty() {
             String::new()
         } else {
@@ -176,16 +199,22 @@ impl Layout {
         [summary, caveat, undo].into_iter().flatten().collect()
     }
 
-    pub fn undo_plan(self, header: &Header, steps: &[PathStep<'_>], folder: &Path) -> String {
+    pub fn undo_plan(
+        self,
+        header: &Header,
+        steps: &[PathStep<'_>],
+        cautions: &[String],
+        folder: &Path,
+    ) -> String {
         let mut drawn = self.bulleted(
             Tone::Strong,
             "",
-            &format!("Undo of `{}`, run {}", clip::line(&header.label, 200), when(header, folder)),
+            &format!("Undo of {}, run {}", header.title(), when(header, folder)),
         );
         let mut rows = folded_steps(steps);
         // What needs a look must not be what is left out.
         rows.sort_by_key(|((_, step, _), _)| match step {
-            Step::Lost | Step::RestoreBeside | Step::Leave => 0,
+            Step::Lost | Step::Missing | Step::Replaced | Step::RestoreBeside | Step::Leave => 0,
             Step::Remove if steps.len() > MOST_ROWS => 1,
             Step::Restore | Step::Remove | Step::Reset => 2,
         });
@@ -201,6 +230,8 @@ impl Layout {
                     (Tone::Caution, "leave", "the command made it, but it may be needed now")
                 }
                 Step::Lost => (Tone::Danger, "lost", "it was not saved"),
+                Step::Missing => (Tone::Danger, "missing", "it is no longer where it was moved to"),
+                Step::Replaced => (Tone::Caution, "leave", "another has taken its place"),
             };
             let note = match inside {
                 0 => note.to_owned(),
@@ -218,17 +249,18 @@ impl Layout {
                 .as_ref()
                 .map(|what| self.bulleted(Tone::Caution, "not covered: ", what)),
         );
+        drawn.extend(cautions.iter().map(|text| self.bulleted(Tone::Caution, "note: ", text)));
         drawn
     }
 
     pub fn undo_list(self, headers: &[Header], limits: UndoSettings, folder: &Path) -> String {
         let mut drawn = String::new();
         for header in headers {
-            drawn += &self.bulleted(
-                Tone::Strong,
-                &format!("{}  ", header.id),
-                &clip::line(&header.label, 200),
-            );
+            let label = match header.is_an_undo {
+                true => header.title(),
+                false => clip::line(&header.label, 200).into_owned(),
+            };
+            drawn += &self.bulleted(Tone::Strong, &format!("{}  ", header.id), &label);
             let state = if header.is_undoing { "; its undo is unfinished" } else { "" };
             drawn += &self.bulleted(
                 Tone::Dim,

@@ -143,7 +143,10 @@ fn prompt(question: &Question<'_>, palette: Palette, columns: usize) -> String {
     let asked = format!("{verb}? {}", if is_danger { "Type yes" } else { "[y/N]" });
     let end = if is_danger { ": " } else { " " };
     let fits = asked.len() + others.len() + 12 < columns;
-    let others = palette.paint(Tone::Dim, &format!("(or {others})"));
+    let others = format!("(or {others})");
+    let rows = style::wrap(&others, columns.max(8));
+    let others =
+        rows.iter().map(|row| palette.paint(Tone::Dim, row)).collect::<Vec<_>>().join("\n");
     if fits { format!("{asked} {others}{end}") } else { format!("{others}\n{asked}{end}") }
 }
 

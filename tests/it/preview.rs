@@ -104,7 +104,7 @@ fn round_trip(desk: &Desk, layout: &str, line: &str, is_exact: bool) {
     assert_eq!(foreseen, real, "{line}: {said}");
     desk.xchat(&["-y", "undo"]).exits(0);
     before.assert_same(&desk.tree(), &format!("the undo of {line}"));
-    assert_eq!(desk.records().len(), 0, "{line}");
+    assert_eq!(desk.changes().len(), 0, "{line}");
 }
 
 fn many_commands(who: Who) {
@@ -219,6 +219,55 @@ fn the_report_shows_diffs_sizes_and_what_git_lacks() {
         .current_dir(desk.world.work.join("src")));
     assert_has(&from_below.stdout, "modified ../a.txt");
     assert_lacks(&from_below.stdout, "incomplete");
+}
+
+#[test]
+fn a_test_for_leave_to_write_outside_makes_the_report_incomplete() {
+    let Some(desk) = Desk::new(Who::Ordinary).and_then(Desk::with_overlay) else { return };
+    desk.lay("echo x >a; mkdir ../out; echo x >../out/o");
+    for line in ["find ../out -writable -delete", "if [ -w ../out/o ]; then rm a; fi"] {
+        let report = desk.xchat(&["preview", line]).exits(0).stdout;
+        assert_has(&report, "it tests whether it may write outside this folder, to ../out");
+        assert_lacks(&report, "no changes");
+    }
+    assert!(desk.preview("[ -w a ] && [ -r ../out/o ] && [ -w /dev/null ] && rm a").0);
+    // The refusal is the preview's own doing.
+    assert_lacks(&desk.preview("rm ../out/o").2, "failed");
+}
+
+#[test]
+fn only_what_git_does_to_its_records_is_folded() {
+    let (Some(desk), Some(_)) = (Desk::new(Who::Tester).and_then(Desk::with_overlay), find("git"))
+    else {
+        return;
+    };
+    desk.lay(&format!("{FILES}{REPOSITORY}git gc -q"));
+    let report = |line| desk.xchat(&["preview", line]).exits(0).stdout;
+    for (line, row) in [
+        ("rm -f .git/objects/pack/*.pack", "deleted  .git/objects/pack/"),
+        ("git reset -q --hard; rm .git/HEAD", "deleted  .git/HEAD"),
+        ("git log >.git/config", "modified .git/config"),
+    ] {
+        assert_has(&report(line), row);
+    }
+    assert_has(&report("git reset --hard"), "updates git's records");
+}
+
+#[test]
+fn no_content_reaches_the_transcript_and_no_part_of_a_key_is_shown() {
+    let Some(desk) = Desk::new(Who::Tester).and_then(Desk::with_overlay) else { return };
+    let body: String = (1..=12).map(|row| format!("MIIEvQIBADANBgkqhkiG9w0BAQEF{row}\n")).collect();
+    let key = format!("-----BEGIN PRIVATE KEY-----\n{body}-----END PRIVATE KEY-----\n");
+    desk.world.write("key", key);
+    desk.world.write("diary", "dear diary\n");
+    for line in ["sed -i 7d key", "sed -i '1d;$d' key", "sed -i 7s/v/w/ key"] {
+        let report = desk.xchat(&["preview", line]).exits(0).stdout;
+        assert_has(&report, "modified key");
+        assert_lacks(&report, "BgkqhkiG9w0");
+    }
+    assert_has(&desk.preview("cat diary >&2; false").2, "dear diary");
+    assert_has(&desk.world.everything_kept(), "it failed with exit status 1");
+    assert_lacks(&desk.world.everything_kept(), "dear diary");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
 use crate::support::shell::Setup;
-use crate::support::terminal::CTRL_C;
+use crate::support::terminal::{CTRL_C, CTRL_G, Terminal};
 use crate::support::tree::{Desk, FILES, PATIENT, Tree, Who};
 use crate::support::world::{files_below, run};
 use crate::support::*;
@@ -16,7 +16,81 @@ crate::in_each_shell!(
     another_line_in_the_place_of_a_proposal_loses_nothing_to_undo,
     ctrl_c_during_the_save_never_runs_a_command_without_its_undo,
     a_command_that_goes_on_after_the_prompt_is_still_covered,
+    ctrl_g_heeds_the_options_of_the_live_shell,
+    ctrl_g_promises_less_where_a_program_is_shadowed,
+    undo_follows_a_cd_and_tells_of_what_was_typed_since,
 );
+
+fn ctrl_g_heeds_the_options_of_the_live_shell(setup: Setup) {
+    let world = &setup.world;
+    world.configure(PATIENT);
+    if world.xchat("preview true").stdout.contains("was not tried") {
+        return skip("there is no overlay").unwrap_or(());
+    }
+    let logs = ["a.log", "d/e/b.log", "d/.c.log", "d/D.LOG", "kept.txt"];
+    logs.iter().for_each(|name| _ = world.write(name, name));
+    let (before, command) = (Tree::of(&world.work), "rm **/*.log");
+    world.server.script([command, command].map(Reply::command));
+    let shell = setup.start();
+    let options = "globstar dotglob nocaseglob";
+    shell.run(setup.pick(&format!("shopt -s {options}"), "setopt globdots nocaseglob", "true"));
+    let request = |words| {
+        shell.type_line(words);
+        shell.send(CTRL_G);
+        shell.wait("the question", |view| view.text().trim_end().ends_with("Type yes:"));
+        shell.press("yes\r", command);
+    };
+    request("tidy up");
+    assert_has(&shell.text(), setup.pick("deletes 4 files", "deletes 4 files", "deletes 2 files"));
+    assert_has(&shell.text(), "undo: yes");
+    shell.press("\r", "");
+    assert_eq!(files_below(&world.work).len(), setup.pick(1, 1, 3));
+    world.xchat("-y undo").exits(0);
+    before.assert_same(&Tree::of(&world.work), "the undo");
+
+    world.write_program("bwrap", "exit 1");
+    request("tidy again");
+    // fish has no such options.
+    assert_eq!(
+        shell.text().contains("it cannot cover what your shell's"),
+        setup.pick(true, true, false)
+    );
+    shell.press("\r", "");
+    shell.exit();
+}
+
+fn ctrl_g_promises_less_where_a_program_is_shadowed(setup: Setup) {
+    let world = &setup.world;
+    world.configure(PATIENT);
+    world.write("a", "a");
+    world.server.script(["command rm a", "rm a"].map(Reply::command));
+    let shell = setup.start();
+    shell.run("alias rm='rm b'");
+    shell.request("tidy up", "command rm a");
+    assert_has(&shell.text(), "undo: yes");
+    shell.send("\x15");
+    shell.wait_for_line("");
+    shell.request("tidy again", "rm a");
+    assert_has(&shell.text(), "undo: in part; it cannot cover what your own `rm` does");
+    shell.press("\r", "");
+    shell.exit();
+}
+
+fn undo_follows_a_cd_and_tells_of_what_was_typed_since(setup: Setup) {
+    let (world, command) = (&setup.world, "cd d && rm a");
+    world.configure(PATIENT);
+    world.write("d/a", "a");
+    world.server.script([Reply::command(command)]);
+    let shell = setup.start();
+    shell.request("tidy up", command);
+    shell.press("\r", "");
+    shell.run("ls");
+    shell.run("touch b");
+    shell.run("xchat -y undo");
+    assert_has(&shell.text(), "there is no undo for 1 later command");
+    assert_eq!(world.read("d/a"), "a");
+    shell.exit();
+}
 
 fn a_command_from_ctrl_g_can_be_undone_unless_it_was_edited(setup: Setup) {
     let world = &setup.world;
@@ -299,6 +373,163 @@ fn what_has_changed_since_is_kept() {
     assert!(desk.world.read("e.log").ends_with("more\n") && !desk.world.exists("made/f"));
 }
 
+/// Undoes, and returns the id that takes the undo back.
+fn undo_for_an_id(desk: &Desk) -> String {
+    let said = desk.xchat(&["-y", "undo"]).exits(0).stderr;
+    said.split_once("is kept: `xchat undo ").expect(&said).1[..6].to_owned()
+}
+
+#[test]
+fn an_undo_keeps_what_it_removes_and_can_be_taken_back() {
+    for (line, since, name, text) in [
+        ("cp -r src copy", "rm -r src", "copy/main.c", "text of src/main.c"),
+        ("cp a.txt a.bak", "echo broken >a.txt", "a.bak", "text of a.txt"),
+        ("cp a.txt b.txt", "rm a.txt", "b.txt", "text of a.txt"),
+        ("mv src lib; chmod 600 a.txt; ln -sfn docs to-src", "true", "a.txt", "text of a.txt"),
+        ("rm a.txt; mkdir a.txt; cp b.txt a.txt", "rm b.txt", "a.txt/b.txt", "text of b.txt"),
+    ] {
+        let (desk, _) = desk_after("rm c.log");
+        desk.xchat(&["-y", "run", line]).exits(0);
+        desk.bash(since);
+        let done = desk.tree();
+        let id = undo_for_an_id(&desk);
+        let undone = desk.tree();
+        assert_has(&desk.xchat(&["undo"]).exits(3).stdout, "Undo of `rm c.log`");
+        assert_has(&desk.xchat(&["undo", "--list"]).stdout, &format!("{id}  the undo of `{line}`"));
+        desk.xchat(&["-y", "undo", &id]).exits(0);
+        done.assert_same(&desk.tree(), line);
+        assert_has(&desk.world.read(name), text);
+        if line == "cp a.txt b.txt" {
+            // The command stands again, and is the latest change.
+            desk.xchat(&["-y", "undo"]).exits(0);
+            undone.assert_same(&desk.tree(), line);
+        }
+    }
+}
+
+#[test]
+fn what_is_too_large_to_keep_is_not_removed() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    desk.lay("echo x >a");
+    desk.world.configure(&format!("{PATIENT}[undo]\nmax_mb = 1\n"));
+    desk.xchat(&["-y", "run", "truncate -s 2M large; rm a"]).exits(0);
+    let outcome = desk.xchat(&["-y", "undo"]).exits(0).says("left in place large");
+    assert_has(&outcome.stdout, "undo removes no file, since it could not keep them");
+    assert!(desk.world.exists("large") && desk.world.exists("a"));
+}
+
+#[test]
+fn a_bare_undo_tells_of_later_commands_and_works_in_a_deleted_folder() {
+    let (desk, before) = desk_after("rm a.txt");
+    desk.world.write_program("tidy", "true");
+    for (line, is_told) in [("ls", false), ("rm -f none", false), ("tidy", true)] {
+        desk.xchat(&["-y", "run", line]).exits(0);
+        let plan = desk.xchat(&["undo"]).exits(3).stdout;
+        assert_eq!(plan.contains("no undo for 1 later command"), is_told, "{plan}");
+    }
+    desk.xchat(&["-y", "undo"]).exits(0);
+    desk.bash("cd src/deep; xchat -y run 'rm -r ../deep'; xchat -y undo");
+    before.assert_same(&desk.tree(), "the undo from a deleted folder");
+}
+
+#[test]
+fn a_repository_that_the_command_made_is_removed_whole_or_left_whole() {
+    let (Some(desk), Some(_)) = (Desk::new(Who::Tester).and_then(Desk::with_overlay), find("git"))
+    else {
+        return;
+    };
+    let commit = "git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m one";
+    let layout = format!("mkdir r; cd r; git init -q; echo a >a; git add a; {commit}; cd ..");
+    let git_dir = desk.world.work.join("r2/.git");
+    for line in ["mv r r2", "cp -r r r2", "git init -q r2"] {
+        let before = desk.lay(&layout);
+        desk.xchat(&["preview", line]).exits(0);
+        desk.xchat(&["-y", "run", line]).exits(0);
+        desk.xchat(&["-y", "undo"]).exits(0);
+        before.assert_same(&desk.tree(), line);
+
+        desk.xchat(&["preview", line]).exits(0);
+        desk.xchat(&["-y", "run", line]).exits(0);
+        desk.bash(&format!("cd r2; {commit}"));
+        let later = Tree::of(&git_dir);
+        assert_has(&desk.xchat(&["-y", "undo"]).exits(0).stdout, "leave    r2/.git/");
+        later.assert_same(&Tree::of(&git_dir), line);
+    }
+    desk.lay(&format!("{layout}; truncate -s 70M r/large"));
+    desk.xchat(&["-y", "run", "mv r r2"]).exits(0);
+    desk.bash(&format!("cd r2; {commit}"));
+    let later = Tree::of(&git_dir);
+    desk.xchat(&["-y", "undo"]).exits(1).says("Move it back with `mv`");
+    later.assert_same(&Tree::of(&git_dir), "the large move");
+}
+
+#[test]
+fn a_saved_hard_link_that_was_written_to_is_reported() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    desk.lay("echo old >log");
+    let mut writer = fs::File::options().append(true).open(desk.world.work.join("log")).unwrap();
+    desk.xchat(&["-y", "run", "rm log"]).exits(0);
+    std::io::Write::write_all(&mut writer, b"new\n").unwrap();
+    let outcome = desk.xchat(&["-y", "undo"]).exits(1).says("with later changes in it: log");
+    assert_has(&outcome.stdout, "written to since the save: log");
+    assert_eq!(desk.world.read("log"), "old\nnew\n");
+}
+
+#[test]
+fn a_large_rename_is_undone_only_with_the_file_that_was_moved() {
+    let desk = Desk::new(Who::Tester).unwrap();
+    desk.lay("truncate -s 70M a");
+    desk.xchat(&["-y", "run", "mv a b"]).exits(0);
+    for since in ["mv b c", "echo other >b", "rm b; echo new >a"] {
+        desk.bash(since);
+        let before = desk.tree();
+        let outcome = desk.xchat(&["-y", "undo"]).exits(1).says("is no longer there");
+        assert_has(&outcome.stdout, "missing  a");
+        assert!(before.changes_to(&desk.tree()).is_empty());
+    }
+    desk.bash("rm a; mv c b; echo more >>b");
+    desk.xchat(&["-y", "undo"]).exits(0);
+    assert_eq!(desk.world.work.join("a").metadata().unwrap().len(), (70 << 20) + 5);
+}
+
+#[test]
+fn a_mode_is_not_set_on_what_has_taken_the_place_of_its_file() {
+    let (desk, _) = desk_after("chmod 600 a.txt b.txt; chmod 700 src");
+    desk.bash("umask 077; echo own >new; mv new a.txt; mv src old; mkdir src; echo more >>b.txt");
+    desk.xchat(&["-y", "undo"]).exits(0).says("left in place a.txt, src");
+    let mode = |name| desk.world.work.join(name).metadata().unwrap().mode() & 0o777;
+    assert_eq!(["a.txt", "src", "b.txt"].map(mode), [0o600, 0o700, 0o644]);
+}
+
+#[test]
+fn an_outside_write_is_promised_only_if_it_is_saved() {
+    let Some(desk) = Desk::new(Who::Tester).and_then(Desk::with_overlay) else { return };
+    desk.lay("echo x >a; mkdir ../out; for f in 1 2 3 4 o; do echo x >../out/$f; done");
+    for (line, words) in [
+        ("rm ../out/[1-4]; sed -n 'w ../out/o' a", "undo: in part; it cannot cover ../out/o"),
+        ("rm ../out/[1-4]; echo >../out/o", "undo: yes"),
+        ("sed -i s/x/y/ ../out/o", "undo: yes"),
+    ] {
+        desk.world.server.script([Reply::command(line)]);
+        desk.xchat(&["cmd", "go"]).exits(3).says(words);
+    }
+}
+
+#[test]
+fn the_steps_are_what_happens_and_fit_a_narrow_window() {
+    let (desk, _) = desk_after("mkdir made; touch made/ours");
+    desk.bash("touch made/own");
+    let mut command = desk.command(&["-y", "undo"]);
+    command.env("TERM", "xterm");
+    let mut terminal = Terminal::start(command, 40);
+    assert_eq!(terminal.finish(), 0);
+    let text = terminal.text();
+    assert_has(&text, "leave    made/\n         the command made it, but it\n");
+    assert_has(&text, "remove   made/ours");
+    assert_has(&text, "What it removed or overwrote is kept:\n`xchat undo ");
+    assert!(desk.world.exists("made/own") && !desk.world.exists("made/ours"));
+}
+
 #[test]
 fn it_never_writes_through_a_symlink_that_has_taken_a_folders_place() {
     let (desk, _) = desk_after("rm src/deep/er/x.c");
@@ -366,6 +597,7 @@ fn the_gate_says_what_undo_cannot_cover() {
         ("psql -f a", "undo: no, since it works on a database"),
         ("systemctl restart x", "undo: no, since it acts on other processes"),
         ("shred -u a", "undo: no, since no copy is kept of what is shredded"),
+        ("awk '{print > \"../beside\"}' a; rm a", "undo: in part; it cannot cover"),
         ("rm a; rm -f $(ls ../besid*)", "undo: in part; it cannot cover all that `rm -f"),
     ] {
         desk.world.server.script([Reply::command(line)]);
@@ -428,7 +660,8 @@ fn the_store_is_private_listed_and_capped() {
 
     desk.xchat(&["-y", "undo", &id(&newer)]).exits(1).says("saved by a newer xchat");
     desk.xchat(&["-y", "undo", "../.."]).exits(1).says("there is no change");
-    let elsewhere = |arguments: &[&str]| run(desk.command(arguments).current_dir(&desk.world.root));
+    let home = desk.world.root.join("home");
+    let elsewhere = |arguments: &[&str]| run(desk.command(arguments).current_dir(&home));
     elsewhere(&["-y", "undo"]).exits(1).says("2 changes made elsewhere");
     elsewhere(&["-y", "undo", &id(&first)]).exits(0);
     assert!(desk.world.exists("a.txt") && !desk.world.exists("big.bin"));
@@ -444,9 +677,8 @@ fn the_limits_are_the_users_own_and_the_store_can_be_cleared() {
     world.write("xml_chat.ini", "[undo]\nmax_mb = 0\n");
     world.xchat("trust").exits(0);
     world.xchat("run 'rm large'").exits(0).says("too large to save, and the store holds 1.0 MB");
-    for name in ["a", "b"] {
-        world.xchat(&format!("run 'rm {name}'")).exits(0);
-    }
+    assert_lacks(&world.xchat("run 'rm a'").exits(0).stderr, "is full");
+    world.xchat("run 'rm b'").exits(0).says("the undo store is full, and lets go of `rm a`");
     let [record] = &desk.records()[..] else { panic!("{:?}", desk.records()) };
     edit_header(
         record,
@@ -508,6 +740,9 @@ fn a_record_of_the_first_format_is_restored_and_is_what_is_written() {
     for file in files_below(&fixture) {
         let name = file.file_name().unwrap().to_str().unwrap();
         fs::write(record.join(name), filled(name)).unwrap();
+        // A saved hard link has its file's time, which git does not keep.
+        let aged = std::time::UNIX_EPOCH + std::time::Duration::from_millis(1_580_702_706_789);
+        fs::File::open(record.join(name)).and_then(|file| file.set_modified(aged)).unwrap();
     }
     edit_header(&record, "time", json!(jiff::Timestamp::now().as_microsecond()));
     desk.xchat(&["-y", "undo"]).exits(0);
@@ -559,7 +794,7 @@ fn a_kill_at_any_point_of_a_save_loses_nothing() {
             // Unless it saw the command end, undo cannot tell its work from the user's.
             let mut changes = before.changes_to(&desk.tree());
             changes.remove("created a.xchat-kept");
-            assert!(changes.is_empty() && desk.records().is_empty(), "{line}: {changes:?}");
+            assert!(changes.is_empty() && desk.changes().is_empty(), "{line}: {changes:?}");
             was_killed
         });
         assert!(kills > 10, "{kills}");
@@ -576,7 +811,7 @@ fn an_undo_that_is_killed_at_any_point_is_finished_by_the_next() {
             let was_killed = killed_run(&["-y", "undo"]);
             desk.xchat(&["-y", "undo"]);
             before.assert_same(&desk.tree(), line);
-            assert!(desk.records().is_empty());
+            assert!(desk.changes().is_empty());
             was_killed
         });
         assert!(kills > 10, "{kills}");
@@ -596,4 +831,23 @@ fn a_killed_undo_keeps_a_later_version_all_the_same() {
         assert_eq!(files_below(&desk.world.work).len(), 2);
         was_killed
     });
+}
+
+#[test]
+fn a_killed_undo_never_loses_the_only_copy() {
+    let (Some(desk), Some(_)) = (Desk::in_memory(Who::Ordinary), find("strace")) else { return };
+    let kills = at_every_point(&desk, |killed_run| {
+        desk.lay("echo only >new; echo old >old");
+        desk.xchat(&["-y", "undo", "--clear"]).exits(0);
+        desk.xchat(&["-y", "run", "cp new old"]).exits(0);
+        desk.bash("rm new");
+        let was_killed = killed_run(&["-y", "undo"]);
+        desk.xchat(&["-y", "undo"]);
+        assert_eq!(desk.world.read("old"), "old\n");
+        let id = desk.xchat(&["undo", "--list"]).stdout[..6].to_owned();
+        desk.xchat(&["-y", "undo", &id]).exits(0);
+        assert_eq!(desk.world.read("old"), "only\n");
+        was_killed
+    });
+    assert!(kills > 10, "{kills}");
 }

@@ -122,6 +122,8 @@ impl Estimate<'_> {
         let starts_others = program == "find" && call.is_wrapper;
         if via == Some("find") || call.is_elsewhere || lists(WRAPPERS, program) {
             return Some(());
+        } else if lists("shopt setopt", program) || programs::writes_by_its_script(call) {
+            return None;
         } else if !programs::writes(call) && !starts_others && program != "cd" {
             let is_shell = lists("sh bash", program);
             return (programs::is_helper(call) && (call.is_wrapper || !is_shell)).then_some(());

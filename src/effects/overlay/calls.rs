@@ -13,6 +13,7 @@ use self::Named::{At, Descriptor, Plain};
 use super::notify::Call;
 
 const MOST_SYMLINKS: usize = 40;
+const FACCESSAT2: c_long = 439;
 const FCHMODAT2: c_long = 452;
 
 /// Which arguments name a file.
@@ -43,6 +44,8 @@ pub enum Deed {
     Alter(Named, Follows),
     Rename(Named, Named),
     Link(Named, Named),
+    /// Asks for leave. Held only if the mode, which is in this argument, includes writing.
+    Access(Named, usize),
     /// Held only for the standard input.
     Read,
     Socket,
@@ -60,6 +63,8 @@ const COMMON: &[(c_long, Deed)] = &[
     (libc::SYS_readv, Read),
     (libc::SYS_splice, Read),
     (libc::SYS_openat, Open(At(0), 2)),
+    (libc::SYS_faccessat, Access(At(0), 2)),
+    (FACCESSAT2, Access(At(0), 2)),
     (libc::SYS_mkdirat, Create(At(0))),
     (libc::SYS_mknodat, Create(At(0))),
     (libc::SYS_symlinkat, Create(At(1))),
@@ -110,6 +115,7 @@ const COMMON: &[(c_long, Deed)] = &[
 const OLDER: &[(c_long, Deed)] = &[
     (libc::SYS_open, Open(Plain(0), 1)),
     (libc::SYS_creat, Open(Plain(0), NO_FLAGS)),
+    (libc::SYS_access, Access(Plain(0), 1)),
     (libc::SYS_mkdir, Create(Plain(0))),
     (libc::SYS_mknod, Create(Plain(0))),
     (libc::SYS_symlink, Create(Plain(1))),

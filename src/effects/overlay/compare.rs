@@ -13,6 +13,7 @@ use walkdir::WalkDir;
 use super::layers::Layers;
 use crate::effects::files::{have_same_bytes, modified, permissions};
 use crate::effects::{Change, Gap, Kind, Report};
+use crate::text::secrets::{MASK, Masker, PrivateKeyTracker};
 
 const MOST_DIFFS: usize = 20;
 const DIFF_TIME: Duration = Duration::from_millis(20);
@@ -148,9 +149,30 @@ impl Comparison<'_> {
         };
         let (old, new) = (text(lower)?, text(upper)?);
         self.diffs += 1;
+        let [old, new] = masked([&old, &new]);
+        if old == new {
+            return Some("only what is masked differs\n".into());
+        }
         let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(&old, &new);
         Some(diff.unified_diff().context_radius(2).missing_newline_hint(false).to_string())
     }
+}
+
+/// Two versions of a file, masked whole: the few lines of a hunk do not show that they are a key's.
+fn masked(versions: [&str; 2]) -> [String; 2] {
+    // One version may have lost the lines that mark a key's ends.
+    let mut of_keys = HashSet::new();
+    for text in versions {
+        let mut tracker = PrivateKeyTracker::default();
+        of_keys.extend(text.lines().filter(|line| tracker.is_key_material(line)).map(str::trim));
+    }
+    versions.map(|text| {
+        let hide = |line: &str| match of_keys.contains(line.trim()) {
+            true => format!("{MASK}\n"),
+            false => line.to_owned(),
+        };
+        Masker::default().mask(text).split_inclusive('\n').map(hide).collect()
+    })
 }
 
 /// Whether the moved `copy` of a file holds what it did. Reading a large one would use up the time.

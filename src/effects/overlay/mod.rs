@@ -68,7 +68,7 @@ pub fn run(
         Dialect::Zsh => Some("-f"),
         Dialect::Fish => Some("--no-config"),
     };
-    let arguments = plain.into_iter().chain(["-c"]).map(String::from).chain([format!(" {line}")]);
+    let arguments = plain.map(String::from).into_iter().chain(setting.customs.arguments(line));
     let mut request = Request {
         root: root.to_owned(),
         folder: setting.folder.clone(),

@@ -4,7 +4,9 @@ use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 
 use nix::errno::Errno;
-use nix::libc::{self, BPF_ABS, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_LD, BPF_RET, BPF_W, sock_filter};
+use nix::libc::{
+    self, BPF_ABS, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W, sock_filter,
+};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
 use super::calls::{CALLS, Deed};
@@ -39,6 +41,13 @@ fn program() -> Vec<sock_filter> {
                 skip_unless(number, 4),
                 load(FIRST_ARGUMENT),
                 skip_unless(0, 1),
+                hold,
+                allow,
+            ]),
+            Deed::Access(_, mode) => steps.extend([
+                skip_unless(number, 4),
+                load(FIRST_ARGUMENT + 8 * *mode as u32),
+                step(BPF_JMP | BPF_JSET, libc::W_OK.cast_unsigned(), 0, 1),
                 hold,
                 allow,
             ]),

@@ -66,6 +66,12 @@ impl Watcher {
                     self.change_entry(to);
                 }
             }
+            Deed::Access(named, _) => {
+                let path = calls::path(call, named, Follows::Yes).filter(|path| exists(path));
+                if let Some(path) = path.filter(|it| !self.is_in_overlay(it) && self.matters(it)) {
+                    self.report.add_gap(Gap::TestsOutside(path));
+                }
+            }
             Deed::Read => {
                 let input = std::fs::metadata(format!("/proc/{}/fd/0", call.pid));
                 if input.is_ok_and(|it| it.file_type().is_fifo() && it.ino() == self.input_inode) {
@@ -165,13 +171,18 @@ impl Watcher {
 
     /// The read-only mounts fail the call itself.
     fn note_outside(&mut self, path: PathBuf) {
+        if self.matters(&path) {
+            self.report.add_gap(Gap::WritesOutside(path));
+        }
+    }
+
+    /// Whether a write to this path outside the overlay would last.
+    fn matters(&self, path: &Path) -> bool {
         // What is left of /dev/stdout or /dev/fd/63, where that is a pipe.
         let is_a_stream =
             path.starts_with("/proc") && path.parent().is_some_and(|p| p.ends_with("fd"));
         let is_harmless = HARMLESS_DEVICES.iter().any(|device| path.starts_with(device));
-        if !is_a_stream && !is_harmless && !path.starts_with(self.layers.temporary()) {
-            self.report.add_gap(Gap::WritesOutside(path));
-        }
+        !is_a_stream && !is_harmless && !path.starts_with(self.layers.temporary())
     }
 
     /// To change a file the overlay copies it and its folders, and cannot if their owner is unknown.

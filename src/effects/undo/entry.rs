@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -28,8 +29,10 @@ pub struct State {
     pub owner: (u32, u32),
     pub size: u64,
     pub modified: (i64, i64),
-    pub changed: (i64, i64),
     pub id: FileId,
+    /// Tells a file from a later one that was given its inode. Not every file system knows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub born: Option<(u64, u32)>,
     pub links: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sha256: Option<String>,
@@ -55,13 +58,14 @@ impl State {
             kind if kind.is_fifo() => Form::Fifo,
             _ => Form::Other,
         };
+        let born = found.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
         Ok(Some(Self {
             form,
             mode: files::permissions(&found),
             owner: (found.uid(), found.gid()),
             size: found.len(),
             modified: files::modified(&found),
-            changed: (found.ctime(), found.ctime_nsec()),
+            born: born.map(|since| (since.as_secs(), since.subsec_nanos())),
             id: files::id_of(&found),
             links: found.nlink(),
             sha256: None,
@@ -76,6 +80,22 @@ impl State {
         (self.mode, self.owner) == (other.mode, other.owner)
     }
 
+    pub fn looks_like(&self, other: &Self) -> bool {
+        self.form == other.form
+            && self.modified == other.modified
+            && (self.is_folder() || self.size == other.size)
+    }
+
+    /// Whether `now` is the same file, edited or not, or a copy such as an undo puts back.
+    pub fn lives_on_as(&self, now: &Self) -> bool {
+        // A device's number can change at a restart.
+        let has_its_inode = match self.born {
+            Some(_) => (self.id.1, self.born) == (now.id.1, now.born),
+            None => self.id == now.id,
+        };
+        (has_its_inode && self.form == now.form) || self.looks_like(now)
+    }
+
     /// Whether `path`, whose state is `now`, still holds what this state describes.
     pub fn still_holds(&self, path: &Path, now: &Self) -> bool {
         match (&self.form, &self.sha256) {
@@ -83,9 +103,8 @@ impl State {
             (Form::File, Some(hash)) => {
                 self.size == now.size && sha256(path).is_ok_and(|it| it == *hash)
             }
-            (Form::File, None) => {
-                (self.id, self.changed, self.size) == (now.id, now.changed, now.size)
-            }
+            // The change time is no guide, since the store's own hard links move it.
+            (Form::File, None) => self.id == now.id && self.looks_like(now),
             _ => true,
         }
     }

@@ -2,9 +2,12 @@
 //!
 //! A record exists only once all its files are safely stored. A restore puts each file in place by
 //! one rename, decides each step from the disk as it is then, and drops the record last. So either
-//! can be killed at any point, and the next one finishes the job.
+//! can be killed at any point, and the next one finishes the job. What an undo removes or
+//! overwrites is first saved in a record of its own.
 
 mod entry;
+mod keep;
+mod repository;
 mod restore;
 mod save;
 mod step;
@@ -17,7 +20,7 @@ use std::path::{Path, PathBuf};
 pub use restore::Undone;
 pub use save::Plan;
 pub use step::{PathStep, Step};
-pub use store::{Header, Record, clear, is_on, limits, list};
+pub use store::{Header, Record, clear, has_a_store, is_on, latest, limits, list};
 
 use crate::fs::open_regular;
 

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use nix::sys::stat::Mode;
 
 use super::entry::{After, Entry, Form, Kept, State, Twin, has_real_parent};
-use super::step::Step;
-use super::store::Record;
+use super::step::{Step, is_replaced};
+use super::store::{self, Record};
 use super::{copy, flush};
 use crate::effects::files::{self, FileId};
 use crate::error::{Error, Result};
@@ -27,6 +27,10 @@ pub struct Undone {
     /// What the command made, and what has changed since or holds something that has.
     pub left: Vec<PathBuf>,
     pub lost: Vec<PathBuf>,
+    /// What is back, but with whatever was written to it after it was saved.
+    pub altered: Vec<PathBuf>,
+    /// The id of the record that holds what was removed or overwritten.
+    pub way_back: Option<String>,
     /// If there is any, the record stays, for another try.
     pub failures: Vec<Error>,
 }
@@ -41,18 +45,19 @@ struct Restorer<'a> {
 
 impl Record {
     pub fn undo(mut self, observer: &dyn Observer) -> Result<Undone> {
+        // The files may have changed during the question.
+        self.find_repositories_in_use()?;
         let folders = self.folders_afterwards();
         self.header.is_undoing = true;
         // On a full disk this only costs a second run some folders' times.
         let _ = self.write_header();
-        for (path, _) in &folders {
-            open_up(path);
-        }
+        let opened = folders.iter().filter_map(|(path, _)| Some((path.clone(), open_up(path)?)));
+        let way_back = self.keep(&opened.collect::<Vec<_>>(), observer)?;
         let mut restorer = Restorer {
             record: &self,
             back: HashMap::new(),
             written: Vec::new(),
-            undone: Undone::default(),
+            undone: Undone { altered: self.altered(), ..Undone::default() },
         };
         let outcome = restorer.run(observer);
         let mut undone = restorer.undone;
@@ -66,8 +71,17 @@ impl Record {
             }
         }
         outcome?;
+        let is_a_redo = self.header.is_an_undo && undone.failures.is_empty();
         if undone.failures.is_empty() {
             self.discard()?;
+        }
+        if let Some(mut record) = way_back {
+            // With its undo taken back, the command stands as a change like any other.
+            record.header.is_an_undo = !is_a_redo;
+            let id = record.header.id.clone();
+            // Unsealed, it still holds every file.
+            let _ = record.seal();
+            undone.way_back = Some(id).filter(|id| store::holds(id));
         }
         Ok(undone)
     }
@@ -79,6 +93,10 @@ impl Record {
             let Some(before) = entry.before.clone().filter(State::is_folder) else {
                 return entry.after().filter(|it| it.is_folder()).map(|_| now);
             };
+            let has_new_rights = entry.after().is_some_and(|after| !after.has_rights_of(&before));
+            if has_new_rights && now.as_ref().is_some_and(|now| is_replaced(entry, now)) {
+                return Some(now);
+            }
             let (Some(after), Some(now), false) = (entry.after(), now, self.header.is_undoing)
             else {
                 return Some(Some(before));
@@ -141,6 +159,12 @@ impl<'a> Restorer<'a> {
                 self.undone.lost.push(path.to_owned());
                 return Ok(());
             }
+            (Some(Step::Missing), _) => {
+                let Kept::MovedTo(to) = &entry.kept else { return Ok(()) };
+                let cause = format!("it was moved to {}, and is no longer there", to.display());
+                return Err(io::Error::other(cause));
+            }
+            (Some(Step::Replaced), _) => self.undone.left.push(path.to_owned()),
             (Some(Step::Reset), Some(now)) if !now.is_folder() => {
                 if entry.after().is_some_and(|after| after.modified == now.modified) {
                     files::set_modified(path, before.modified)?;
@@ -265,14 +289,11 @@ impl<'a> Restorer<'a> {
     }
 }
 
-/// Lets us work in a folder that the command has closed.
-fn open_up(folder: &Path) {
-    if let Ok(Some(now)) = State::of(folder)
-        && now.is_folder()
-        && now.mode & 0o700 != 0o700
-    {
-        let _ = fs::set_permissions(folder, Permissions::from_mode(now.mode | 0o700));
-    }
+/// Lets us work in a folder that the command has closed, and returns how it was.
+fn open_up(folder: &Path) -> Option<State> {
+    let closed = State::of(folder).ok()?.filter(|it| it.is_folder() && it.mode & 0o700 != 0o700)?;
+    fs::set_permissions(folder, Permissions::from_mode(closed.mode | 0o700)).ok()?;
+    Some(closed)
 }
 
 fn set_rights(path: &Path, wanted: &State, now: &State) -> io::Result<()> {

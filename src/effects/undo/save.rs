@@ -19,14 +19,14 @@ use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::fs::PRIVATE_FILE;
 use crate::paths;
-use crate::text::size;
+use crate::text::{count, size};
 
 const MOST_ENTRIES: usize = 200_000;
 /// A file that lives on under another name can still be edited there, so up to this much of them is copied.
 const COPIED_SURVIVORS: u64 = 64_000_000;
 /// Copying a small file takes as long as copying this much.
 const LEAST_COST: u64 = 64_000;
-/// Past this much, a change is told by a file's inode and change time.
+/// Past this much, a change is told by a file's inode, size and time.
 const HASHED: u64 = 256_000_000;
 const SPARE_ROOM: u64 = 50_000_000;
 /// Whoever deletes this much may be trying to make room.
@@ -34,7 +34,7 @@ const WORTH_A_NOTICE: u64 = 100_000_000;
 const TWIN_SEARCH: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy)]
-enum Need<'a> {
+pub(super) enum Need<'a> {
     Attributes,
     Content,
     Moves(&'a Path),
@@ -44,15 +44,18 @@ enum Need<'a> {
 
 /// How each path will be saved. Nothing has been written yet.
 pub struct Plan {
-    entries: Vec<Entry>,
+    pub(super) entries: Vec<Entry>,
     summary: String,
     bytes: u64,
 }
 
 fn needs<'a>(report: &'a Report, here: &Path) -> BTreeMap<&'a Path, Need<'a>> {
     let mut needs = BTreeMap::new();
-    let (own, _) = report.parted();
-    let makes_a_repository = own.iter().any(|change| change.path.ends_with(".git/HEAD"));
+    let makes_a_repository = report.changes.iter().any(|change| {
+        change.path.ends_with(".git/HEAD")
+            && change.lost.is_none()
+            && matches!(change.kind, Kind::Created | Kind::Renamed(_))
+    });
     for change in &report.changes {
         // Later commits may have come to rely on a new object.
         let is_object = change.path.ancestors().any(|dir| dir.ends_with(".git/objects"));
@@ -81,7 +84,15 @@ fn needs<'a>(report: &'a Report, here: &Path) -> BTreeMap<&'a Path, Need<'a>> {
 impl Plan {
     /// An error says why there can be no undo.
     pub fn new(report: &Report, habits: Habits) -> Result<Self> {
-        let (store, mut needs) = (store::dir()?, needs(report, &paths::working_dir()?));
+        Self::of(needs(report, &paths::working_dir()?), habits, report.summary())
+    }
+
+    pub(super) fn of(
+        mut needs: BTreeMap<&Path, Need<'_>>,
+        habits: Habits,
+        summary: String,
+    ) -> Result<Self> {
+        let store = store::dir()?;
         if matches!(needs.get(&*store), Some(Need::Content | Need::Moves(_) | Need::Replaces)) {
             return Err(Error::failed("it removes the undo store itself"));
         } else if needs.len() > MOST_ENTRIES {
@@ -153,18 +164,27 @@ impl Plan {
                 size(copied)
             )));
         }
-        Ok(Self { entries, summary: report.summary(), bytes })
+        Ok(Self { entries, summary, bytes })
     }
 
     pub fn save(
-        mut self,
+        self,
         label: &str,
         uncovered: Option<String>,
         observer: &dyn Observer,
     ) -> Result<Record> {
         // Records that were never sealed must not pile up past the limits.
         store::list()?;
-        let mut record = Record::begin(label, &self.summary, uncovered)?;
+        let mut record = self.begin(paths::working_dir()?, label)?;
+        record.header.uncovered = uncovered;
+        self.fill(record, observer)
+    }
+
+    pub(super) fn begin(&self, folder: PathBuf, label: &str) -> Result<Record> {
+        Record::begin(folder, label, &self.summary)
+    }
+
+    pub(super) fn fill(mut self, mut record: Record, observer: &dyn Observer) -> Result<Record> {
         self.find_twins(&record.header.folder);
         (record.entries, record.header.bytes) = (self.entries, self.bytes);
         match record.store_files(observer).and_then(|()| record.write()) {
@@ -175,6 +195,15 @@ impl Plan {
             )),
             Ok(()) => {}
             Err(error) => return record.discard().and(Err(error)),
+        }
+        // Said now, since nobody hears the hook that seals a record.
+        if let [latest, others @ ..] = &store::crowded_out().unwrap_or_default()[..] {
+            let more = match others.len() {
+                0 => String::new(),
+                more => format!(" and of {}", count(more, "older change")),
+            };
+            let title = latest.title();
+            observer.notice(&format!("the undo store is full, and lets go of {title}{more}"));
         }
         Ok(record)
     }
@@ -193,8 +222,8 @@ impl Plan {
         }
         let mut links = None;
         for entry in &mut self.entries {
-            let Some((id, count)) = linked(entry) else { continue };
-            if (planned[&id].len() as u64) < count {
+            let Some((id, names)) = linked(entry) else { continue };
+            if (planned[&id].len() as u64) < names {
                 let links = links
                     .get_or_insert_with(|| files::hard_links(folder, Instant::now() + TWIN_SEARCH));
                 let mut names = links.get(&id).into_iter().flatten();
@@ -227,15 +256,18 @@ impl Record {
         let (mut entries, mut unused, mut hashed) = (Vec::new(), Vec::new(), 0);
         let (mut bytes, mut has_changes, mut has_strayed) = (0, false, false);
         let moved = self.moved_to();
-        for mut entry in std::mem::take(&mut self.entries) {
+        for entry in &mut self.entries {
             entry.after = match State::of(&entry.path) {
                 Ok(state) => state.map_or(After::Absent, After::Present),
                 Err(_) => After::Unknown,
             };
+        }
+        for mut entry in self.entries.iter().cloned() {
             let (stored, step) = (self.stored(&entry), self.step(&entry));
             let is_changed = step.is_some();
             has_changes |= is_changed;
-            has_strayed |= (entry.before.is_none() && !is_changed) || step == Some(Step::Lost);
+            has_strayed |= (entry.before.is_none() && !is_changed)
+                || matches!(step, Some(Step::Lost | Step::Missing));
             if !is_changed && !entry.before.as_ref().is_some_and(State::is_folder) {
                 unused.extend(stored);
                 continue;

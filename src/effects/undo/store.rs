@@ -40,9 +40,17 @@ pub struct Header {
     pub uncovered: Option<String>,
     /// An undo has begun.
     pub is_undoing: bool,
+    /// It holds what the undo of the command removed, and is undone only by its id.
+    pub is_an_undo: bool,
 }
 
 impl Header {
+    /// What was done, for the middle of a sentence.
+    pub fn title(&self) -> String {
+        let undo = if self.is_an_undo { "the undo of " } else { "" };
+        format!("{undo}`{}`", crate::text::clip::line(&self.label, 200))
+    }
+
     pub fn timestamp(&self) -> Timestamp {
         Timestamp::from_microsecond(self.time).unwrap_or_default()
     }
@@ -52,6 +60,10 @@ impl Header {
 pub struct Record {
     pub header: Header,
     pub(super) entries: Vec<Entry>,
+    /// What the undo would remove cannot be saved, so it removes no file.
+    pub(super) spares_all: bool,
+    /// The repositories that the command made, and that undo must not take apart.
+    pub(super) repositories_in_use: Vec<PathBuf>,
     dir: PathBuf,
     _lock: File,
 }
@@ -68,6 +80,10 @@ pub fn limits() -> Result<UndoSettings> {
 
 pub fn is_on() -> bool {
     !limits().is_ok_and(|limits| limits.max_bytes == 0)
+}
+
+pub fn has_a_store() -> bool {
+    dir().is_ok_and(|dir| dir.exists())
 }
 
 fn is_an_id(name: &str) -> bool {
@@ -87,6 +103,10 @@ fn find(id: &str) -> Result<PathBuf> {
         Error::failed(format!("there is no change `{id}` to undo"))
             .hint("`xchat undo --list` shows those that are kept.")
     })
+}
+
+pub(super) fn holds(id: &str) -> bool {
+    find(id).is_ok()
 }
 
 fn claim(dir: &Path) -> Result<File> {
@@ -123,6 +143,20 @@ fn read_header(dir: &Path) -> Option<Header> {
     (header.version == VERSION).then_some(Header { id, ..header })
 }
 
+fn read_entries(dir: &Path) -> Option<Vec<Entry>> {
+    serde_json::from_slice(&read_if_present(&dir.join(ENTRIES), 1000).ok()??).ok()
+}
+
+/// Of `headers`, the latest change that was made from `folder` or to something in it.
+pub fn latest<'a>(headers: &'a [Header], folder: &Path) -> Option<&'a Header> {
+    let reaches_in = |header: &Header| {
+        let entries = dir().ok().and_then(|store| read_entries(&store.join(&header.id)));
+        entries.is_some_and(|entries| entries.iter().any(|entry| entry.path.starts_with(folder)))
+    };
+    let mut changes = headers.iter().filter(|header| !header.is_an_undo || header.is_undoing);
+    changes.find(|header| header.folder == folder || reaches_in(header))
+}
+
 /// With the header gone first, what a killed process leaves is plainly rubbish.
 fn remove(dir: &Path) -> io::Result<()> {
     match fs::remove_file(dir.join(HEADER)) {
@@ -134,37 +168,57 @@ fn remove(dir: &Path) -> io::Result<()> {
 /// The records, latest first, once those past the limits are gone. One of another version is left alone.
 pub fn list() -> Result<Vec<Header>> {
     let (store, limits) = (dir()?, limits()?);
-    let (whole, unfinished): (Vec<_>, _) =
-        dirs()?.into_iter().partition(|dir| dir.join(HEADER).exists());
-    for dir in unfinished {
+    for dir in dirs()?.into_iter().filter(|dir| !dir.join(HEADER).exists()) {
         if let Ok(Some(_lock)) = lock(&dir)
             && !dir.join(HEADER).exists()
         {
             let _ = remove(&dir);
         }
     }
-    let mut headers: Vec<_> = whole.iter().filter_map(|dir| read_header(dir)).collect();
-    headers.sort_by_key(|header| std::cmp::Reverse(header.time));
-    let (mut bytes, mut records) = (0_u64, 0);
-    headers.retain(|header| {
-        let age = Timestamp::now().as_second() - header.timestamp().as_second();
-        let fits = bytes.saturating_add(header.bytes) <= limits.max_bytes
-            && records < MOST_RECORDS
-            && u64::try_from(age).unwrap_or(0) / SECONDS_A_DAY < limits.max_days as u64;
+    let mut headers = headers()?;
+    for header in past_the_limits(&headers, limits) {
         let dir = store.join(&header.id);
-        if !fits && let Ok(Some(_lock)) = lock(&dir) {
-            return remove(&dir).is_err();
+        if let Ok(Some(_lock)) = lock(&dir)
+            && remove(&dir).is_ok()
+        {
+            headers.retain(|kept| kept.id != header.id);
         }
-        (bytes, records) = (bytes.saturating_add(header.bytes), records + 1);
-        true
-    });
+    }
     Ok(headers)
+}
+
+/// Latest first.
+fn headers() -> Result<Vec<Header>> {
+    let mut headers: Vec<_> = dirs()?.iter().filter_map(|dir| read_header(dir)).collect();
+    headers.sort_by_key(|header| std::cmp::Reverse(header.time));
+    Ok(headers)
+}
+
+/// The records that the next listing will drop.
+pub(super) fn crowded_out() -> Result<Vec<Header>> {
+    Ok(past_the_limits(&headers()?, limits()?))
+}
+
+fn past_the_limits(headers: &[Header], limits: UndoSettings) -> Vec<Header> {
+    let (mut bytes, mut records, mut past) = (0_u64, 0, Vec::new());
+    for header in headers {
+        let age = Timestamp::now().as_second() - header.timestamp().as_second();
+        let is_old = u64::try_from(age).unwrap_or(0) / SECONDS_A_DAY >= limits.max_days as u64;
+        let fits = bytes.saturating_add(header.bytes) <= limits.max_bytes && records < MOST_RECORDS;
+        // What an unfinished undo has saved must not push out what it has yet to restore.
+        if is_old || (!fits && !header.is_undoing) {
+            past.push(header.clone());
+        } else if !header.is_undoing {
+            (bytes, records) = (bytes.saturating_add(header.bytes), records + 1);
+        }
+    }
+    past
 }
 
 impl Record {
     /// A folder for a new record, which counts for nothing until it is written.
-    pub(super) fn begin(label: &str, summary: &str, uncovered: Option<String>) -> Result<Self> {
-        let (store, folder) = (dir()?, paths::working_dir()?);
+    pub(super) fn begin(folder: PathBuf, label: &str, summary: &str) -> Result<Self> {
+        let store = dir()?;
         let begin = || loop {
             claim_private_dir(&store)?;
             let id = format!("{:0ID_DIGITS$x}", fastrand::u32(..1 << (4 * ID_DIGITS)));
@@ -188,22 +242,30 @@ impl Record {
             label: crate::text::clip::to_chars(label, 1000).into_owned(),
             summary: summary.to_owned(),
             bytes: 0,
-            uncovered,
+            uncovered: None,
             is_undoing: false,
+            is_an_undo: false,
         };
-        Ok(Self { header, entries: Vec::new(), dir, _lock })
+        Ok(Self::new(header, Vec::new(), dir, _lock))
+    }
+
+    fn new(header: Header, entries: Vec<Entry>, dir: PathBuf, _lock: File) -> Self {
+        Self { header, entries, spares_all: false, repositories_in_use: Vec::new(), dir, _lock }
+    }
+
+    /// The entries are in the order of their paths.
+    pub(super) fn entry(&self, path: &Path) -> Option<&Entry> {
+        self.entries.get(self.entries.binary_search_by(|it| it.path.as_path().cmp(path)).ok()?)
     }
 
     pub fn open(id: &str) -> Result<Self> {
         let dir = find(id)?;
         let _lock = claim(&dir)?;
-        let entries =
-            || serde_json::from_slice(&read_if_present(&dir.join(ENTRIES), 1000).ok()??).ok();
-        let (header, entries) = read_header(&dir).zip(entries()).ok_or_else(|| {
+        let (header, entries) = read_header(&dir).zip(read_entries(&dir)).ok_or_else(|| {
             Error::failed(format!("change {id} is damaged, or was saved by a newer xchat"))
                 .hint(format!("Its files are in {}.", dir.display()))
         })?;
-        let mut record = Self { header, entries, dir, _lock };
+        let mut record = Self::new(header, entries, dir, _lock);
         if record.entries.iter().filter_map(|entry| record.stored(entry)).any(|it| !it.exists()) {
             record.header.uncovered.get_or_insert("files that are gone from the store".into());
         }

@@ -167,6 +167,15 @@ impl Desk {
         self.world.root.join("home/.local/share/xchat/undo")
     }
 
+    /// All of the store but the records that undo makes of itself.
+    pub fn changes(&self) -> Vec<PathBuf> {
+        let is_an_undo = |record: &PathBuf| {
+            let header = fs::read_to_string(record.join("record.json"));
+            header.is_ok_and(|header| header.contains("\"is_an_undo\":true"))
+        };
+        self.records().into_iter().filter(|record| !is_an_undo(record)).collect()
+    }
+
     pub fn records(&self) -> Vec<PathBuf> {
         fs::read_dir(self.store())
             .into_iter()
