@@ -1,6 +1,6 @@
 //! What only Ollama can do: fetch a model, and which one suits this machine.
 
-use nix::unistd::{SysconfVar, sysconf};
+use nix::libc;
 use serde_json::{Value, json};
 
 use super::Client;
@@ -26,10 +26,9 @@ const SUGGESTIONS: [Suggestion; 3] = [
 ];
 
 pub fn memory() -> u64 {
-    let read = |name| sysconf(name).ok().flatten().and_then(|value| u64::try_from(value).ok());
-    let physical = read(SysconfVar::_PHYS_PAGES)
-        .zip(read(SysconfVar::PAGE_SIZE))
-        .map_or(0, |(pages, size)| pages * size);
+    // SAFETY: `sysconf` takes a number and returns one. nix does not name `_SC_PHYS_PAGES` on macOS.
+    let read = |name| u64::try_from(unsafe { libc::sysconf(name) }).unwrap_or(0);
+    let physical = read(libc::_SC_PHYS_PAGES) * read(libc::_SC_PAGESIZE);
     let allowed = std::fs::read_to_string("/sys/fs/cgroup/memory.max")
         .ok()
         .and_then(|text| text.trim().parse().ok());
