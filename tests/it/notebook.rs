@@ -37,7 +37,7 @@ fn what_no_recipe_covers_lists_the_nearest_and_how_to_get_a_model() {
     let world = World::new();
     let outcome =
         run(&mut unconfigured(world.command("cmd --print show the last 5 lines of a.txt in red")));
-    assert_eq!(outcome.exits(1).says("tail -n {").says("OPENAI_API_KEY").stdout, "");
+    assert_eq!(outcome.exits(1).says("tail -n {").says("xchat setup").stdout, "");
     assert!(world.sessions().is_empty());
 }
 
