@@ -99,13 +99,20 @@ impl Page {
         }
         ranked.sort_by_key(|(rank, _)| *rank);
         let mut entries: Vec<_> = ranked.into_iter().map(|(_, entry)| entry).collect();
-        let usages = self
-            .own_lines()
-            .filter(|(_, section, line)| is_synopsis(section) || line.kind == Kind::Tag);
-        let named = usages
-            .filter(|(.., line)| !line.text.starts_with('-'))
-            .flat_map(|(.., line)| options::of_synopsis(&line.text));
-        entries.extend(named.map(|(name, value)| OptionEntry { name, value, line: None }));
+        let usages = self.own_lines().filter(|(_, section, line)| {
+            (is_synopsis(section) || line.kind == Kind::Tag) && !line.text.starts_with('-')
+        });
+        for (at, section, line) in usages {
+            for (name, value) in options::of_synopsis(&line.text) {
+                // The tag `kill [-s sigspec]` in bash's page says nothing of bash's own `-s`.
+                let listed = entries.iter().find(|entry| entry.name == name).and_then(|e| e.line);
+                if is_synopsis(section)
+                    || listed.is_none_or(|tag| self.description(at).contains(&tag))
+                {
+                    entries.push(OptionEntry { name, value, line: None });
+                }
+            }
+        }
         entries
     }
 

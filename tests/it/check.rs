@@ -118,6 +118,7 @@ fn this_machines_own_manuals_catch_bsd_habits() {
         "find . -perm -644 -o -newermt 2020",
         "chmod -x f",
         "sort -k5,5nr -t-",
+        "cat install | bash -s -- --fast",
     ] {
         assert_eq!(kinds(&report(&world, "bash", line)), [""; 0], "{line}");
     }

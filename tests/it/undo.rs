@@ -28,7 +28,7 @@ fn ctrl_g_heeds_the_options_of_the_live_shell(setup: Setup) {
         return skip("there is no overlay").unwrap_or(());
     }
     let logs = ["a.log", "d/e/b.log", "d/.c.log", "d/D.LOG", "kept.txt"];
-    logs.iter().for_each(|name| _ = world.write(name, name));
+    logs.iter().for_each(|name| world.write(name, name));
     let (before, command) = (Tree::of(&world.work), "rm **/*.log");
     world.server.script([command, command].map(Reply::command));
     let shell = setup.start();

@@ -126,7 +126,9 @@ impl Wizard<'_> {
             (None, None, None) => self.ask("The model's name: ", "--model")?,
         };
         if is_ollama(service) && !is_listed(&model) {
-            if !self.flags.pull && !(self.may_ask && ui.offer(&format!("Download {model} now?"))?) {
+            let is_wanted =
+                self.flags.pull || (self.may_ask && ui.offer(&format!("Download {model} now?"))?);
+            if !is_wanted {
                 return Err(Error::failed(format!("Ollama does not have {model} yet"))
                     .hint("--pull downloads it."));
             }

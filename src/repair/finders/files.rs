@@ -57,8 +57,15 @@ pub fn missing_parent(call: &Call<'_>, which: &str, found: &mut Found) -> Option
     }
     chosen(call, which).into_iter().find_map(|word| {
         let text = if call.name == "mkdir" { word.text.trim_end_matches('/') } else { &word.text };
-        let (parent, _) =
-            text.rsplit_once('/').filter(|_| word.is_literal() && !text.contains(':'))?;
+        // Whatever `a/{x,y}` stands for is in `a`.
+        let before_braces = text.split_once('{').map(|(start, _)| start);
+        let known = match word.is_literal() {
+            true => text,
+            false => {
+                before_braces.filter(|start| !word.expands && !start.contains(['*', '?', '[']))?
+            }
+        };
+        let (parent, _) = known.rsplit_once('/').filter(|_| !text.contains(':'))?;
         found.set("parent", parent);
         is_to_be_made(call, parent).map(|()| found.blame(word))
     })
