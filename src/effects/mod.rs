@@ -9,6 +9,7 @@ mod foresight;
 mod gap;
 mod in_git;
 pub mod later;
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only an overlay runs a shell"))]
 mod live;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub mod overlay;
@@ -35,6 +36,7 @@ use crate::syntax::Dialect;
 use crate::text::secrets::Masker;
 
 /// Where and how a command would run.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only an overlay runs a shell"))]
 pub struct Setting {
     /// With no symlink in it.
     pub folder: PathBuf,

@@ -5,6 +5,8 @@
 
 use serde_json::{Value, json};
 
+use super::surrogates::Surrogates;
+
 /// The key of the event that stands for `[DONE]`, or for the end of a whole JSON body.
 pub const DONE: &str = "xchat_done";
 
@@ -14,6 +16,18 @@ pub const NOT_AN_API: &str = "not that of a chat service";
 /// The longest event or body. Past it the service is broken or hostile.
 const MAX_PENDING: usize = 32 << 20;
 
+/// What services call an event, or send as its data, only to keep the connection open.
+const HEARTBEATS: [&str; 3] = ["ping", "alive", "heartbeat"];
+
+/// What the `event:` line has said of the data that follows it.
+#[derive(Default, PartialEq)]
+enum Kind {
+    #[default]
+    Chunk,
+    Error,
+    Heartbeat,
+}
+
 #[derive(Default)]
 pub struct Reframer {
     line: Vec<u8>,
@@ -21,8 +35,9 @@ pub struct Reframer {
     data: String,
     /// Everything that was not part of an event, in case the body is no stream.
     other: String,
-    is_error_event: bool,
+    kind: Kind,
     has_events: bool,
+    surrogates: Surrogates,
 }
 
 impl Reframer {
@@ -45,7 +60,7 @@ impl Reframer {
         let mut events = String::new();
         self.take_line(&mut events);
         if !self.has_events && !self.other.trim().is_empty() {
-            let body = serde_json::from_str(&self.other).unwrap_or_else(|_| not_an_api());
+            let body = self.surrogates.parse(&self.other).unwrap_or_else(not_an_api);
             emit(&mut events, &body);
             emit(&mut events, &json!({DONE: true}));
         }
@@ -57,34 +72,81 @@ impl Reframer {
         let line = String::from_utf8_lossy(&bytes);
         let line = line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
         match line.split_once(':').map(|(field, value)| (field, value.trim())) {
-            Some(("data", "[DONE]")) => emit(events, &json!({DONE: true})),
+            Some(("data", "[DONE]")) => {
+                self.give_up_on_data(events);
+                emit(events, &json!({DONE: true}));
+            }
             Some(("data", data)) => self.take_data(data, events),
             Some(("error", data)) => {
-                self.is_error_event = true;
+                self.kind = Kind::Error;
                 self.take_data(data, events);
             }
-            Some(("event", name)) => self.is_error_event = name == "error",
+            Some(("event", "error")) => self.kind = Kind::Error,
+            Some(("event", name)) if is_heartbeat(name) => self.kind = Kind::Heartbeat,
+            Some(("event", _)) => self.kind = Kind::Chunk,
             Some(("" | "id" | "retry", _)) => {}
-            _ if !self.has_events => self.other.push_str(line),
-            _ => {}
+            _ if self.has_events => self.take_bare(line, events),
+            _ => self.other.push_str(line),
         }
     }
 
     fn take_data(&mut self, data: &str, events: &mut String) {
         self.has_events = true;
-        self.data.push_str(data);
-        // A line that is whole by itself does not wait for an earlier one that never was.
-        let whole = serde_json::from_str::<Value>(&self.data).ok();
-        let whole = whole.or_else(|| serde_json::from_str(data).ok().filter(Value::is_object));
-        let event = match (whole, std::mem::take(&mut self.is_error_event)) {
-            (Some(event), true) if event.get("error").is_none() => json!({"error": event}),
+        let kind = std::mem::take(&mut self.kind);
+        let alone = self.surrogates.parse(data);
+        let whole = match alone {
+            _ if self.data.is_empty() => alone,
+            _ => self.joined(data).or_else(|| {
+                // A line that is whole by itself does not wait for an earlier one that never was.
+                alone.filter(Value::is_object).inspect(|_| self.give_up_on_data(events))
+            }),
+        };
+        let event = match (whole, kind) {
+            (Some(event), Kind::Error) if event.get("error").is_none() => json!({"error": event}),
             (Some(event), _) => event,
-            (None, true) => json!({"error": data}),
-            (None, false) => return,
+            (None, Kind::Error) => json!({"error": data}),
+            (None, Kind::Heartbeat) => return,
+            (None, Kind::Chunk) if self.data.is_empty() && is_heartbeat(data) => return,
+            (None, Kind::Chunk) => return self.data.push_str(data),
         };
         self.data.clear();
         emit(events, &event);
     }
+
+    /// The event that this line completes, if it does.
+    fn joined(&self, data: &str) -> Option<Value> {
+        data.ends_with(['}', ']'])
+            .then(|| serde_json::from_str(&[&self.data, data].concat()).ok())?
+    }
+
+    /// A reply that lacks a piece from its middle could mean something else altogether.
+    fn give_up_on_data(&mut self, events: &mut String) {
+        let data = std::mem::take(&mut self.data);
+        if data.starts_with(['{', '[']) {
+            emit(events, &json!({"error": "a piece of the reply is damaged"}));
+        } else if !data.is_empty() {
+            emit(events, &json!({"error": data}));
+        }
+    }
+
+    /// A service that fails in mid-stream may write its usual error body there, on one line or several.
+    fn take_bare(&mut self, line: &str, events: &mut String) {
+        if line.starts_with(['{', '[']) {
+            self.other.clear();
+        }
+        self.other.push_str(line);
+        if line.starts_with(['{', '[', '}', ']'])
+            && let Ok(event) = serde_json::from_str(&self.other)
+        {
+            self.other.clear();
+            emit(events, &event);
+        }
+    }
+}
+
+fn is_heartbeat(text: &str) -> bool {
+    let is_a_word_or_two = text.len() < 20 && !text.starts_with('{');
+    is_a_word_or_two && HEARTBEATS.iter().any(|word| text.to_lowercase().contains(word))
 }
 
 pub fn not_an_api() -> Value {

@@ -10,7 +10,8 @@ mod refusal;
 mod repetition;
 mod reply;
 mod request;
-pub mod think;
+pub mod surrogates;
+mod think;
 mod transport;
 mod trial;
 

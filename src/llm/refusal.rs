@@ -52,6 +52,15 @@ pub struct Refusal {
     pub retry_after: Option<Duration>,
 }
 
+/// A service may give good chunks an `error` too, with nothing in it.
+fn says_something(error: &Value) -> bool {
+    match error {
+        Value::Object(fields) => fields.values().any(says_something),
+        Value::Array(items) => items.iter().any(says_something),
+        other => !(other.is_null() || *other == "" || *other == false || *other == 0),
+    }
+}
+
 impl Refusal {
     pub fn new(status: u16, headers: &HeaderMap, body: String) -> Self {
         let header = |name: &str| headers.get(name)?.to_str().ok();
@@ -75,8 +84,12 @@ impl Refusal {
     pub fn in_chunk(chunk: &Value) -> Option<Self> {
         let chunk = chunk.get(0).unwrap_or(chunk);
         let of_choice = &chunk["choices"][0];
-        let chunk = if of_choice["error"].is_null() { chunk } else { of_choice };
-        (!chunk["error"].is_null() || chunk["object"] == "error").then(|| {
+        let chunk = if says_something(&of_choice["error"]) { of_choice } else { chunk };
+        // Some gateways wrap their errors as `{"code": 401, "msg": "…", "success": false}`.
+        let is_wrapped = chunk["choices"].is_null()
+            && (chunk["success"] == false
+                || chunk["code"].as_u64().is_some_and(|code| code >= 400));
+        (says_something(&chunk["error"]) || chunk["object"] == "error" || is_wrapped).then(|| {
             let refusal = Self {
                 status: None,
                 is_in_stream: true,
@@ -126,8 +139,9 @@ impl Refusal {
 
     fn words(&self) -> String {
         let fault = self.fault();
-        let said =
-            [&fault["message"], &fault["detail"], &fault].into_iter().find(|said| !said.is_null());
+        let said = [&fault["message"], &fault["detail"], &fault["msg"], &fault]
+            .into_iter()
+            .find(|said| !said.is_null());
         let said = match said {
             Some(Value::String(text)) => text.clone(),
             Some(other) => other.to_string(),

@@ -17,6 +17,27 @@ const MAX_CALLS: usize = 256;
 const MOST_BYTES_PER_TOKEN: u64 = 7;
 const MAX_ARGUMENT_BYTES: usize = 16 << 20;
 
+/// Parts of finish reasons. Services have too many names for a good end to list those instead.
+const AT_A_LIMIT: &[&str] = &["length", "max_", "limit", "exceed", "truncat"];
+const BROKEN_OFF: &[&str] = &[
+    "error",
+    "fail",
+    "abort",
+    "cancel",
+    "interrupt",
+    "timeout",
+    "incomplete",
+    "insufficient",
+    "malformed",
+    "filter",
+    "sensitive",
+    "safety",
+    "block",
+    "prohibit",
+    "recitation",
+    "guardrail",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Complete,
@@ -135,9 +156,14 @@ impl Assembler {
 
         let is_whole = !choice["delta"].is_object();
         let delta = &choice[if is_whole { "message" } else { "delta" }];
-        for fragment in delta["tool_calls"].as_array().into_iter().flatten() {
-            self.progress += 1;
-            self.take_call(fragment, is_whole);
+        // A stream may end by repeating all that it has said, as a whole message.
+        if !is_whole || self.calls.is_empty() {
+            for fragment in delta["tool_calls"].as_array().into_iter().flatten() {
+                self.take_call(fragment, is_whole);
+            }
+        }
+        if is_whole && !self.text.is_empty() {
+            return Ok(Split::default());
         }
         let (mut content, thinking_parts) = content(&delta["content"]);
         content.push_str(filled(&delta["refusal"]).unwrap_or_default());
@@ -219,6 +245,8 @@ impl Assembler {
             self.calls.len() - 1
         });
         let call = &mut self.calls[at];
+        let size = |call: &PartialCall| call.id.len() + call.name.len() + call.arguments.len();
+        let size_before = size(call);
         call.id = id.map_or(std::mem::take(&mut call.id), String::from);
         call.name = name.map_or(std::mem::take(&mut call.name), String::from);
         match &fragment["function"]["arguments"] {
@@ -231,24 +259,19 @@ impl Assembler {
         };
         let extras = fragment.as_object().into_iter().flatten().filter(is_extra);
         call.extras.extend(extras.map(|(key, value)| (key.clone(), value.clone())));
+        self.progress += size(call).saturating_sub(size_before);
         if call.arguments.len() > MAX_ARGUMENT_BYTES || self.calls.len() > MAX_CALLS {
             self.stop(Ending::Repeating);
         }
     }
 
     pub fn finish(mut self, origin: String) -> Result<Reply, Failure> {
-        let ending = match self.finish_reason.as_deref() {
+        let reason = self.finish_reason.take().map(|reason| reason.to_lowercase());
+        let names = |reason: &str, words: &[&str]| words.iter().any(|word| reason.contains(word));
+        let ending = match reason {
             _ if let Some(ending) = self.stopped => ending,
-            Some("length") => Ending::TokenLimit,
-            Some(
-                reason @ ("error"
-                | "content_filter"
-                | "sensitive"
-                | "network_error"
-                | "insufficient_system_resource"),
-            ) => {
-                return Err(Failure::Stopped(reason.to_owned()));
-            }
+            Some(reason) if names(&reason, AT_A_LIMIT) => Ending::TokenLimit,
+            Some(reason) if names(&reason, BROKEN_OFF) => return Err(Failure::Stopped(reason)),
             None if !self.is_done => return Err(Failure::CutOff),
             _ => Ending::Complete,
         };

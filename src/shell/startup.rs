@@ -2,26 +2,46 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
 
 use super::hooks::loading_line;
 use crate::config::variable;
 use crate::error::{Error, Result};
+use crate::event::Observer;
+use crate::process::unattended;
 use crate::syntax::{Dialect, quote};
 use crate::{fs, paths};
 
 const FIRST: &str = "# >>> xchat: `xchat setup --remove` takes these lines out >>>";
+const OPENING: &str = "# >>> xchat";
 const LAST: &str = "# <<< xchat <<<";
 
 pub struct StartupFile {
     pub path: PathBuf,
     pub bytes: Vec<u8>,
-    /// Where the lines that `setup` has added are.
-    block: Option<Range<usize>>,
+    /// Where the lines that `setup` has added are. A merge of dotfiles can leave several sets.
+    blocks: Vec<Range<usize>>,
     /// The number of a line outside them that loads the hooks.
     pub own_line: Option<usize>,
 }
 
-fn path_of(dialect: Dialect) -> Result<PathBuf> {
+/// `.zshenv` often sets `ZDOTDIR` and does not export it, so only zsh can say what it is.
+fn zsh_folder(observer: &dyn Observer) -> Result<Option<PathBuf>> {
+    let Some(zsh) = paths::find_program("zsh") else {
+        return Ok(variable("ZDOTDIR").map(Into::into));
+    };
+    let mut command = Command::new(zsh);
+    command.args(["-c", r#"print -r -- $'\n'"$ZDOTDIR""#]);
+    let printed = unattended::output(command, Duration::from_secs(5), observer)?;
+    let said = printed
+        .as_deref()
+        .and_then(|text| text.lines().last())
+        .filter(|line| line.starts_with('/'));
+    Ok(said.map(String::from).or(variable("ZDOTDIR")).map(Into::into))
+}
+
+fn path_of(dialect: Dialect, observer: &dyn Observer) -> Result<PathBuf> {
     let home = paths::home()?;
     Ok(match dialect {
         // There, each new window is a login shell, which does not read .bashrc.
@@ -29,7 +49,7 @@ fn path_of(dialect: Dialect) -> Result<PathBuf> {
             home.join(".bash_profile")
         }
         Dialect::Bash => home.join(".bashrc"),
-        Dialect::Zsh => variable("ZDOTDIR").map_or(home, PathBuf::from).join(".zshrc"),
+        Dialect::Zsh => zsh_folder(observer)?.unwrap_or(home).join(".zshrc"),
         Dialect::Fish => paths::config_dir()?.with_file_name("fish").join("config.fish"),
     })
 }
@@ -57,28 +77,31 @@ pub fn block(dialect: Dialect, has_capture: bool) -> String {
     format!("{FIRST}\n{lines}\n{LAST}\n")
 }
 
+fn loads_hooks(line: &str, dialect: Dialect) -> bool {
+    let runs_text = ["eval", "source", "<("].iter().any(|word| line.contains(word));
+    !line.starts_with('#')
+        && runs_text
+        && line.contains("xchat")
+        && line.contains(&format!(" init {}", dialect.name()))
+}
+
 impl StartupFile {
-    pub fn read(dialect: Dialect) -> Result<Self> {
-        let path = path_of(dialect)?;
+    pub fn read(dialect: Dialect, observer: &dyn Observer) -> Result<Self> {
+        let path = path_of(dialect, observer)?;
         let bytes = fs::read_if_present(&path, 16)
             .map_err(|error| Error::io("read", &path, &error))?
             .unwrap_or_default();
-        let (mut at, mut opened, mut block, mut own_line) = (0, None, None, None);
+        let (mut at, mut opened, mut blocks, mut own_line) = (0, None, Vec::new(), None);
         for (number, raw) in (1..).zip(bytes.split_inclusive(|byte| *byte == b'\n')) {
             let line = String::from_utf8_lossy(raw.trim_ascii());
             match opened {
-                None if line.starts_with("# >>> xchat") && block.is_none() => {
-                    opened = Some((at, number))
-                }
+                Some(_) if line.starts_with(OPENING) => break,
+                None if line.starts_with(OPENING) => opened = Some((at, number)),
                 Some((start, _)) if line == LAST => {
-                    (block, opened) = (Some(start..at + raw.len()), None)
+                    blocks.push(start..at + raw.len());
+                    opened = None;
                 }
-                None if !line.starts_with('#')
-                    && line.contains("xchat")
-                    && line.contains(&format!(" init {}", dialect.name())) =>
-                {
-                    own_line = own_line.or(Some(number));
-                }
+                None if loads_hooks(&line, dialect) => own_line = own_line.or(Some(number)),
                 _ => {}
             }
             at += raw.len();
@@ -91,27 +114,30 @@ impl StartupFile {
             )
             .hint(format!("Put `{LAST}` after them, or take them out by hand.")));
         }
-        Ok(Self { path, bytes, block, own_line })
+        Ok(Self { path, bytes, blocks, own_line })
     }
 
     pub fn block(&self) -> Option<String> {
-        self.block.clone().map(|block| String::from_utf8_lossy(&self.bytes[block]).into_owned())
+        self.blocks
+            .last()
+            .map(|block| String::from_utf8_lossy(&self.bytes[block.clone()]).into_owned())
     }
 
     pub fn loads_hooks(&self) -> bool {
-        self.block.is_some() || self.own_line.is_some()
+        !self.blocks.is_empty() || self.own_line.is_some()
     }
 
     /// The file with these lines in place of xchat's, or else at its end.
     pub fn with(&self, lines: &str) -> Vec<u8> {
-        let Range { start, end } = self.block.clone().unwrap_or(self.bytes.len()..self.bytes.len());
-        let is_mid_line = self.bytes[..start].last().is_some_and(|byte| *byte != b'\n');
-        [
-            &self.bytes[..start],
-            if is_mid_line { b"\n" } else { b"" },
-            lines.as_bytes(),
-            &self.bytes[end..],
-        ]
-        .concat()
+        let (mut kept, mut at) = (Vec::new(), 0);
+        for block in &self.blocks {
+            kept.extend(&self.bytes[at..block.start]);
+            at = block.end;
+        }
+        let rest = &self.bytes[at..];
+        let (before, after) =
+            if self.blocks.is_empty() { (rest, &[][..]) } else { (&kept[..], rest) };
+        let is_mid_line = before.last().is_some_and(|byte| *byte != b'\n');
+        [before, if is_mid_line { b"\n" } else { b"" }, lines.as_bytes(), after].concat()
     }
 }

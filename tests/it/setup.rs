@@ -64,6 +64,8 @@ fn flags_make_it_scriptable_and_nothing_in_the_config_is_lost() {
     {
         assert_lacks(&setup(&format!("-y {flags}")).exits(2).stderr, "wombat");
     }
+    assert_lacks(&setup("-y --key-cmd 'echo wombat0123456789'").exits(2).stderr, "wombat");
+    world.xchat("setup -y --no-hook --model other").exits(2).says("which service");
     world.server.script([Reply::error(401, "no")]);
     setup("-y --key-cmd 'cat ../none || echo k'").exits(1).says("came from api_key_cmd");
     assert_eq!(world.read(CONFIG), old);
@@ -150,10 +152,37 @@ fn the_added_lines_work_and_come_out_again(mut setup: Setup) {
 #[test]
 fn a_block_with_no_end_is_left_alone() {
     let world = World::new();
-    let text = "# >>> xchat >>>\nalias mine=1\n";
+    let block = "# >>> xchat >>>\nhook\n# <<< xchat <<<\n";
+    for after in ["", block] {
+        let text = format!("# >>> xchat >>>\nalias mine=1\n{after}");
+        world.write("../home/.bashrc", &text);
+        world.write("../home/.zshrc", &format!("a\n{block}b\n{block}c"));
+        world.xchat("setup --remove --yes").exits(1).says(".bashrc, line 1");
+        world.xchat("setup --shell bash --yes").exits(1).says(".bashrc, line 1");
+        assert_eq!(world.read("../home/.bashrc"), text);
+        assert_eq!(world.read("../home/.zshrc"), "a\nb\nc");
+    }
+}
+
+#[test]
+fn the_users_own_lines_are_neither_shown_nor_mistaken_for_a_hook() {
+    let world = World::new();
+    let text = "echo 'try xchat init bash'\nexport TOKEN=wombat";
     world.write("../home/.bashrc", text);
-    world.xchat("setup --remove --yes").exits(1).says(".bashrc, line 1");
-    assert_eq!(world.read("../home/.bashrc"), text);
+    let outcome = world.xchat("setup --shell bash --yes").exits(0);
+    assert_lacks(&(outcome.stdout + &outcome.stderr), "wombat");
+    assert!(world.read("../home/.bashrc").starts_with(&format!("{text}\n# >>> xchat")));
+}
+
+#[test]
+fn zsh_is_asked_where_its_file_is() {
+    if find("zsh").is_none() {
+        return;
+    }
+    let world = World::new();
+    world.write("../home/.zshenv", "echo hello; ZDOTDIR=~/zsh\n");
+    world.xchat("setup --shell zsh --yes").exits(0);
+    assert_has(&world.read("../home/zsh/.zshrc"), "init zsh");
 }
 
 /// What `xchat doctor` prints in a shell, on one line for each finding.

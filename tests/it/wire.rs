@@ -53,6 +53,11 @@ fn every_form_of_a_stream_gives_its_text() {
             + &finish("eos"),
         delta(json!({"content": [{"type": "text", "text": "你好"}]})) + &stop,
         format!("\n\n\n{completion:#}"),
+        format!("data: ping\n\n{hi}event: ping\ndata: 2026-01-01 10:00\n\n{stop}{DONE}"),
+        event(json!({"error": {"message": ""}, "choices": [{"delta": {"content": "你好"}}]}))
+            + &event(json!({"error": ""}))
+            + &stop,
+        hi.clone() + &event(completion.clone()) + DONE,
     ] {
         assert_eq!(asked("", [Reply::Raw(body.clone())]).1.exits(0).stdout, "你好\n", "{body}");
     }
@@ -69,6 +74,14 @@ fn a_reply_that_is_not_whole_is_a_failure_and_runs_no_tool() {
         (empty_reason, "cut its reply off"),
         (finish("length") + DONE, "token limit"),
         (finish("error") + DONE, "stopped the reply"),
+        (finish("abort") + DONE, "stopped the reply (abort)"),
+        (finish("MAX_TOKENS") + DONE, "token limit"),
+        (finish("model_context_window_exceeded") + DONE, "token limit"),
+        (format!("data: {{\"choices\":[{{\n\n{}{DONE}", finish("stop")), "is damaged"),
+        (format!("data: Internal Server Error\n\n{DONE}"), "Internal Server Error"),
+        (format!("{}\n{DONE}", json!({"error": {"message": "six"}})), "six"),
+        (format!("{:#}\n{DONE}", json!([{"error": {"message": "seven"}}])), "seven"),
+        (event(json!({"code": 401, "msg": "eight", "success": false})) + DONE, "eight"),
         (finish("content_filter") + DONE, "content filter"),
         (event(json!({"error": {"message": "one"}, "message": "one"})) + DONE, "one"),
         (event(json!({"object": "error", "message": "two"})) + DONE, "two"),

@@ -12,7 +12,7 @@ use crate::shell::{LiveShell, RunningShell};
 pub fn hooks(app: &mut App<'_>) -> Result<Vec<Finding>> {
     let dialect = RunningShell::detect(None).dialect;
     let (name, settings) = (dialect.name(), &app.config.settings.shell);
-    let file = match StartupFile::read(dialect) {
+    let file = match StartupFile::read(dialect, app.ui) {
         Ok(file) => file,
         Err(error) => return Ok(vec![Finding::from_error("hooks", error)?]),
     };

@@ -61,12 +61,14 @@ impl Wizard<'_> {
 
     /// Shows a change to a file, asks, and makes it. False if the user says no.
     fn change_file(&self, path: &Path, old: &[u8], new: &[u8]) -> Result<bool> {
-        let [before, after] = [old, new].map(String::from_utf8_lossy);
-        // The lines around the change are the user's own, and may hold anything.
-        let diff = similar::TextDiff::from_lines(&*before, &*after)
+        // The lines around the change are the user's own, and may hold anything. Giving the last
+        // of them its line break is no change to show.
+        let [before, after] = [old, new].map(|bytes| {
+            String::from_utf8_lossy(bytes).lines().flat_map(|line| [line, "\n"]).collect::<String>()
+        });
+        let diff = similar::TextDiff::from_lines(&before, &after)
             .unified_diff()
             .context_radius(0)
-            .missing_newline_hint(false)
             .to_string();
         self.app.ui.show_change(path, &self.app.secrets.masker.mask_keys(&diff));
         if !self.agrees("Make this change?")? {

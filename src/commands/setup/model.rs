@@ -45,6 +45,13 @@ impl Wizard<'_> {
         })?;
         unexported.iter().for_each(|_| endpoint.key_place = Some("what you typed".into()));
         let mut client = self.app.client_for(endpoint, false)?;
+        // Only now is the key known, whatever its shape.
+        if let Some((name, _)) =
+            lines.iter().find(|(_, value)| self.app.secrets.masker.holds_key(value))
+        {
+            return Err(Error::usage(format!("{name} would hold the key, and setup never writes one to disk"))
+                .hint("Export the key and name its variable with --key-env, or keep it in a file or a password manager for --key-cmd."));
+        }
 
         let model = self.choose_model(service, provider.model(), &client)?;
         lines.push(("models", model.clone()));
@@ -86,7 +93,12 @@ impl Wizard<'_> {
             {
                 return Err(error.hint("Install Ollama from https://ollama.com/download, and start it. If it runs elsewhere, set OLLAMA_HOST."));
             }
-            Some(Err(error)) if error.kind != ErrorKind::Failed => return Err(error),
+            Some(Err(error)) if error.ends_the_run() => return Err(error),
+            Some(Err(error))
+                if error.kind != ErrorKind::Failed && (named.is_none() || is_ollama(service)) =>
+            {
+                return Err(error);
+            }
             // Not every service has a list. Whatever else is wrong, the test request will say.
             Some(Err(error)) if named.is_none() && usual.is_none() => {
                 ui.report(&error);

@@ -1,6 +1,7 @@
 //! Which service, where it is, and where its key comes from.
 
 use super::Wizard;
+use crate::cli::Setup;
 use crate::config::edit::Lines;
 use crate::config::{SERVICES, Service, parse_url, variable};
 use crate::error::{Error, Result};
@@ -24,6 +25,10 @@ impl Wizard<'_> {
             Some(name) => name,
             None if options.base_url.is_some() => "other".into(),
             None if self.may_ask => self.ask_service()?,
+            None if self.is_about_a_model() => {
+                return Err(Error::usage("setup needs to know which service that is for")
+                    .hint("Name it with -p, or give its address with --base-url."));
+            }
             None => NO_MODEL.into(),
         };
         if name == NO_MODEL {
@@ -38,6 +43,15 @@ impl Wizard<'_> {
         chosen.lines.push(("base_url", self.address(service)?));
         self.choose_key(&mut chosen)?;
         Ok(Some(chosen))
+    }
+
+    fn is_about_a_model(&self) -> bool {
+        let Setup { key_env, key_cmd, ca_file, pull, .. } = self.flags;
+        self.app.options.model.is_some()
+            || key_env.is_some()
+            || key_cmd.is_some()
+            || ca_file.is_some()
+            || *pull
     }
 
     fn ask_service(&self) -> Result<String> {
@@ -75,7 +89,10 @@ impl Wizard<'_> {
         };
         let address = service.url_at(address.trim());
         let url = parse_url(&address)?;
-        if url.password().is_some() || self.app.secrets.masker.mask(&address) != address {
+        if url.password().is_some()
+            || !url.username().is_empty()
+            || self.app.secrets.masker.mask(&address) != address
+        {
             return Err(Error::usage(
                 "that address holds a secret, and setup never writes one to disk",
             )

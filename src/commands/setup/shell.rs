@@ -18,7 +18,7 @@ impl Wizard<'_> {
             return Ok(());
         }
         let (ui, dialect) = (self.app.ui, RunningShell::detect(self.flags.shell).dialect);
-        let file = StartupFile::read(dialect)?;
+        let file = StartupFile::read(dialect, ui)?;
         if let Some(line) = file.own_line {
             ui.notice(&format!(
                 "{} loads the hooks already, on line {line}, and is left as it is.",
@@ -46,26 +46,37 @@ impl Wizard<'_> {
 
     /// From the shell that is named, or else from all.
     pub(super) fn remove_hooks(&self) -> Result<()> {
-        let (ui, mut has_found) = (self.app.ui, false);
+        let (ui, mut has_found, mut failure) = (self.app.ui, false, None);
         let is_meant = |dialect: &&Dialect| self.flags.shell.is_none_or(|named| named == **dialect);
         for dialect in Dialect::value_variants().iter().filter(is_meant) {
-            let file = StartupFile::read(*dialect)?;
-            has_found |= file.loads_hooks();
-            if file.block().is_some() {
-                self.change_file(&file.path, &file.bytes, &file.with(""))?;
-            }
-            if file.own_line.is_some() {
-                ui.warn(&format!(
-                    "{} loads the hooks with a line of your own, which stays",
-                    file.path.display()
-                ));
+            match self.remove_from(*dialect) {
+                Ok(had_hooks) => has_found |= had_hooks,
+                Err(error) if error.ends_the_run() => return Err(error),
+                // One file's trouble is no reason to leave the lines in the others.
+                Err(error) => failure.replace(error).iter().for_each(|earlier| ui.report(earlier)),
             }
         }
+        failure.map_or(Ok(()), Err)?;
         ui.notice(if has_found {
             "Your config and sessions stay."
         } else {
             "No start-up file has xchat's lines."
         });
         Ok(())
+    }
+
+    /// Returns whether the file loaded the hooks.
+    fn remove_from(&self, dialect: Dialect) -> Result<bool> {
+        let file = StartupFile::read(dialect, self.app.ui)?;
+        if file.block().is_some() {
+            self.change_file(&file.path, &file.bytes, &file.with(""))?;
+        }
+        if file.own_line.is_some() {
+            let path = file.path.display();
+            self.app
+                .ui
+                .warn(&format!("{path} loads the hooks with a line of your own, which stays"));
+        }
+        Ok(file.loads_hooks())
     }
 }

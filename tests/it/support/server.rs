@@ -196,7 +196,8 @@ fn serve(mut stream: TcpStream, shared: &Shared) -> io::Result<()> {
             stream.write_all(start.as_bytes())?;
             stream.set_read_timeout(Some(Duration::from_millis(20)))?;
             while reader.read(&mut [0]).is_err() {
-                write!(stream, ": keep-alive\n\n{}", text_event(""))?;
+                let idle = json!({"content": "", "tool_calls": [{"function": {"arguments": ""}}]});
+                write!(stream, ": keep-alive\n\n{}", event(json!({"choices": [{"delta": idle}]})))?;
             }
             Ok(())
         }
