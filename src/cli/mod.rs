@@ -201,13 +201,16 @@ pub enum Command {
 #[derive(Subcommand)]
 pub enum NotebookAction {
     /// List the notebooks, or the recipes in one; `memory` holds what has worked for you
+    #[command(after_help = "Example:\n  xchat notebook list git")]
     List { notebook: Option<String> },
     /// Print a recipe or a whole notebook
+    #[command(after_help = "Example:\n  xchat notebook show docker")]
     Show {
         /// ID, NOTEBOOK:ID or NOTEBOOK
         recipe: String,
     },
     /// Save the last command as a recipe
+    #[command(after_help = "Example:\n  xchat notebook add restart the staging server")]
     Add {
         /// The notebook to put it in
         #[arg(long, value_name = "NOTEBOOK", default_value = "mine")]
@@ -216,6 +219,7 @@ pub enum NotebookAction {
         words: Vec<String>,
     },
     /// Remove a recipe of your own, or forget a memory
+    #[command(after_help = "Example:\n  xchat notebook remove memory")]
     Remove {
         /// ID, NOTEBOOK:ID, or NOTEBOOK for all of its recipes
         recipe: String,

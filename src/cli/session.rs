@@ -9,6 +9,7 @@ use crate::message::{checked_parameter, parse_parameter};
 #[derive(Subcommand)]
 pub enum SessionAction {
     /// List the sessions, latest first
+    #[command(after_help = "Example:\n  xchat session list --all")]
     List {
         /// List more than the latest 20
         #[arg(long)]
@@ -18,10 +19,13 @@ pub enum SessionAction {
         json: bool,
     },
     /// Print a session's turns; by default this terminal's, or the latest
+    #[command(after_help = "Example:\n  xchat session show")]
     Show { id: Option<String> },
     /// Go on with a session in the REPL
+    #[command(after_help = "Example:\n  xchat session open 3fa9")]
     Open { id: Option<String> },
     /// Find words in requests, answers, commands and output
+    #[command(after_help = "Example:\n  xchat session search nginx reload")]
     Search {
         /// List more than the latest 50 finds
         #[arg(long)]
@@ -30,6 +34,7 @@ pub enum SessionAction {
         words: Vec<String>,
     },
     /// Copy a session up to a turn, and print the copy's id
+    #[command(after_help = "Example:\n  xchat session fork --turn 2")]
     Fork {
         id: Option<String>,
         /// The last turn to keep; by default all
@@ -37,17 +42,20 @@ pub enum SessionAction {
         turn: Option<usize>,
     },
     /// Print a session in another form
+    #[command(after_help = "Example:\n  xchat session export --format script")]
     Export {
         id: Option<String>,
         #[arg(long, default_value = "markdown")]
         format: Format,
     },
     /// Delete sessions from this machine
+    #[command(after_help = "Example:\n  xchat session delete 3fa9")]
     Delete {
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
     },
     /// Exchange sessions with the rclone remote named by the `sync` setting
+    #[command(after_help = "Example:\n  xchat session sync")]
     Sync,
 }
 

@@ -40,8 +40,7 @@ pub fn arrange(arguments: Vec<OsString>, definition: &Command) -> Result<Vec<OsS
     let mut words: Vec<&str> = texts[start..].iter().map(|text| &**text).collect();
     // In `check ls --json` the command is one word, while in `check ls -t x` it is all three.
     let is_one_command = || {
-        matches!(subcommand, Some("check" | "preview"))
-            && has_only_our_long_options(&words[1..], definition)
+        matches!(subcommand, Some("check" | "preview")) && are_plainly_ours(&words[1..], definition)
     };
     if !is_marked
         && words
@@ -83,12 +82,29 @@ fn all_options(definition: &Command) -> impl Iterator<Item = &clap::Arg> {
     definition.get_subcommands().flat_map(Command::get_arguments).chain(definition.get_arguments())
 }
 
-fn has_only_our_long_options(texts: &[&str], definition: &Command) -> bool {
-    let is_ours = |text: &&str| {
-        let name = text.strip_prefix("--").and_then(|long| long.split('=').next());
-        name.is_some() && all_options(definition).any(|option| option.get_long() == name)
+/// Any program may have a `-x`, so it takes a long option to tell.
+fn are_plainly_ours(texts: &[&str], definition: &Command) -> bool {
+    let is_ours = |text: &str| {
+        let long = text.strip_prefix("--").and_then(|long| long.split('=').next());
+        let short = text.strip_prefix('-').and_then(|letter| letter.parse().ok());
+        all_options(definition).any(|option| {
+            (long.is_some() && option.get_long() == long)
+                || (short.is_some() && option.get_short() == short)
+        })
     };
-    texts.iter().copied().filter(|text| text.starts_with('-')).all(|text| is_ours(&text))
+    let mut at = 0;
+    let mut has_long = false;
+    while let Some(text) = texts.get(at) {
+        let length = option_length(text, definition);
+        let lacks_value =
+            length == 2 && texts.get(at + 1).is_none_or(|value| value.starts_with('-'));
+        if !is_ours(text) || lacks_value {
+            return false;
+        }
+        has_long |= text.starts_with("--");
+        at += length.max(1);
+    }
+    has_long
 }
 
 /// How many arguments the option that starts here takes up, or 0 if this is no option.
@@ -168,6 +184,8 @@ mod tests {
             ("check ls --shell zsh --json", "check|--shell|zsh|--json|--|ls"),
             ("check ls -t --json", "check|--|ls|-t|--json"),
             ("check ls --color", "check|--|ls|--color"),
+            ("check ls -x c.xml --json", "check|-x|c.xml|--json|--|ls"),
+            ("preview ls -x b", "preview|--|ls|-x|b"),
             ("explain --shell zsh jq --json", "explain|--shell|zsh|--|jq|--json"),
             ("cmd ls -y", "cmd|--|ls|-y"),
             ("--print -yp cmd cmd ask me", "cmd|--print|-yp|cmd|--|ask|me"),

@@ -56,6 +56,8 @@ pub struct Offers<'a> {
     pub inspector: Inspector,
     foresight: Foresight,
     pub typed: TypedSecrets,
+    /// The user wrote the command, so it may need their keys as it would in their shell.
+    is_users_own: bool,
 }
 
 impl<'a> Offers<'a> {
@@ -70,7 +72,18 @@ impl<'a> Offers<'a> {
         );
         let foresight =
             if app.ui.is_widget() { foresight.in_the_calling_shell() } else { foresight };
-        Self { app, shell, inspector, foresight, typed: TypedSecrets::default() }
+        Self {
+            app,
+            shell,
+            inspector,
+            foresight,
+            typed: TypedSecrets::default(),
+            is_users_own: false,
+        }
+    }
+
+    pub fn of_users_own(app: &'a App<'a>, shell: RunningShell) -> Self {
+        Self { is_users_own: true, ..Self::new(app, shell) }
     }
 
     fn gate(&self) -> Result<Gate<'_>> {
@@ -168,7 +181,9 @@ impl<'a> Offers<'a> {
     pub fn execute(&self, line: &str, conversation: &mut Conversation<'_>) -> Result<Settled> {
         let (app, shell) = (self.app, &self.shell);
         let mut command = shell_command(&shell.path, line);
-        app.withhold_keys(&mut command);
+        if !self.is_users_own {
+            app.withhold_keys(&mut command);
+        }
         let (cwd, time) = (paths::working_dir()?, message::now());
         let script = Script::parse(line, shell.dialect);
         // A job that outlives the command would lose its terminal, or its pipes, when we exit.

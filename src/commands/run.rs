@@ -23,7 +23,7 @@ pub fn run(options: &Options, words: &[String], ui: &Ui) -> Result<u8> {
     }
     let mut app = App::for_copilot(options, ui)?;
     let decision = app.with_conversation(|conversation| {
-        let offers = Offers::new(&app, RunningShell::detect(None));
+        let offers = Offers::of_users_own(&app, RunningShell::detect(None));
         match offers.rate(&command, conversation)?.level {
             Level::Danger => offers.offer(
                 Proposal { command, explanation: None },

@@ -32,6 +32,8 @@ pub struct Client {
     masker: Masker,
     /// A key too short to mask everywhere, which is still kept out of the error that rejects it.
     short_key: Option<String>,
+    /// That tools are left out is said once.
+    has_wanted_tools: bool,
     /// Always `Some`, until the client is dropped.
     runtime: Option<Runtime>,
 }
@@ -51,7 +53,15 @@ impl Client {
         let runtime = runtime.map_err(|error| Error::failed(format!("cannot start: {error}")))?;
         let (transport, quirks) = (Transport::new(&endpoint, key)?, Quirks::of(&endpoint));
         let short_key = key.filter(|key| key.len() > 2 && !masker.is_key(key)).map(String::from);
-        Ok(Self { endpoint, transport, quirks, masker, short_key, runtime: Some(runtime) })
+        Ok(Self {
+            endpoint,
+            transport,
+            quirks,
+            masker,
+            short_key,
+            has_wanted_tools: false,
+            runtime: Some(runtime),
+        })
     }
 
     pub fn model(&self) -> &str {
@@ -135,6 +145,13 @@ impl Client {
         let (mut retries, mut has_trimmed) = (0, false);
         loop {
             let body = request.body(Some(&self.endpoint), &self.quirks);
+            let wants_tools = !request.tools.is_empty() && request.purpose == Purpose::Answer;
+            if wants_tools
+                && !std::mem::replace(&mut self.has_wanted_tools, true)
+                && !body.contains_key("tools")
+            {
+                observer.notice("No tools are sent, since this model has refused them. `xchat doctor` tries them again.");
+            }
             let mut has_shown = false;
             observer.waiting("thinking");
             let outcome =

@@ -60,6 +60,13 @@ fn yes_runs_it_records_it_and_passes_its_status_on() {
 }
 
 #[test]
+fn the_users_own_command_keeps_their_keys_and_its_record_does_not() {
+    let world = World::new();
+    assert_eq!(world.xchat("run 'echo $OPENAI_API_KEY'").exits(0).stdout, format!("{KEY}\n"));
+    assert_lacks(&world.only_session(), KEY);
+}
+
+#[test]
 fn output_goes_with_cmd_only_after_a_failure() {
     let world = World::new();
     let is_sent = |arguments: &str| {

@@ -66,7 +66,11 @@ fn every_subcommand_and_the_users_own_names_are_completed() {
     }
     let subcommands = choices("''");
     assert!(subcommands.len() > 15);
-    for name in subcommands.iter().filter(|name| *name != "help") {
+    let nested = ["session", "notebook"].map(|name| {
+        choices(&format!("{name} ''")).into_iter().map(move |action| format!("{name} {action}"))
+    });
+    let names = subcommands.into_iter().chain(nested.into_iter().flatten());
+    for name in names.filter(|name| !name.ends_with("help")) {
         assert_has(&world.xchat(&format!("{name} --help")).exits(0).stdout, "Example");
     }
 }

@@ -678,4 +678,5 @@ fn a_model_without_tools_still_gives_commands() {
         .server
         .script([Reply::error(400, "tiny:latest does not support tools"), Reply::command("ls -l")]);
     assert_eq!(world.xchat("cmd --print frobnicate").exits(0).stdout, "ls -l\n");
+    world.xchat("ask hi").exits(0).says("No tools are sent");
 }

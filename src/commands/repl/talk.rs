@@ -138,8 +138,10 @@ impl Repl<'_, '_> {
         if command.is_empty() {
             return Err(Error::usage("there is no command after the !").hint("Try: !ls -l"));
         }
-        let (offers, conversation) =
-            (Offers::new(self.app, self.agent.shell.clone()), &mut self.agent.conversation);
+        let (offers, conversation) = (
+            Offers::of_users_own(self.app, self.agent.shell.clone()),
+            &mut self.agent.conversation,
+        );
         if self.mode != Mode::PlainChat {
             conversation.catch_up(self.app.ui)?;
         }

@@ -27,8 +27,12 @@ pub fn run(options: &Options, flags: &Setup, ui: &Ui) -> Result<()> {
         return Err(Error::usage("setup never writes a key to disk")
             .hint("Export it and name the variable with --key-env, or give a command that prints it with --key-cmd."));
     } else if !may_ask && !options.yes {
-        return Err(Error::declined("setup asks questions, and there is no terminal")
-            .hint("Answer them with flags, as in: xchat setup -p ollama --shell bash --yes"));
+        return Err(Error::declined("setup asks questions, and there is no terminal").hint(
+            match flags.remove {
+                true => "--yes agrees to each change.",
+                false => "Answer them with flags, as in: xchat setup -p ollama --shell bash --yes",
+            },
+        ));
     }
     // What is set up holds in every folder. Taking lines out needs no config, which may be the trouble.
     let config = match options.config.as_deref() {
