@@ -69,12 +69,13 @@ def limits():
         print(f"  {name:40}{seconds:6.2f} s {megabytes:5.1f} MB")
 
 
-def prompt_time(shell, rc_file, rc, term="dumb"):
-    """Median microseconds from Enter to the next prompt."""
-    terminal = Terminal([shell], rc_file, rc, term)
-    times = [terminal.time_until(b"\n.*ready>", b"true %d\r" % n) for n in range(PROMPTS)]
-    terminal.close()
-    return statistics.median(times) * 1e6
+def prompt_times(shell, rc_file, rcs, term="dumb"):
+    """Median microseconds from Enter to the next prompt with each start-up file, taken by turns."""
+    terminals = [Terminal([shell], rc_file, rc, term) for rc in rcs]
+    rounds = [[terminal.time_until(b"\n.*ready>", b"true %d\r" % n) for terminal in terminals] for n in range(PROMPTS)]
+    for terminal in terminals:
+        terminal.close()
+    return [statistics.median(times) * 1e6 for times in zip(*rounds)]
 
 
 def prompts():
@@ -91,7 +92,7 @@ def prompts():
             f"function p --on-event fish_postexec; {true}; end",
         ),
     ]:
-        bare, ours, peer = (prompt_time(shell, rc_file, f"{base}\n{line}\n") for line in ("", hooks, process))
+        bare, ours, peer = prompt_times(shell, rc_file, [f"{base}\n{line}\n" for line in ("", hooks, process)])
         ours, peer = ours - bare, peer - bare
         print(f"  {shell:5} hooks {ours:5.0f} µs, one trivial process {peer:5.0f} µs, ratio {ours / peer:.2f}")
 
@@ -125,7 +126,7 @@ def proxy():
         echoes = [terminal.time_until(*((b"x", b"x") if n % 2 == 0 else (b"\x08", b"\x7f"))) for n in range(1000)]
         print(f"  {name:9}{speeds[name]:5.0f} MB/s, ratio to script {speeds[name] / speeds['script']:.2f}; echo {statistics.median(echoes) * 1e6:3.0f} µs")
         terminal.close()
-    plain, captured = (prompt_time("bash", ".bashrc", hooks % flag, "vt100") for flag in ("", "--capture"))
+    plain, captured = prompt_times("bash", ".bashrc", [hooks % flag for flag in ("", "--capture")], "vt100")
     print(f"  Capture adds {captured - plain:.0f} µs to each prompt.")
 
 

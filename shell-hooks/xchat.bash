@@ -3,6 +3,8 @@
 # __xchat_binary, __xchat_reach and the variables of the two keys, and defines __xchat_is_ignored.
 #
 # A prompt runs builtins only. Everything here must parse in bash 3.2 and work under `set -eu`.
+# bash copies a function's whole body at each call, so what is seldom needed stands in a function
+# of its own, and the test for it stands outside.
 
 __xchat_run() {
     if [[ -x $__xchat_binary ]]; then
@@ -18,10 +20,10 @@ __xchat_record() {
     {
         [[ -z ${__xchat_guarded-} ]] || __xchat_seal || :
         __xchat_record_new_entries || :
-        __xchat_mark_end X
+        [[ -z $__xchat_marker ]] || __xchat_mark_end X
         # Commands ran that the journal does not hold, and their output is on the screen.
         ((__xchat_runs <= 0)) || builtin printf -- '-\0' >>"$XCHAT_SHELL_DIR/journal" || :
-        __xchat_watch_jobs
+        [[ $- != *u* && -z $__xchat_private_job && $! == "$__xchat_last_job" ]] || __xchat_watch_jobs
     } 2>/dev/null || :
     __xchat_started=0 __xchat_runs=0
     # In a list of hooks each one gets the real status. In a joined string it must be handed on.
@@ -64,12 +66,7 @@ __xchat_record_new_entries() {
     [[ -n $__xchat_cwd && -w $XCHAT_SHELL_DIR/journal ]] || return
     __xchat_read_next_entry
     added=$((__xchat_next_entry - added))
-    if ((added <= 0)); then
-        # With erasedups, a new entry can leave the count as it was.
-        [[ ${HISTCONTROL-} == *erasedups* ]] && __xchat_read_last_entry || return
-        [[ $entry != "$__xchat_last_entry" ]] || return
-        added=1
-    fi
+    ((added > 0)) || __xchat_count_erasing_entry || return
     __xchat_read_entries $((added + 1)) || return
 
     # A paste of several lines adds several entries before one prompt.
@@ -82,34 +79,54 @@ __xchat_record_new_entries() {
         fi
     done
     entry=${parts[last]%$'\n'*}
-    if [[ -n $__xchat_drops_repeats ]] && ((last >= 4)) && [[ $entry == "${parts[last - 2]%$'\n'*}" ]]; then
-        index=${parts[last - 2]##*$'\n'}
-        builtin history -d "${index//[!0-9]/}"
-    fi
-    # The scratch file has just held the last two entries, and either may be private.
-    [[ $entry == "$line" && -z $__xchat_was_private ]] || : >|"$XCHAT_SHELL_DIR/entry"
-    __xchat_was_private=
-    [[ $entry == "$line" ]] || __xchat_was_private=1
+    [[ -z $__xchat_drops_repeats || $entry != "${parts[last - 2]%$'\n'*}" ]] || __xchat_drop_repeat
+    [[ $entry == "$line" && -z $__xchat_was_private ]] || __xchat_clear_scratch
     [[ -n $line ]] || return
     case " $line" in
     *alias* | *function* | *'()'* | *source* | *' . '* | *eval* | *unset* | *bind*) __xchat_list_names ;;
     esac
 
-    # The output of a private line in a paste, or of a private job, cannot be told from the rest.
-    if ((__xchat_runs > 0)) || [[ -n $__xchat_private_job ]]; then
-        id=:withheld
-    elif [[ -n $__xchat_marker ]]; then
-        id=:$__xchat_token-$__xchat_count
-        __xchat_mark_end E
-    fi
+    [[ $__xchat_runs -le 0 && -z $__xchat_private_job$__xchat_marker ]] || __xchat_name_output
     __xchat_read_clock
     ((__xchat_started == 0)) || millis=$(((__xchat_now - __xchat_started) / 1000))
     builtin printf '\036bash\0%s\0%s\0%s\0%s\0%s\0' "$__xchat_status$id" "$millis" "$__xchat_cwd" \
         "$line" $((__xchat_now / 1000000)) >>"$XCHAT_SHELL_DIR/journal"
-    if [[ -n $__xchat_proposed ]]; then
-        __xchat_proposed=
-        __xchat_run hook sync </dev/null >/dev/null
+    [[ -z $__xchat_proposed ]] || __xchat_sync
+}
+
+# The next four work on the variables of __xchat_record_new_entries.
+
+# With erasedups, a new entry can leave the count as it was.
+__xchat_count_erasing_entry() {
+    [[ ${HISTCONTROL-} == *erasedups* ]] && __xchat_read_last_entry || return
+    [[ $entry != "$__xchat_last_entry" ]] && added=1
+}
+
+__xchat_drop_repeat() {
+    index=${parts[last - 2]##*$'\n'}
+    ((last < 4)) || builtin history -d "${index//[!0-9]/}"
+}
+
+# The scratch file has just held the last two entries, and either may be private.
+__xchat_clear_scratch() {
+    : >|"$XCHAT_SHELL_DIR/entry"
+    __xchat_was_private=
+    [[ $entry == "$line" ]] || __xchat_was_private=1
+}
+
+# The output of a private line in a paste, or of a private job, cannot be told from the rest.
+__xchat_name_output() {
+    if ((__xchat_runs > 0)) || [[ -n $__xchat_private_job ]]; then
+        id=:withheld
+    else
+        id=:$__xchat_token-$__xchat_count
+        __xchat_mark_end E
     fi
+}
+
+__xchat_sync() {
+    __xchat_proposed=
+    __xchat_run hook sync </dev/null >/dev/null
 }
 
 # Tells xchat which aliases and functions count as installed.
@@ -142,9 +159,13 @@ __xchat_read_last_entry() {
 __xchat_read_next_entry() {
     if ((__xchat_version >= 501)) && [[ -n ${HISTCMD-} && -z ${__xchat_is_exiting-} ]]; then
         __xchat_next_entry=$HISTCMD
-        return
+    else
+        __xchat_count_entries
     fi
-    # Before 5.1, HISTCMD is always 1 in a prompt hook. In an exit trap it can be one short.
+}
+
+# Before 5.1, HISTCMD is always 1 in a prompt hook. In an exit trap it can be one short.
+__xchat_count_entries() {
     local number='' IFS=' *'
     [[ -w $XCHAT_SHELL_DIR/journal ]] || return
     builtin history 1 >|"$XCHAT_SHELL_DIR/entry" && builtin read -r number _ <"$XCHAT_SHELL_DIR/entry"
@@ -164,11 +185,7 @@ __xchat_read_clock() {
 # Runs last at each prompt, and notes the state from which the next command will start.
 __xchat_prepare() {
     local status=$? entry=
-    if [[ -z $__xchat_cwd ]]; then
-        __xchat_trap_exit
-        __xchat_list_names || :
-        __xchat_mark_end X 2>/dev/null
-    fi
+    [[ -n $__xchat_cwd ]] || __xchat_prepare_first
     __xchat_count=$((__xchat_count + 1))
     __xchat_marker=${__xchat_token:+$'\033]7770;S;'$__xchat_token-$__xchat_count$'\007'}
     __xchat_cwd=${PWD:-/}
@@ -178,15 +195,26 @@ __xchat_prepare() {
     {
         __xchat_read_next_entry || :
         [[ ${HISTCONTROL-} != *erasedups* ]] || __xchat_read_last_entry || :
+        __xchat_last_entry=$entry
+        [[ ${PS0-} == *"$__xchat_timer"* ]] || __xchat_add_timer
+        [[ ${HISTCONTROL-} == "$__xchat_histcontrol" ]] || __xchat_take_over_ignoredups
+        # Only a list, from bash 5.1, can have the first hook as a whole element.
+        [[ ${PROMPT_COMMAND[0]-} == __xchat_record && ${PROMPT_COMMAND[*]: -1} == __xchat_prepare &&
+            -z ${bash_preexec_imported-}${__bp_imported-} ]] || __xchat_place_hooks || :
     } 2>/dev/null
-    __xchat_last_entry=$entry
-    if [[ ${PS0-} != *"$__xchat_timer"* ]] && builtin shopt -q promptvars; then
-        PS0=${PS0-}$__xchat_timer
-        builtin export -n PS0
-    fi
-    [[ ${HISTCONTROL-} == "$__xchat_histcontrol" ]] || __xchat_take_over_ignoredups
-    __xchat_place_hooks 2>/dev/null || :
     ((__xchat_version >= 501)) || return "$status"
+}
+
+__xchat_prepare_first() {
+    __xchat_trap_exit
+    __xchat_list_names || :
+    __xchat_mark_end X 2>/dev/null
+}
+
+__xchat_add_timer() {
+    builtin shopt -q promptvars || return 0
+    PS0=${PS0-}$__xchat_timer
+    builtin export -n PS0
 }
 
 # With ignoredups, a repeated command and a private one look alike: neither changes the history.
@@ -209,9 +237,7 @@ __xchat_place_hooks() {
         [[ " ${precmd_functions[*]-} " != *" $first "* ]] || return 0
         precmd_functions=("$first" ${precmd_functions[@]+"${precmd_functions[@]}"} "$last")
         first='' last=''
-    elif ((__xchat_version >= 501)); then
-        [[ ${PROMPT_COMMAND[0]-} != "$first" || ${PROMPT_COMMAND[*]: -1} != "$last" ]] || return 0
-    else
+    elif ((__xchat_version < 501)); then
         [[ ${PROMPT_COMMAND-} != "$first"$'\n'*"$last" ]] || return 0
     fi
     # A read-only PROMPT_COMMAND would end the function at the assignment, noisily.

@@ -42,11 +42,20 @@ impl Cli {
     pub fn read(arguments: Vec<OsString>) -> Result<Result<Self, clap::Error>> {
         // Taking the definitions apart again would cost a good part of a millisecond.
         let definition = Box::leak(Box::new(Self::command()));
-        let line =
-            [OsString::from("xchat")].into_iter().chain(words::arrange(arguments, definition)?);
-        Ok(definition
-            .try_get_matches_from_mut(line)
-            .and_then(|mut matches| Self::from_arg_matches_mut(&mut matches)))
+        let line = words::arrange(arguments, definition)?;
+        let parse = |definition: &mut clap::Command| {
+            definition
+                .try_get_matches_from_mut([&OsString::from("xchat")].into_iter().chain(&line))
+                .and_then(|mut matches| Self::from_arg_matches_mut(&mut matches))
+        };
+        // clap copies every option into every subcommand, so it is first given only the one that is named.
+        let quick =
+            line.first().and_then(|name| definition.find_subcommand(name)).and_then(|named| {
+                let alone = clap::Command::new("xchat").args_override_self(true);
+                let alone = alone.args(definition.get_arguments()).subcommand(named);
+                parse(Box::leak(Box::new(alone))).ok()
+            });
+        Ok(quick.map_or_else(|| parse(definition), Ok))
     }
 }
 

@@ -6,7 +6,7 @@ use super::offline;
 use crate::advice::{self, Proposal};
 use crate::agent::{Agent, Input};
 use crate::cli::Options;
-use crate::context::Mode;
+use crate::context::{self, Mode};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::Observer;
 use crate::llm::Ending;
@@ -58,6 +58,7 @@ pub fn answer(
 ) -> Result<Settled> {
     let mut unreachable = None;
     if !app.is_offline() {
+        context::git::describe_ahead();
         let examples = offline::examples(app, request, RunningShell::detect(dialect).dialect);
         match by_model(app, request.to_owned(), examples, to, dialect) {
             Err(error) if error.kind == ErrorKind::Unreachable => unreachable = Some(error),

@@ -1,10 +1,13 @@
 //! The branch and state of the repository around the working folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use crate::error::Result;
-use crate::event::Observer;
+use crate::event::{Observer, Silent};
+use crate::paths;
 use crate::process::git::Repository;
 use crate::process::unattended;
 use crate::text::clip;
@@ -21,9 +24,33 @@ const OPERATIONS: [(&str, &str); 6] = [
     ("BISECT_LOG", "bisect"),
 ];
 
-pub fn describe(folder: &Path, observer: &dyn Observer) -> Result<Option<String>> {
-    let Some(repository) = Repository::around(folder) else { return Ok(None) };
-    let Repository { head, git_dir, .. } = &repository;
+type Description = Result<Option<String>>;
+
+/// The folder that is being described ahead of need, and the thread that does it.
+static AHEAD: Mutex<Option<(PathBuf, JoinHandle<Description>)>> = Mutex::new(None);
+
+/// Sets git to work while the rest of a request is prepared. The next [`describe`] takes the answer.
+pub fn describe_ahead() {
+    let Ok(folder) = paths::working_dir() else { return };
+    let Some(repository) = Repository::around(&folder) else { return };
+    let thread = thread::Builder::new().spawn(move || state(&repository, &Silent).map(Some));
+    if let (Ok(thread), Ok(mut ahead)) = (thread, AHEAD.lock()) {
+        *ahead = Some((folder, thread));
+    }
+}
+
+pub fn describe(folder: &Path, observer: &dyn Observer) -> Description {
+    let ahead = AHEAD.lock().ok().and_then(|mut ahead| ahead.take());
+    match ahead.filter(|(of, _)| of == folder).and_then(|(_, thread)| thread.join().ok()) {
+        Some(description) => description,
+        None => {
+            Repository::around(folder).map(|repository| state(&repository, observer)).transpose()
+        }
+    }
+}
+
+fn state(repository: &Repository, observer: &dyn Observer) -> Result<String> {
+    let Repository { head, git_dir, .. } = repository;
     let mut facts = vec![match head.strip_prefix("ref: refs/heads/") {
         Some(branch) => {
             format!("branch {}", clip::line(branch.lines().next().unwrap_or_default(), 200))
@@ -35,8 +62,8 @@ pub fn describe(folder: &Path, observer: &dyn Observer) -> Result<Option<String>
     }];
     let operation = OPERATIONS.iter().find(|(marker, _)| git_dir.join(marker).exists());
     facts.extend(operation.map(|(_, name)| format!("{name} in progress")));
-    facts.extend(changes(&repository, observer)?);
-    Ok(Some(facts.join(", ")))
+    facts.extend(changes(repository, observer)?);
+    Ok(facts.join(", "))
 }
 
 fn changes(repository: &Repository, observer: &dyn Observer) -> Result<Option<String>> {

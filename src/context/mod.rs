@@ -2,7 +2,7 @@
 
 pub mod capability;
 mod environment;
-mod git;
+pub mod git;
 pub mod references;
 
 pub use environment::{core_utilities, describe, fill_in};

@@ -66,15 +66,26 @@ pub(super) fn key_notation(key: Key, dialect: Dialect) -> String {
 
 /// Keeps plainly private lines out of the journal. The rest are caught when the journal is read.
 fn ignore_function(dialect: Dialect, patterns: &[String]) -> String {
-    let globs = patterns.iter().flat_map(|written| pattern::line_globs(written));
+    let globs: Vec<_> = patterns.iter().flat_map(|written| pattern::line_globs(written)).collect();
     if dialect == Dialect::Fish {
-        let cases = globs.map(|glob| quote(&glob)).collect::<Vec<_>>().join(" ");
+        let cases = globs.iter().map(|glob| quote(glob)).collect::<Vec<_>>().join(" ");
         return format!(
             "function __xchat_is_ignored\n    switch $argv[1]\n        case {cases}\n            \
              return 0\n    end\n    return 1\nend\n"
         );
     }
-    let case = |glob: String| glob.split('*').map(quote).collect::<Vec<_>>().join("*");
-    let cases = globs.map(case).collect::<Vec<_>>().join("|");
-    format!("__xchat_is_ignored() {{\n    case $1 in {cases}) return 0 ;; esac\n    return 1\n}}\n")
+    let case = |glob: &String| glob.split('*').map(quote).collect::<Vec<_>>().join("*");
+    let cases = globs.iter().map(case).collect::<Vec<_>>().join("|");
+    // The first word rules out most lines, for far less than trying each pattern costs.
+    let mut programs: Vec<_> = globs.iter().filter_map(|glob| glob.split(' ').next()).collect();
+    programs.dedup();
+    let programs = format!(" {} ", programs.join(" "));
+    let may_match = match programs.contains('*') {
+        true => String::new(),
+        false => format!("[[ {} == *\" ${{1%% *}} \"* ]] && ", quote(&programs)),
+    };
+    format!(
+        "__xchat_is_ignored() {{ {may_match}__xchat_matches \"$1\"; }}\n\
+         __xchat_matches() {{\n    case $1 in {cases}) return 0 ;; esac\n    return 1\n}}\n"
+    )
 }

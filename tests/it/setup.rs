@@ -156,7 +156,7 @@ fn a_block_with_no_end_is_left_alone() {
     for after in ["", block] {
         let text = format!("# >>> xchat >>>\nalias mine=1\n{after}");
         world.write("../home/.bashrc", &text);
-        world.write("../home/.zshrc", &format!("a\n{block}b\n{block}c"));
+        world.write("../home/.zshrc", format!("a\n{block}b\n{block}c"));
         world.xchat("setup --remove --yes").exits(1).says(".bashrc, line 1");
         world.xchat("setup --shell bash --yes").exits(1).says(".bashrc, line 1");
         assert_eq!(world.read("../home/.bashrc"), text);
