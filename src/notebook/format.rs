@@ -148,6 +148,11 @@ impl Recipe {
             (Some("does"), _) => self.does = keep(text),
             (Some("slot"), _) => push_tightly(&mut self.slots, slot(text, keep)?),
             (Some(key), _) => push_tightly(&mut self.forms, Form { key, template: keep(text) }),
+            (None, _) if key.contains('\u{a0}') => {
+                return Err(
+                    "it has no-break spaces, as text from a web page does; type plain ones".into(),
+                );
+            }
             (None, _) => {
                 let hint = text::nearest(key, KEYS)
                     .map_or(format!("the keys are {}", KEYS.join(", ")), |near| {

@@ -210,6 +210,7 @@ fn a_slip_in_a_recipe_is_named() {
         ("ask go {folder}\nrun cd {foldr}", "does not use `{folder}`"),
         ("ask go {folder}\nrun cp {file} {folder}", "`{file}` in its command, but in no `ask`"),
         ("ask go {folder}\nrun cd {folder.days}", "a folder has no such form"),
+        ("ask go\nrun\u{a0}cd", "no-break spaces"),
         ("ask go\nrun cd\nrecipie next\nask x\nrun y", "did you mean `recipe`?"),
     ] {
         let notebook = Notebook::new("own", None, format!("recipe r\n{lines}").into());
