@@ -12,7 +12,7 @@ use reedline::{
 
 use super::style::is_dumb;
 use super::tty::Tty;
-use super::unbuffered;
+use super::{hang_up, unbuffered};
 use crate::error::Result;
 use crate::interrupt::{self, TICK};
 
@@ -52,7 +52,7 @@ impl Editor {
     pub fn read(&mut self, prompt: &str) -> Result<Entered> {
         // An earlier Ctrl-C, which stopped a turn, has left the flag raised.
         interrupt::flag();
-        let signal = self.reedline.read_line(&Label(prompt));
+        let signal = hang_up::exits_during(|| self.reedline.read_line(&Label(prompt)));
         interrupt::check()?;
         Ok(match signal {
             Ok(Signal::Success(line)) => Entered::Line(line),

@@ -7,6 +7,7 @@ pub mod attached;
 mod clipboard;
 mod editor;
 mod effects;
+mod hang_up;
 pub mod input;
 mod listing;
 mod markdown;

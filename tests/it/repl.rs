@@ -13,6 +13,30 @@ const UP: &str = "\x1b[A";
 const HISTORY: &str = "../home/.local/share/xchat/history";
 
 #[test]
+fn closing_the_terminal_ends_it_wherever_it_waits() {
+    let cases: [(Reply, &[(&str, &str)]); 4] = [
+        (Reply::text("Fine."), &[("[tokens]", "half a line"), ("half a line", "")]),
+        (Reply::Stall("so far "), &[("so far", "")]),
+        (Reply::command("touch a"), &[("Run it?", "")]),
+        (Reply::command("touch a"), &[("Run it?", "r\r"), ("what to change:", "")]),
+    ];
+    for (reply, steps) in cases {
+        let world = World::new();
+        world.server.script([reply]);
+        let mut repl = world.repl("");
+        repl.send("hello\r");
+        for (shown, keys) in steps {
+            repl.wait_for(shown);
+            repl.send(keys);
+        }
+        repl.hang_up();
+        repl.finish();
+        assert!(!world.exists("a"));
+        assert_has(&world.read(HISTORY), "hello");
+    }
+}
+
+#[test]
 fn each_key_sends_or_adds_a_line() {
     let world = World::new();
     let mut repl = world.repl("-i");
