@@ -228,7 +228,7 @@ pub enum NotebookAction {
         words: Vec<String>,
     },
     /// Remove a recipe of your own, or forget a memory
-    #[command(after_help = "Example:\n  xchat notebook remove memory")]
+    #[command(after_help = "Example:\n  xchat notebook remove mine:restart-the-staging-server")]
     Remove {
         /// ID, NOTEBOOK:ID, or NOTEBOOK for all of its recipes
         recipe: String,

@@ -94,12 +94,13 @@ impl Reframer {
         self.has_events = true;
         let kind = std::mem::take(&mut self.kind);
         let alone = self.surrogates.parse(data);
-        let whole = match alone {
-            _ if self.data.is_empty() => alone,
-            _ => self.joined(data).or_else(|| {
-                // A line that is whole by itself does not wait for an earlier one that never was.
+        let whole = if self.data.is_empty() {
+            alone
+        } else {
+            // A line that is whole by itself does not wait for an earlier one that never was.
+            self.joined(data).or_else(|| {
                 alone.filter(Value::is_object).inspect(|_| self.give_up_on_data(events))
-            }),
+            })
         };
         let event = match (whole, kind) {
             (Some(event), Kind::Error) if event.get("error").is_none() => json!({"error": event}),

@@ -10,7 +10,7 @@ mod refusal;
 mod repetition;
 mod reply;
 mod request;
-pub mod surrogates;
+mod surrogates;
 mod think;
 mod transport;
 mod trial;

@@ -105,9 +105,9 @@ impl Page {
         for (at, section, line) in usages {
             for (name, value) in options::of_synopsis(&line.text) {
                 // The tag `kill [-s sigspec]` in bash's page says nothing of bash's own `-s`.
-                let listed = entries.iter().find(|entry| entry.name == name).and_then(|e| e.line);
+                let listed = || entries.iter().find(|entry| entry.name == name)?.line;
                 if is_synopsis(section)
-                    || listed.is_none_or(|tag| self.description(at).contains(&tag))
+                    || listed().is_none_or(|tag| self.description(at).contains(&tag))
                 {
                     entries.push(OptionEntry { name, value, line: None });
                 }
