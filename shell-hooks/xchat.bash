@@ -22,12 +22,32 @@ __xchat_record() {
         __xchat_record_new_entries || :
         [[ -z $__xchat_marker ]] || __xchat_mark_end X
         # Commands ran that the journal does not hold, and their output is on the screen.
-        ((__xchat_runs <= 0)) || builtin printf -- '-\0' >>"$XCHAT_SHELL_DIR/journal" || :
+        ((__xchat_runs <= 0)) || __xchat_note_gap || :
         [[ $- != *u* && -z $__xchat_private_job && $! == "$__xchat_last_job" ]] || __xchat_watch_jobs
     } 2>/dev/null || :
-    __xchat_started=0 __xchat_runs=0
+    __xchat_started=0 __xchat_runs=0 __xchat_private=0
     # In a list of hooks each one gets the real status. In a joined string it must be handed on.
     ((__xchat_version >= 501)) || return "$__xchat_status"
+}
+
+__xchat_note_gap() {
+    builtin printf -- '-%s\0' "$__xchat_status:$__xchat_token-$__xchat_count" >>"$XCHAT_SHELL_DIR/journal"
+}
+
+# Stands for `xchat`, and tells it the line that calls it. PS0 sees whether the history took a line, but
+# not what it says, and without ignorespace the history takes one that starts with a space.
+__xchat_call_with_line() {
+    local entry number private=$__xchat_private line=''
+    entry=$(HISTTIMEFORMAT=$'\x1f%s\x1f' builtin history 1)
+    number=${entry%%$'\x1f'*} entry=${entry#*$'\x1f'}
+    number=${number//[!0-9]/}
+    if [[ ${HISTCONTROL-} == *erasedups* && ${entry/$'\x1f'/ } != "${__xchat_last_entry%$'\n'}" ]]; then
+        private=0 number=$__xchat_next_entry
+    elif ((__xchat_version < 404)) || ! builtin shopt -q promptvars; then
+        private=$((${number:-0} < __xchat_next_entry))
+    fi
+    ((private || ${number:-0} < __xchat_next_entry)) || [[ -z $__xchat_cwd ]] || line=${entry#*$'\x1f'}
+    __xchat_private=$private XCHAT_LINE=${line:0:4000} command xchat "$@"
 }
 
 # Runs in PS0, and only after Ctrl-G has proposed a command whose files are saved for undo.
@@ -194,6 +214,7 @@ __xchat_prepare() {
     __xchat_prompt_time=$((__xchat_now / 1000000 - 1))
     {
         __xchat_read_next_entry || :
+        __xchat_seen=$__xchat_next_entry
         [[ ${HISTCONTROL-} != *erasedups* ]] || __xchat_read_last_entry || :
         __xchat_last_entry=$entry
         [[ ${PS0-} == *"$__xchat_timer"* ]] || __xchat_add_timer
@@ -296,6 +317,7 @@ __xchat_explain() { __xchat_call explain; }
 __xchat_call() {
     local prompt=${PS1-} upper='' command options="${BASHOPTS-}:$SHELLOPTS ${GLOBIGNORE-}"
     __xchat_list_names || :
+    [[ -o history ]] || local -x __xchat_private=1
     prompt=${prompt@P}
     prompt=${prompt//[$'\001\002']/}
     [[ $prompt != *$'\n'* ]] || upper=${prompt%$'\n'*}$'\n'
@@ -353,6 +375,10 @@ __xchat_start() {
         __xchat_status=0 __xchat_now=0 __xchat_started=0 __xchat_prompt_time=0 __xchat_next_entry=0 __xchat_runs=0
         # By this, `xchat doctor` sees that both PS0 and the prompt hook have run.
         export __xchat_runs
+        # By this, xchat knows that the line which runs it is private.
+        export __xchat_private=0
+        __xchat_seen=0
+        builtin declare -F xchat >/dev/null || function xchat { __xchat_call_with_line "$@"; }
         __xchat_cwd='' __xchat_last_entry='' __xchat_was_private='' __xchat_proposed=''
         __xchat_histcontrol='' __xchat_drops_repeats='' __xchat_private_job='' __xchat_last_job=''
         # shellcheck disable=SC2016  # In PS0 this notes the start time, and prints only the marker.
@@ -360,6 +386,8 @@ __xchat_start() {
         # shellcheck disable=SC2016
         [[ -n ${EPOCHREALTIME-} ]] ||
             __xchat_timer='${$:(__xchat_started=(__xchat_epoch+SECONDS)*1000000,__xchat_runs+=1)*0:0}${__xchat_marker-}'
+        # shellcheck disable=SC2016  # A line is private if the history has no new entry for it.
+        __xchat_timer='${$:(__xchat_private=HISTCMD<=__xchat_seen,__xchat_seen=HISTCMD)*0:0}'$__xchat_timer
         # shellcheck disable=SC2016
         __xchat_timer='${__xchat_guarded:+$(__xchat_save)}'$__xchat_timer __xchat_guarded=''
         # Until the first prompt, stay out of element 0, which the rest of the rc file may assign.

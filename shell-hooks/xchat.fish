@@ -17,7 +17,13 @@ end
 function __xchat_preexec --on-event fish_preexec
     set -g __xchat_cwd $PWD
     set -g __xchat_last_job "$last_pid"
+    if test -n "$fish_private_mode"
+        or string match -qr -- '^ |\n \S|^#[^\n]*$' $argv[1]
+        or __xchat_is_ignored $argv[1]
+        set -gx __xchat_private 1
+    end
     if string match -q -- '*xchat*' $argv[1]
+        set -q __xchat_private; or set -gx XCHAT_LINE (string sub -l 4000 -- $argv[1] | string collect)
         __xchat_list_names
     end
     # Ctrl-G has proposed a command whose files are saved for undo.
@@ -61,6 +67,8 @@ end
 
 function __xchat_postexec --on-event fish_postexec
     set -l exit_status $status
+    set -l is_private $__xchat_private
+    set -eg __xchat_private XCHAT_LINE
     if set -q __xchat_guarded
         # Here a suspended command has no status of its own, and shows only as a new job.
         set -l ended $exit_status
@@ -74,13 +82,12 @@ function __xchat_postexec --on-event fish_postexec
     set -l private_job $__xchat_private_job
     test -z "$private_job"; or jobs -q $private_job; or set -e __xchat_private_job
     # fish reports a failed redirection whatever stderr is, so look before writing.
-    if test -n "$fish_private_mode" -o -z "$__xchat_cwd" -o ! -w "$journal"
-        or string match -qr -- '^ |\n \S|^#[^\n]*$' $argv[1]
-        or __xchat_is_ignored $argv[1]
+    if test -n "$is_private$fish_private_mode" -o -z "$__xchat_cwd" -o ! -w "$journal"
+        set -l gap "-$exit_status:$__xchat_token-$__xchat_count"
         __xchat_mark X
         test "$last_pid" = "$__xchat_last_job"; or set -g __xchat_private_job $last_pid
         # A command ran that the journal does not hold, and its output is on the screen.
-        test -w "$journal"; and printf '%s\0' - >>$journal 2>/dev/null
+        test -w "$journal"; and printf '%s\0' $gap >>$journal 2>/dev/null
         return 0
     else if test -n "$private_job"
         # What a private job prints cannot be told from this command's output.
@@ -132,6 +139,7 @@ function __xchat_call --argument-names hook
     set -lx XCHAT_PROMPT "$mode$prompt"
     set -lx XCHAT_CURSOR (commandline --cursor)
     set -lx XCHAT_LINE (commandline | string collect)
+    set -lx __xchat_private (test -n "$fish_private_mode"; and echo 1)
     set -l proposal (__xchat_run hook $hook fish)
     if test $status -eq 0 -a -n "$proposal"
         commandline --replace -- (string join \n -- $proposal | string collect)
@@ -139,6 +147,36 @@ function __xchat_call --argument-names hook
         test -e "$XCHAT_SHELL_DIR/guarded"; and set -g __xchat_guarded
     end
     commandline -f repaint
+end
+
+# fish takes the spaces off the start of pasted lines, and with them the mark of a private one.
+function __xchat_keep_pasted_spaces
+    string match -q '3.*' -- $version; and bind -M paste ' ' self-insert
+    functions -q __xchat_paste; and return
+    if functions -q __fish_paste
+        functions --copy __fish_paste __xchat_paste
+        function __fish_paste
+            __xchat_paste_privately "$argv[1]" $argv
+        end
+    else if functions -q fish_clipboard_paste
+        functions --copy fish_clipboard_paste __xchat_paste
+        function fish_clipboard_paste
+            isatty stdout; or begin; __xchat_paste; return; end
+            __xchat_paste_privately (__xchat_paste | string collect --allow-empty)
+        end
+    end
+end
+
+# Takes the pasted text, and then the arguments of fish's own function.
+function __xchat_paste_privately --argument-names text
+    set -l mark '[\r\n] \S'
+    test (commandline --cursor) -gt 0; or set mark "^ |$mark"
+    __xchat_paste $argv[2..]
+    string match -qr -- $mark $text; and not string match -q -- ' *' (commandline)[1]; or return 0
+    set -l cursor (commandline --cursor)
+    commandline --cursor 0
+    commandline --insert ' '
+    commandline --cursor (math $cursor + 1)
 end
 
 function __xchat_must_stay
@@ -162,6 +200,8 @@ function __xchat_start
     end
     set -g __xchat_token (string match -r '^[0-9a-f]+$' -- "$started[2]")
     set -g __xchat_count 1
+    set -eg __xchat_private XCHAT_LINE
+    __xchat_keep_pasted_spaces
     __xchat_mark X
     set -gx XCHAT_SHELL_DIR "$started[3]"
     set -gx XCHAT_SHELL "fish $version"

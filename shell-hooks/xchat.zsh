@@ -24,6 +24,12 @@ __xchat_preexec() {
     emulate -L zsh
     # $1 is the line as typed. It is empty when the history is switched off.
     __xchat_line=$1 __xchat_cwd=$PWD __xchat_started=$EPOCHREALTIME __xchat_last_job=$!
+    # A paste arrives as one line, and any part of it may start with a space.
+    if [[ -z $1 || $1 == (' '|*$'\n '[^[:space:]])* ]] || __xchat_is_ignored "$1"; then
+        export __xchat_private=1
+    elif [[ $3 == *xchat* ]]; then
+        export XCHAT_LINE=${1[1,4000]}
+    fi
     [[ $3 != *xchat* ]] || __xchat_list_names
     __xchat_mark S
 }
@@ -61,23 +67,24 @@ __xchat_record() {
     emulate -L zsh
     local exit_status=$1 line=$__xchat_line has_run=$__xchat_started private_job=$__xchat_private_job
     local -F started=${__xchat_started:-0}
+    local is_private=$__xchat_private id=$__xchat_token-$__xchat_count
     __xchat_line= __xchat_started=
+    unset __xchat_private XCHAT_LINE
     [[ ! -e $XCHAT_SHELL_DIR/saved ]] || __xchat_run hook seal $exit_status </dev/null >/dev/null 2>&1
     [[ -z $private_job ]] || builtin kill -0 $private_job 2>/dev/null || __xchat_private_job=
-    # A paste arrives as one line, and any part of it may start with a space.
-    if [[ -z $line || $line == (' '|*$'\n '[^[:space:]])* || ! -w $XCHAT_SHELL_DIR/journal ]] || __xchat_is_ignored "$line"; then
+    if [[ -z $line || -n $is_private || ! -w $XCHAT_SHELL_DIR/journal ]]; then
         __xchat_mark X
         [[ -n $has_run ]] || return 0
         [[ $! == $__xchat_last_job ]] || __xchat_private_job=$!
         # A command ran that the journal does not hold, and its output is on the screen.
-        { builtin printf -- '-\0' >>$XCHAT_SHELL_DIR/journal } 2>/dev/null
+        { builtin printf -- '-%s\0' $exit_status:$id >>$XCHAT_SHELL_DIR/journal } 2>/dev/null
         return 0
     elif [[ -n $private_job ]]; then
         # What a private job prints cannot be told from this command's output.
         exit_status+=:withheld
         __xchat_mark X
     else
-        exit_status+=${__xchat_token:+:$__xchat_token-$__xchat_count}
+        exit_status+=${__xchat_token:+:$id}
         __xchat_mark E
     fi
     local -i millis=$(( (EPOCHREALTIME - started) * 1000 ))
@@ -165,6 +172,7 @@ __xchat_start() {
     fi
     typeset -g __xchat_token=${token:#(none|proxy:*)} __xchat_count=1
     typeset -g __xchat_line __xchat_cwd __xchat_started __xchat_proposed __xchat_last_job __xchat_private_job
+    unset __xchat_private XCHAT_LINE
 
     autoload -Uz add-zsh-hook
     add-zsh-hook preexec __xchat_preexec

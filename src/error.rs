@@ -99,6 +99,8 @@ impl fmt::Display for Error {
     }
 }
 
+impl std::error::Error for Error {}
+
 /// The system's words for an error, without Rust's "(os error 2)".
 pub fn cause(error: &io::Error) -> String {
     let text = error.to_string();

@@ -39,6 +39,11 @@ pub trait Observer {
         interrupt::check()
     }
 
+    /// Whether the answer goes to a program, which could not tell reasoning from it afterwards.
+    fn answer_is_piped(&self) -> bool {
+        false
+    }
+
     fn waiting(&self, label: &str) {
         let _ = self.event(Event::Waiting(label));
     }

@@ -1,12 +1,13 @@
 //! Private folders, bounded reads, and writes that leave either the old file or the new one.
 
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Component, Path, PathBuf};
 
 use nix::libc;
 use nix::unistd::{AccessFlags, access, geteuid};
+use xattr::FileExt;
 
 pub const PRIVATE_FILE: u32 = 0o600;
 const PRIVATE_DIR: u32 = 0o700;
@@ -67,6 +68,22 @@ pub fn read_if_present(path: &Path, limit_mb: u64) -> io::Result<Option<Vec<u8>>
     }
 }
 
+/// What `source` holds, unpacked if it is gzip, bzip2, xz or zstd.
+pub fn unpacked<'a>(mut source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    let mut start = Vec::new();
+    source.by_ref().take(6).read_to_end(&mut start)?;
+    let all = io::Cursor::new(start.clone()).chain(source);
+    Ok(match start[..] {
+        [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(all)),
+        [b'B', b'Z', b'h', _, 0x31 | 0x17, _] => Box::new(bzip2::read::MultiBzDecoder::new(all)),
+        [0xfd, b'7', b'z', ..] => Box::new(liblzma::read::XzDecoder::new_multi_decoder(all)),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [_, 0x2a, 0x4d, 0x18, ..] => {
+            Box::new(zstd::Decoder::new(all)?)
+        }
+        _ => Box::new(all),
+    })
+}
+
 /// The names in a folder that have this ending, less the ending, in order. Hidden ones are left out.
 pub fn names_in(dir: &Path, ending: &str) -> Vec<String> {
     let entries = fs::read_dir(dir).into_iter().flatten().flatten();
@@ -121,7 +138,7 @@ pub struct Staged {
 }
 
 impl Staged {
-    /// Stages `content` for the file that `path` leads to, with that file's mode and owner.
+    /// Stages `content` for the file that `path` leads to, with that file's mode, owner and attributes.
     /// A new file gets `new_mode`, less the umask.
     pub fn new(path: &Path, content: &[u8], new_mode: u32) -> io::Result<Self> {
         Self::named(path, content, new_mode, None)
@@ -159,6 +176,7 @@ impl Staged {
             let _ = fchown(&*file, Some(old.uid()), Some(old.gid()))
                 .or_else(|_| fchown(&*file, None, Some(old.gid())));
             file.set_permissions(old.permissions())?;
+            copy_attributes(&target, file);
         }
         file.sync_all()?;
         Ok(Self { temporary, target })
@@ -175,12 +193,43 @@ impl Staged {
         Ok(file)
     }
 
+    /// As [`Staged::replace`], for a file of the user's, whose other hard links must get the content too.
+    /// Such a file has to be written through, so the staged copy stays beside it until that is done.
+    pub fn replace_under_all_names(mut self) -> io::Result<()> {
+        if !fs::metadata(&self.target).is_ok_and(|found| found.nlink() > 1) {
+            return self.replace().map(drop);
+        }
+        let mut file = OpenOptions::new().write(true).open(&self.target)?;
+        self.temporary.rewind()?;
+        let written = io::copy(&mut self.temporary, &mut file)
+            .and_then(|length| file.set_len(length))
+            .and_then(|()| file.sync_all());
+        written.or_else(|error| {
+            let (_, copy) = self.temporary.keep()?;
+            Err(io::Error::new(
+                error.kind(),
+                format!("{error}; its new content is in {}", copy.display()),
+            ))
+        })
+    }
+
     /// Puts the content in place, or fails with `AlreadyExists`.
     pub fn create(self) -> io::Result<File> {
         let file =
             self.temporary.persist_noclobber(&self.target).map_err(|failure| failure.error)?;
         sync_parent(&self.target);
         Ok(file)
+    }
+}
+
+/// Extended attributes, among them the ACL. One that only root may set is lost on others, as in any editor.
+fn copy_attributes(from: &Path, to: &File) {
+    // A new file inherits the default ACL of its folder, which the old one may not have had.
+    let _ = to.remove_xattr("system.posix_acl_access");
+    for name in xattr::list(from).into_iter().flatten() {
+        if let Ok(Some(value)) = xattr::get(from, &name) {
+            let _ = to.set_xattr(&name, &value);
+        }
     }
 }
 

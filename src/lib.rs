@@ -22,6 +22,7 @@ mod manual;
 mod message;
 mod notebook;
 mod paths;
+mod private_files;
 mod process;
 mod repair;
 mod risk;

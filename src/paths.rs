@@ -69,6 +69,9 @@ pub fn program_dirs() -> impl Iterator<Item = PathBuf> {
     env::split_paths(&search_path).filter(|dir| dir.is_absolute()).collect::<Vec<_>>().into_iter()
 }
 
+/// The folders in which a project's history is kept. Each is named after its program.
+pub const VERSION_CONTROL: [&str; 5] = [".git", ".hg", ".svn", ".jj", ".bzr"];
+
 pub const SYSTEM_DIRS: [&str; 4] = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 
 pub fn is_system_dir(dir: &Path) -> bool {

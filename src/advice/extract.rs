@@ -144,7 +144,9 @@ fn in_block(block: &Block, judge: &Judge<'_>) -> Option<(String, Marking)> {
     let prompted = after_prompts(&block.body);
     let mut body = prompted.clone().unwrap_or_else(|| block.body.clone());
     // In a closed block, only sentences that run to its end are taken for the explanation.
-    let code = before_prose(&body, judge);
+    let is_trusted = is_shell && block.is_closed;
+    let code =
+        before_prose(&body, if is_trusted { Likeness::Prose } else { Likeness::Doubtful }, judge);
     let is_sentence = |line: &str| line.is_empty() || line.trim_end().ends_with(['.', '。']);
     if !block.is_closed
         || body.strip_prefix(&code).is_some_and(|rest| rest.lines().all(is_sentence))
@@ -152,7 +154,11 @@ fn in_block(block: &Block, judge: &Judge<'_>) -> Option<(String, Marking)> {
         body = code;
     }
     let body = unwrap_inline(&body).to_owned();
-    let needed = if is_shell || prompted.is_some() { Likeness::Possible } else { Likeness::Likely };
+    let needed = match () {
+        () if is_trusted => Likeness::Doubtful,
+        () if is_shell || prompted.is_some() => Likeness::Possible,
+        () => Likeness::Likely,
+    };
     let is_unlabelled_line = block.label.is_empty()
         && body.contains(' ')
         && !body.contains(['\n', ':'])
@@ -173,7 +179,7 @@ fn is_source_code(body: &str) -> bool {
 }
 
 /// In a block that never closes, the explanation runs on inside it.
-fn before_prose(body: &str, judge: &Judge<'_>) -> String {
+fn before_prose(body: &str, most: Likeness, judge: &Judge<'_>) -> String {
     let mut kept = String::new();
     for line in body.lines() {
         let is_sentence = line.split_whitespace().count() > 2 || !line.is_ascii();
@@ -181,7 +187,8 @@ fn before_prose(body: &str, judge: &Judge<'_>) -> String {
             && !is_unfinished(&kept)
             && is_sentence
             && !line.trim_start().starts_with('#')
-            && judge.likeness(line) == Likeness::Prose
+            && judge.likeness(line) <= most
+            && judge.goes_with_a_command(line) != Some(true)
         {
             break;
         }
@@ -222,11 +229,25 @@ fn in_lines(
         None => (line, Marking::OwnLine, Likeness::Likely),
     };
     let (mut command, mut length) = (first.to_owned(), 1);
+    let (mut is_command, mut is_open) =
+        (judge.likeness(first) >= needed, judge.goes_with_a_command(first).is_none());
+    let may_lead = is_command || judge.goes_with_a_command(first) != Some(false);
     while let Some(next) = lines.get(length).filter(|_| !first.is_empty()) {
+        let own = unwrap_inline(next);
         let follows = match marking {
             _ if is_unfinished(&command) => Some(next.strip_prefix("> ").unwrap_or(next)),
             Marking::Prompt => after_prompt(next),
-            _ => Some(next.trim()).filter(|next| judge.likeness(next) == Likeness::Likely),
+            _ if !may_lead => None,
+            _ if own.starts_with("# ") => {
+                let after = lines.get(length + 1).map(|line| unwrap_inline(line));
+                after.filter(|line| judge.goes_with_a_command(line) == Some(true)).map(|_| own)
+            }
+            _ => {
+                let goes_with = judge.goes_with_a_command(own);
+                is_open |= goes_with.is_none();
+                is_command |= judge.likeness(own) == Likeness::Likely;
+                Some(own).filter(|_| goes_with != Some(false))
+            }
         };
         // A model that is stuck says the same line again.
         let Some(next) =
@@ -238,14 +259,12 @@ fn in_lines(
         length += 1;
     }
     let may_go_on = !is_whole && length == parts.len();
-    if !first.starts_with(['#', '`'])
-        && !may_go_on
-        && !is_unfinished(&command)
-        && judge.likeness(&command) >= needed
-    {
-        return (vec![(command, marking)], length);
+    let is_command = is_command || judge.likeness(&command) >= needed;
+    if first.starts_with(['#', '`']) || !is_command || is_unfinished(&command) {
+        return (in_sentences(lines[0], judge), 1);
     }
-    (in_sentences(lines[0], judge), 1)
+    // Some of these lines without the others could do harm, so it is all of them or none.
+    (Vec::from_iter((!may_go_on && !is_open).then_some((command, marking))), length)
 }
 
 /// The inline code in a line of prose, unless its sentence asks, refuses or warns.

@@ -51,6 +51,8 @@ pub struct Judge<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Likeness {
     Prose,
+    /// It starts with a known program, and only its words make it read as a sentence.
+    Doubtful,
     /// Nothing speaks against it, which is enough inside a shell block.
     Possible,
     Likely,
@@ -80,7 +82,41 @@ impl Judge<'_> {
         let has_syntax = bare.contains(['|', '$', '=', ';'])
             || bare.contains("&&")
             || arguments.iter().any(|word| is_option(word) || word.starts_with(['>', '<']));
-        Line { program, arguments, is_known, has_syntax }.likeness()
+        // As in "(script empty)".
+        let is_remark = bare.trim().starts_with('(') && bare.trim().ends_with(')') && !has_syntax;
+        let likeness = Line { program, arguments, is_known, has_syntax }.likeness();
+        if is_remark && !bare.contains(['/', '§']) { Likeness::Prose } else { likeness }
+    }
+
+    /// Whether a line beside a command is another one, however it reads by itself. `None` if that is open.
+    pub fn goes_with_a_command(&self, line: &str) -> Option<bool> {
+        let mut words = line.split_whitespace();
+        let program = words.next().unwrap_or_default();
+        let has_grammar = words.clone().any(|word| lists(SENTENCE_WORDS, word));
+        let is_a_name = program.starts_with(|c: char| c.is_ascii_lowercase())
+            && program.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        match self.likeness(line) {
+            Likeness::Likely => Some(true),
+            Likeness::Prose => {
+                let is_bare = line.is_ascii()
+                    && !line.ends_with(['.', '!', '?', ':'])
+                    && !line.contains(", ");
+                let may_be_one = is_a_name
+                    && is_bare
+                    && !has_grammar
+                    && !lists(SENTENCE_WORDS, program)
+                    && !lists(VERBS, program);
+                (!may_be_one).then_some(false)
+            }
+            // "ls lists the files" explains, but `cp copies backup` copies.
+            Likeness::Doubtful if words.clone().count() > 2 && has_grammar => Some(false),
+            Likeness::Doubtful if has_grammar || lists(ENGLISH_PROGRAMS, program) => None,
+            Likeness::Doubtful => Some(true),
+            Likeness::Possible if self.starts_a_command(program, program) => {
+                Some(words.next().is_some())
+            }
+            Likeness::Possible => Some(is_a_name && words.next().is_some()),
+        }
     }
 
     fn starts_a_command(&self, first: &str, program: &str) -> bool {
@@ -126,13 +162,15 @@ impl Line<'_> {
         let is_lower = program.starts_with(|c: char| c.is_ascii_lowercase());
         let all_plain = !has_syntax && arguments.iter().all(|word| is_plain(word));
         let is_capitalised_word = !is_known && program.starts_with(char::is_uppercase) && all_plain;
-        if !(is_known || could_be_program)
-            || is_capitalised_word
-            || self.ends_like_a_sentence()
+        let is_punctuated =
+            self.ends_like_a_sentence() || arguments.iter().any(|it| it.contains(PROSE_MARKS));
+        if !(is_known || could_be_program) || is_capitalised_word {
+            return Likeness::Prose;
+        } else if self.ends_like_a_sentence()
             || self.has_sentence_words()
             || self.has_chinese_prose()
         {
-            return Likeness::Prose;
+            return if is_known && !is_punctuated { Likeness::Doubtful } else { Likeness::Prose };
         }
         if let [inner, rest @ ..] = arguments
             && lists("time watch command exec", program)

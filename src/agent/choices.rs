@@ -141,7 +141,8 @@ impl Conversation<'_> {
         let mut found = Vec::new();
         for name in self.attached(Choice::KnowledgeBase, observer) {
             found.extend(or_warn(
-                Base::find(&name).and_then(|base| base.search(question, observer)),
+                Base::find(&name)
+                    .and_then(|base| base.search(question, &self.secrets.masker, observer)),
                 observer,
             )?);
         }

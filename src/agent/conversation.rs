@@ -69,6 +69,8 @@ pub struct Conversation<'a> {
     pub live_shell: Option<LiveShell>,
     /// What happens between turns must be written with pyxchat's elements alone.
     pub is_plain: bool,
+    /// The line that called xchat is private, and so is whatever it runs.
+    pub is_private: bool,
     /// An answer that is being asked for again. It is not sent, and the next one replaces it.
     pub(super) rejected: Vec<Element>,
     /// How far the journal will have been handed over, once the next save succeeds.
@@ -89,6 +91,7 @@ impl<'a> Conversation<'a> {
             secrets,
             live_shell: None,
             is_plain: false,
+            is_private: false,
             rejected: Vec::new(),
             journal_cursor: None,
             recent: 0..0,

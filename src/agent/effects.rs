@@ -13,6 +13,8 @@ use crate::syntax::Dialect;
 use crate::tools::{Action, Secrets};
 use crate::transcript::entry::{self, ContextKind};
 
+const PRIVATE_LABEL: &str = "(a private command)";
+
 pub fn foresight(
     folder: &Path,
     (shell, dialect): (&Path, Dialect),
@@ -35,8 +37,8 @@ pub fn foresight(
 /// What the undo store calls a command.
 pub fn undo_label(line: &str, dialect: Dialect, privacy: &Privacy<'_>) -> String {
     match privacy.is_private(line, dialect) {
-        true => "(a private command)".to_owned(),
-        false => privacy.masker.mask(line).into_owned(),
+        true => PRIVATE_LABEL.to_owned(),
+        false => privacy.masker.mask_command(line),
     }
 }
 
@@ -62,7 +64,7 @@ impl Agent<'_> {
             }
             Action::Change(change) => {
                 let label = label(&format!("{tool} {}", change.name));
-                Foresight::protect_file(&change.path, &label, !self.assumes_yes, self.frontend)
+                foresight.protect_file(&change.path, &label, !self.assumes_yes, self.frontend)
             }
             _ => Ok(None),
         }
@@ -71,7 +73,11 @@ impl Agent<'_> {
 
 impl Conversation<'_> {
     pub fn undo_label(&self, line: &str, dialect: Dialect) -> String {
-        undo_label(line, dialect, &self.privacy())
+        if self.is_private {
+            PRIVATE_LABEL.to_owned()
+        } else {
+            undo_label(line, dialect, &self.privacy())
+        }
     }
 
     /// Adds the accounts of previews, each with its command. They go with the next save.

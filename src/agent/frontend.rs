@@ -37,6 +37,8 @@ pub enum Subject<'a> {
     Command(&'a str),
     /// A command that would go on the user's command line.
     Line(&'a str),
+    /// A file of credentials or history, or a dot-file, that the model wants to read.
+    PrivateFile(&'a str),
     FileChange {
         name: &'a str,
         creates: bool,

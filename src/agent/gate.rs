@@ -12,6 +12,7 @@ use crate::paths;
 use crate::risk::{self, Level, Rating, Surroundings};
 use crate::syntax::{Dialect, pattern};
 use crate::text::secrets::contains_mask;
+use crate::tools::FileChange;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
@@ -20,6 +21,8 @@ pub enum Origin {
     /// Ctrl-G would put it on the line, where the user's Enter is the confirmation.
     Line,
     Tool(DeclaredRisk),
+    /// A tool's command that reads a private file, and so always asks.
+    PrivateRead,
 }
 
 #[derive(Debug)]
@@ -70,9 +73,9 @@ impl Gate<'_> {
                 outlook: outlook.as_ref(),
             };
             let needs_no_answer = match (origin, rating.level) {
-                (_, Level::Danger) => false,
+                (_, Level::Danger) | (Origin::PrivateRead, _) => false,
                 (Origin::Line, _) | (Origin::Tool(DeclaredRisk::Read), _) => true,
-                (_, level) => level == Level::Read && self.safety.auto_run_reads,
+                (_, level) => level == Level::Read && self.safety.auto_run_reads == Some(true),
             };
             let edited = match self.answer(&question, needs_no_answer)? {
                 Answer::Edited(edited) => edited,
@@ -118,14 +121,27 @@ impl Gate<'_> {
         }
     }
 
-    pub fn file_change(&self, name: &str, creates: bool, diff: &str) -> Result<Verdict> {
-        let subject = Subject::FileChange { name, creates, diff };
+    pub fn file_change(&self, change: &FileChange) -> Result<Verdict> {
+        let diff = change.diff();
+        let subject =
+            Subject::FileChange { name: &change.name, creates: change.creates(), diff: &diff };
         let question = Question {
             subject,
             rating: &Rating::plain(Level::Write),
             explanation: None,
             findings: None,
-            outlook: Some(&Outlook::of_a_file_change()),
+            outlook: Some(&Outlook::of_a_file_change(&change.path)),
+        };
+        Ok(self.verdict(self.answer(&question, false)?))
+    }
+
+    pub fn private_file(&self, name: &str) -> Result<Verdict> {
+        let question = Question {
+            subject: Subject::PrivateFile(name),
+            rating: &Rating::plain(Level::Read),
+            explanation: None,
+            findings: None,
+            outlook: None,
         };
         Ok(self.verdict(self.answer(&question, false)?))
     }

@@ -26,6 +26,10 @@ impl Observer for Saving<'_, '_> {
         self.observer.event(event)
     }
 
+    fn answer_is_piped(&self) -> bool {
+        self.observer.answer_is_piped()
+    }
+
     fn pulse(&self) -> Result<()> {
         if self.started.elapsed() >= TICK
             && let Some(conversation) = self.unsaved.take()

@@ -222,7 +222,9 @@ impl<'a> Agent<'a> {
         };
         let masker = &self.conversation.secrets.masker;
         let mut preface = String::new();
+        let private = toolbox.private_file(&action);
         let verdict = match &mut action {
+            Action::Look(_) if let Some(name) = &private => gate.private_file(name)?,
             Action::Look(_) | Action::ReadManual { .. } | Action::ReadOutput(_) => Verdict::Allowed,
             Action::Change(change)
                 if trust::is_within(&change.path, self.conversation.transcript.path()) =>
@@ -232,12 +234,14 @@ impl<'a> Agent<'a> {
                     change.name
                 )));
             }
-            Action::Change(change) => {
-                gate.file_change(&change.name, change.creates(), &change.diff())?
-            }
-            Action::Run { line, risk } => {
+            Action::Change(change) => gate.file_change(change)?,
+            Action::Run { line, risk, .. } => {
                 let called = line.clone();
-                let verdict = gate.command(line, Dialect::Bash, Origin::Tool(*risk), None)?;
+                let origin =
+                    if private.is_some() { Origin::PrivateRead } else { Origin::Tool(*risk) };
+                let note =
+                    private.map(|name| format!("It may send what is in {name} to the model."));
+                let verdict = gate.command(line, Dialect::Bash, origin, note.as_deref())?;
                 if *line != called {
                     preface = format!("[The user changed the command to: {}]\n", masker.mask(line));
                 }

@@ -1,17 +1,17 @@
 //! `xchat analyze`, and Ctrl-] on an empty line: what some output says. Nothing is run again.
 
+use std::io::Read;
 use std::path::Path;
 
 use super::app::App;
 use crate::agent::Input;
 use crate::cli::{Analyzed, Options};
 use crate::context::Mode;
-use crate::digest::{Digest, Digester};
+use crate::digest::Log;
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::message::CommandRecord;
-use crate::text::clip::{self, HeadAndTail};
-use crate::text::screen;
+use crate::text::clip;
 use crate::transcript::entry::ContextKind;
 use crate::ui::{Ui, input};
 
@@ -25,53 +25,41 @@ const USUAL_QUESTION: &str =
 struct Subject {
     heading: String,
     /// `None` if it was not captured.
-    read: Option<(HeadAndTail, Digest)>,
+    log: Option<Log>,
 }
 
 impl Subject {
-    fn read(
-        heading: String,
-        feed: impl FnOnce(&mut dyn FnMut(&[u8])) -> Result<()>,
-    ) -> Result<Self> {
-        let (mut start, mut digester) = (HeadAndTail::new(BUDGET), Digester::new());
-        feed(&mut |bytes| {
-            // Only input that is short enough to send whole is needed again.
-            if start.total() <= BUDGET as u64 {
-                start.push(bytes);
-            }
-            digester.push(bytes);
-        })?;
-        Ok(Self { heading, read: Some((start, digester.finish())) })
+    fn read(heading: String, name: &str, source: impl Read, app: &App<'_>) -> Result<Self> {
+        let log = Log::read(name, source, BUDGET, &app.secrets.masker, app.ui)?;
+        Ok(Self { heading, log: Some(log) })
     }
 
-    fn of_command(command: &CommandRecord) -> Result<Self> {
+    fn of_command(command: &CommandRecord, app: &App<'_>) -> Result<Self> {
         let status = command.exit.map_or("?".to_owned(), |code| code.to_string());
         let heading = format!("$ {}  (exit {status})", command.line);
-        let Some(output) = &command.output else { return Ok(Self { heading, read: None }) };
+        let Some(output) = &command.output else { return Ok(Self { heading, log: None }) };
         let text = output.merged();
         let caveat = "\nOnly its start and end were kept, so counts and line numbers are of those. A pipe into xchat analyze covers it all.";
-        Self::read(heading + if clip::has_cut_mark(&text) { caveat } else { "" }, |take| {
-            take(text.as_bytes());
-            Ok(())
-        })
+        let heading = heading + if clip::has_cut_mark(&text) { caveat } else { "" };
+        Self::read(heading, "the output", text.as_bytes(), app)
     }
 
     fn is_empty(&self) -> bool {
-        self.read.as_ref().is_some_and(|(start, _)| start.total() == 0)
+        self.log.as_ref().is_some_and(|log| log.bytes() == 0)
     }
 
     /// Whole if it fits and `may_be_whole`, and otherwise its digest.
     fn text(&self, budget: usize, may_be_whole: bool, app: &App<'_>) -> String {
-        let clean = |raw: &str| app.secrets.masker.mask(&screen::render(raw)).into_owned();
-        let body = match &self.read {
+        let masker = &app.secrets.masker;
+        let body = match &self.log {
             None => "(Its output was not captured.)".to_owned(),
             Some(_) if self.is_empty() => {
                 "(It left no output. What a full-screen program shows is not kept.)".to_owned()
             }
-            Some((start, _)) if may_be_whole && start.total() <= budget as u64 => {
-                start.clone().into_excerpt().map(clean).fit(budget)
-            }
-            Some((_, digest)) => digest.render(budget, &clean),
+            Some(log) => may_be_whole
+                .then(|| log.whole(budget, masker))
+                .flatten()
+                .unwrap_or_else(|| log.digest(budget, masker)),
         };
         format!("{}\n{}", self.heading, body.trim_end())
     }
@@ -81,9 +69,8 @@ pub fn run(options: &Options, analyzed: &Analyzed, question: &str, ui: &Ui) -> R
     let mut app = App::for_copilot(options, ui)?;
     let given = match (&analyzed.file, analyzed.last) {
         (Some(path), _) if path != Path::new("-") => {
-            let subject = Subject::read(format!("File: {}", path.display()), |take| {
-                ui.stream_file(path, take)
-            })?;
+            let name = path.display().to_string();
+            let subject = Subject::read(format!("File: {name}"), &name, ui.open_file(path)?, &app)?;
             if subject.is_empty() {
                 return Err(Error::failed(format!(
                     "{} is empty, so there is nothing to analyse",
@@ -93,7 +80,7 @@ pub fn run(options: &Options, analyzed: &Analyzed, question: &str, ui: &Ui) -> R
             Some(subject)
         }
         (file, None) if file.is_some() || input::is_piped() => {
-            Some(Subject::read("Piped input".into(), |take| ui.stream_input(take))?)
+            Some(Subject::read("Piped input".into(), "the input", ui.input()?, &app)?)
                 .filter(|piped| !piped.is_empty())
         }
         _ => None,
@@ -120,7 +107,8 @@ pub fn last_commands(app: &mut App<'_>, count: usize, question: &str) -> Result<
         }
         app.ui.warn(&missing.to_string());
     }
-    let subjects = commands.iter().map(Subject::of_command).collect::<Result<Vec<_>>>()?;
+    let subjects =
+        commands.iter().map(|it| Subject::of_command(it, app)).collect::<Result<Vec<_>>>()?;
     let may_send = app.config.settings.shell.send_output;
     analyze(app, &subjects, question, may_send)
 }
@@ -135,19 +123,21 @@ fn analyze(app: &mut App<'_>, subjects: &[Subject], question: &str, may_send: bo
             .join("\n\n")
     };
     let question = if question.trim().is_empty() { USUAL_QUESTION } else { question };
-    let is_answered = match may_send {
-        true => {
-            app.if_model("Analysed offline: this is a digest of the output.", |app, client| {
-                let input = Input::new(question).with(ContextKind::Output, Some(all(app, true)));
-                app.with_agent(app.conversation()?, client, None, |agent| {
-                    app.converse(agent, Mode::Analyze, input)
-                })
-            })?
-        }
-        false => {
-            app.ui.notice("Analysed offline, since send_output is off under [shell].");
-            false
-        }
+    let alone = |app: &App<'_>, why| {
+        app.ui.notice(why);
+        app.ui.print_lines(&all(app, false))
     };
-    if is_answered { Ok(()) } else { app.ui.print_lines(&all(app, false)) }
+    let with_model = |app: &App<'_>, client| {
+        let input = Input::new(question).with(ContextKind::Output, Some(all(app, true)));
+        app.with_agent(app.conversation()?, client, None, |agent| {
+            app.converse(agent, Mode::Analyze, input)
+        })
+    };
+    match may_send {
+        true => app.with_or_without_model(with_model, |app| {
+            alone(app, "Analysed offline: this is a digest of the output.")
+        })?,
+        false => alone(app, "Analysed offline, since send_output is off under [shell].")?,
+    }
+    subjects.iter().find_map(|subject| subject.log.as_ref()?.fault()).map_or(Ok(()), Err)
 }

@@ -10,7 +10,7 @@ use crate::config::{Config, Endpoint, FolderConfig, KeySource, Overrides, Untrus
 use crate::context::Mode;
 use crate::error::{Error, Result};
 use crate::event::Observer;
-use crate::llm::{Client, Ending, Reply};
+use crate::llm::{Client, Ending, MORE_CONTEXT, Reply};
 
 use crate::process::{self, shell_command, tool_shell};
 use crate::shell::handover::{self, Privacy};
@@ -37,6 +37,8 @@ pub struct App<'a> {
     pub options: &'a Options,
     pub config: Config,
     pub secrets: Secrets,
+    /// The line that called xchat is private, so nothing of this run is kept.
+    pub is_private: bool,
     pub ui: &'a Ui,
 }
 
@@ -61,7 +63,13 @@ impl<'a> App<'a> {
         let mut variables = config.key_variables(&overrides(options));
         variables.extend(WIDGET_VARIABLES.map(String::from));
         let secrets = Secrets { masker: config.masker(&overrides(options)), variables };
-        Self { options, config, secrets, ui }
+        let mut app = Self { options, config, secrets, is_private: false, ui };
+        app.is_private = app.privacy().is_private_call();
+        app
+    }
+
+    pub fn privacy(&self) -> Privacy<'_> {
+        Privacy { settings: &self.config.settings.shell, masker: &self.secrets.masker }
     }
 
     pub fn endpoint(&self) -> Result<Option<Endpoint>> {
@@ -77,13 +85,16 @@ impl<'a> App<'a> {
 
     /// The transcript for a command with shell context, loaded.
     pub fn conversation(&self) -> Result<Conversation<'_>> {
-        handover::recover_dead_shells(&Privacy {
-            settings: &self.config.settings.shell,
-            masker: &self.secrets.masker,
-        });
+        handover::recover_dead_shells(&self.privacy());
         let shell = LiveShell::current().filter(|shell| shell.create().is_ok());
-        let place = self.place(shell.as_ref(), |shell, path| shell.adopt_session(path))?;
+        // A private call starts afresh, unless it names a session.
+        let owner = shell.as_ref().filter(|_| !self.is_private);
+        let place = self.place(owner, |shell, path| shell.adopt_session(path))?;
         let mut conversation = self.open(place)?;
+        if self.is_private && conversation.is_stored() {
+            conversation.transcript.make_throwaway();
+            self.ui.notice("This call is private, so it is not saved.");
+        }
         conversation.live_shell = shell;
         Ok(conversation)
     }
@@ -131,6 +142,7 @@ impl<'a> App<'a> {
         let edits = self.edits(transcript.path(), place)?;
         let mut conversation =
             Conversation::new(transcript, place, &self.config, self.secrets.clone());
+        conversation.is_private = self.is_private;
         conversation.choose(edits);
         Ok(conversation)
     }
@@ -160,8 +172,7 @@ impl<'a> App<'a> {
         edits.extend(self.choice_edits(path)?);
         let system = system.as_deref().filter(|text| !text.trim().is_empty());
         edits.extend(
-            system
-                .map(|text| Edit::DefaultSystem(self.secrets.masker.mask_keys(text).into_owned())),
+            system.map(|text| Edit::DefaultSystem(self.secrets.masker.mask(text).into_owned())),
         );
         if let Some(dir) = workdir {
             let root = tools::existing_root(&paths::expand_home(dir))?;
@@ -275,11 +286,8 @@ impl<'a> App<'a> {
         !self.options.no_stream && !is_switched_on("NO_STREAM")
     }
 
-    /// A file's chat sends exactly what was written, short of our own keys.
-    pub fn masked(&self, mode: Mode, mut input: Input) -> Input {
-        if mode != Mode::PlainChat {
-            input.words = self.secrets.masker.mask(&input.words).into_owned();
-        }
+    pub fn masked(&self, mut input: Input) -> Input {
+        input.words = self.secrets.masker.mask(&input.words).into_owned();
         if let Some((ContextKind::Manual, facts)) = &mut input.attachment {
             *facts = self.secrets.masker.mask(facts).into_owned();
         }
@@ -288,26 +296,24 @@ impl<'a> App<'a> {
 
     /// One turn whose answer streams to stdout.
     pub fn converse(&self, agent: &mut Agent<'_>, mode: Mode, input: Input) -> Result<()> {
-        let outcome = agent.turn(mode, &self.masked(mode, input));
+        let outcome = agent.turn(mode, &self.masked(input));
         self.conclude(agent, outcome.map(Some))
     }
 
-    /// Adds a model's part to work that is useful without one, and says whether there was any.
-    pub fn if_model(
+    /// Adds a model's part to work that is useful without one. `alone` shows what there is without it,
+    /// also where the model fails, which is then the outcome.
+    pub fn with_or_without_model(
         &mut self,
-        otherwise: &str,
         work: impl FnOnce(&Self, Client) -> Result<()>,
-    ) -> Result<bool> {
-        match (!self.is_offline())
-            .then(|| self.connect(false).and_then(|client| work(self, client)))
-        {
-            Some(Ok(())) => return Ok(true),
-            Some(Err(error)) if error.ends_the_run() => return Err(error),
-            Some(Err(error)) => self.ui.report(&error),
-            None => {}
+        alone: impl FnOnce(&Self) -> Result<()>,
+    ) -> Result<()> {
+        if self.is_offline() {
+            return alone(self);
         }
-        self.ui.notice(otherwise);
-        Ok(false)
+        match self.connect(false).and_then(|client| work(self, client)) {
+            Err(error) if !error.ends_the_run() => alone(self).and(Err(error)),
+            outcome => outcome,
+        }
     }
 
     /// Says how a turn went: its tokens, and whether the answer is whole.
@@ -329,8 +335,12 @@ impl<'a> App<'a> {
                     .hint("Try another model."))
             }
             Some(Ending::TokenLimit) => {
-                self.ui.warn("the answer stops short, at the model's token limit");
-                Ok(())
+                Err(Error::failed("the answer stops short, at the model's token limit")
+                    .hint("Ask it to go on, or raise the limit with --set max_tokens=N."))
+            }
+            Some(Ending::Overfull(read)) => {
+                Err(Error::failed(format!("the model has read only {read} tokens of the request"))
+                    .hint(MORE_CONTEXT))
             }
             _ => Ok(()),
         }
@@ -340,19 +350,6 @@ impl<'a> App<'a> {
         if agent.tokens.steps > 0 && !self.options.no_tokens {
             self.ui.show_tokens(agent.tokens);
         }
-    }
-
-    /// All of stdin as text of at most `limit` bytes, with a notice if that meant a cut.
-    pub fn piped_text(&self, limit: usize, clean: impl Fn(&str) -> String) -> Result<String> {
-        let piped = self.ui.read_all(limit)?;
-        let total = piped.total();
-        let excerpt = piped.into_excerpt().map(clean);
-        if !excerpt.fits(limit) {
-            self.ui.warn(&format!(
-                "the input is {total} bytes, so its middle is cut and {limit} are sent"
-            ));
-        }
-        Ok(excerpt.fit(limit))
     }
 
     pub fn withhold_keys(&self, command: &mut std::process::Command) {

@@ -4,12 +4,17 @@ use super::app::App;
 use crate::agent::Input;
 use crate::cli::Options;
 use crate::context::Mode;
+use crate::digest::Log;
 use crate::error::{Error, Result};
-use crate::text::screen;
+use crate::event::Observer;
+use crate::text;
 use crate::transcript::entry::ContextKind;
 use crate::ui::{Ui, input};
 
 const ATTACHMENT_LIMIT: usize = 100_000;
+const DIGEST_BUDGET: usize = 32_000;
+const DIGEST_PREFACE: &str = "This is a digest of the input, which was too long to send. It counts every \
+    line and shows some. Where the answer could be in a line that is not shown, say so.";
 
 pub fn run(options: &Options, question: &str, ui: &Ui) -> Result<()> {
     let no_question =
@@ -33,9 +38,20 @@ pub fn run(options: &Options, question: &str, ui: &Ui) -> Result<()> {
     })
 }
 
-/// Piped input as it would have looked on a terminal, masked.
+/// Piped input as it would have looked on a terminal, masked, or the digest of one that is too long.
 pub fn attachment(app: &App<'_>) -> Result<Option<String>> {
-    let clean = |raw: &str| app.secrets.masker.mask(&screen::render(raw)).into_owned();
-    let text = input::is_piped().then(|| app.piped_text(ATTACHMENT_LIMIT, clean)).transpose()?;
-    Ok(text.filter(|text| !text.trim().is_empty()))
+    if !input::is_piped() {
+        return Ok(None);
+    }
+    let (ui, masker) = (app.ui, &app.secrets.masker);
+    let log = Log::read("the input", ui.input()?, ATTACHMENT_LIMIT, masker, ui)?;
+    log.fault().inspect(|fault| ui.warn(&fault.to_string()));
+    let text = log.whole(ATTACHMENT_LIMIT, masker).unwrap_or_else(|| {
+        let size = text::size(log.bytes());
+        ui.notice(&format!(
+            "The input is {size}, too long to send, so a digest of all of it goes instead."
+        ));
+        format!("{DIGEST_PREFACE}\n{}", log.digest(DIGEST_BUDGET, masker))
+    });
+    Ok(Some(text).filter(|text| !text.trim().is_empty()))
 }

@@ -136,8 +136,10 @@ fn message(app: &App<'_>, chat: &ChatOptions) -> Result<Option<String>> {
     if chat.continue_message.as_deref() != Some("-") {
         return Ok(chat.continue_message.clone());
     }
-    let text =
-        app.piped_text(PIPED_MESSAGE_LIMIT, |text| app.secrets.masker.mask(text).into_owned())?;
+    let text = app.ui.read_all(PIPED_MESSAGE_LIMIT)?.ok_or_else(|| {
+        Error::failed("the message is longer than the limit of 1 MB")
+            .hint("Pipe it to `xchat analyze` or `xchat ask`, which send a digest of all of it.")
+    })?;
     if text.trim().is_empty() {
         return Err(Error::usage("`-m -` found nothing on stdin")
             .hint("Pipe the message in, or give it to -m."));

@@ -6,7 +6,7 @@ use super::app::App;
 use crate::agent::surroundings;
 use crate::cli::{Examined, Options};
 use crate::error::{Error, Result};
-use crate::inspect::{Findings, Inspector};
+use crate::inspect::{self, Findings, Inspector};
 use crate::paths;
 use crate::risk::{Rating, Reason};
 use crate::shell::RunningShell;
@@ -43,7 +43,7 @@ impl Examination {
 /// The command that the arguments give. `-` reads it from stdin.
 pub fn line_of(words: &[String], ui: &Ui) -> Result<String> {
     let line = match words {
-        [dash] if dash == "-" => ui.read_all(MOST_READ)?.into_excerpt().fit(MOST_READ),
+        [dash] if dash == "-" => ui.read_all(MOST_READ)?.ok_or_else(inspect::too_long)?,
         _ => syntax::line_of(words),
     };
     match line.trim().is_empty() {

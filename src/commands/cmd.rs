@@ -1,5 +1,7 @@
 //! `xchat cmd`, and the part of Ctrl-G that is the same: from words to a command.
 
+use std::path::Path;
+
 use super::app::App;
 use super::offer::{Decision, Destination, Offers, Settled};
 use super::offline;
@@ -9,8 +11,9 @@ use crate::cli::Options;
 use crate::context::{self, Mode};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::Observer;
-use crate::llm::Ending;
+use crate::llm::{Ending, MORE_CONTEXT};
 use crate::notebook::memory;
+use crate::paths;
 use crate::shell::RunningShell;
 use crate::shell::handover::Privacy;
 use crate::syntax::Dialect;
@@ -29,10 +32,16 @@ pub fn run(options: &Options, request: &str, only_print: bool, ui: &Ui) -> Resul
     let to = if only_print { Destination::Print } else { Destination::Run };
     let mut app = App::for_copilot(options, ui)?;
     let settled = answer(&mut app, request, to, None)?;
-    if let Settled::Ran { command, status: 0 } = &settled {
-        let privacy = Privacy { settings: &app.config.settings.shell, masker: &app.secrets.masker };
-        remember(request, command, RunningShell::detect(None).dialect, &privacy)
-            .unwrap_or_else(|error| ui.warn(&error.to_string()));
+    if let (Settled::Ran { command, status: 0 }, false) = (&settled, app.is_private) {
+        let dialect = RunningShell::detect(None).dialect;
+        remember(
+            request,
+            command,
+            dialect,
+            &paths::working_dir().unwrap_or_default(),
+            &app.privacy(),
+        )
+        .unwrap_or_else(|error| ui.warn(&error.to_string()));
     }
     Ok(settled.exit_status())
 }
@@ -42,11 +51,12 @@ pub fn remember(
     request: &str,
     command: &str,
     dialect: Dialect,
+    folder: &Path,
     privacy: &Privacy<'_>,
 ) -> Result<()> {
     let is_open = [request, command].iter().all(|text| privacy.masker.mask(text) == *text)
         && !privacy.is_private(command, dialect);
-    if is_open { memory::remember(request, command, dialect) } else { Ok(()) }
+    if is_open { memory::remember(request, command, dialect, folder) } else { Ok(()) }
 }
 
 /// From the user's words to a command: by a model if there is one that answers, or else by the notebooks.
@@ -145,6 +155,12 @@ impl Proposer<'_, '_> {
         let outcome = self.agent.turn(Mode::Command, input);
         self.app.show_tokens(self.agent);
         let reply = outcome?;
+        if let Ending::Overfull(read) = reply.ending {
+            return Err(Error::failed(format!(
+                "the model has read only {read} tokens of the request"
+            ))
+            .hint(MORE_CONTEXT));
+        }
         let (text, is_whole) = (&reply.message.text, reply.ending == Ending::Complete);
         let is_installed = |program: &str| self.offers.inspector.is_installed(program);
         let Some(proposal) =
@@ -152,7 +168,9 @@ impl Proposer<'_, '_> {
         else {
             self.app.ui.show_aside(&clip::to_chars(text, SHOWN_PROSE));
             let cause = match reply.ending {
-                Ending::Complete | Ending::Unread => "the model gave no command",
+                Ending::Complete | Ending::Unread | Ending::Overfull(_) => {
+                    "the model gave no command"
+                }
                 Ending::TokenLimit => {
                     "the model reached its token limit before it gave a whole command"
                 }

@@ -28,7 +28,7 @@ pub fn run(options: &Options, words: &str, mode: Mode, as_json: bool, ui: &Ui) -
 
     let input = match words {
         "" => Input::new("(your words go here)"),
-        _ if mode == Mode::PlainChat => Input::new(words),
+        _ if mode == Mode::PlainChat => Input::new(&masker.mask(words)),
         _ if mode == Mode::Command => Input::new(&TypedSecrets::default().hide(masker, words))
             .with(
                 ContextKind::Examples,

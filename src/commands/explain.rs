@@ -37,14 +37,16 @@ pub fn run(options: &Options, examined: &Examined, words: &[String], ui: &Ui) ->
 pub fn explain(app: &mut App<'_>, line: &str, dialect: Option<Dialect>) -> Result<()> {
     let examination = Examination::new(app, line, dialect)?;
     let input = show(app, &examination, line)?;
-    app.if_model("Explained offline, with no model.", |app, client| {
+    let with_model = |app: &App<'_>, client| {
         app.ui.print("\n")?;
-
         app.with_agent(app.conversation()?, client, None, |agent| {
             app.converse(agent, Mode::Explain, input)
         })
+    };
+    app.with_or_without_model(with_model, |app| {
+        app.ui.notice("Explained offline, with no model.");
+        Ok(())
     })
-    .map(drop)
 }
 
 /// Shows each part, and returns what asks a model about the whole.

@@ -18,7 +18,7 @@ use crate::ui::Ui;
 
 pub fn run(options: &Options, only_print: bool, ui: &Ui) -> Result<u8> {
     let mut app = App::for_copilot(options, ui)?;
-    let failed = match app.last_commands(1)?.pop() {
+    let failed = match app.command_to_fix()? {
         None => return Err(app.no_last_command("fix")),
         Some(last) if last.exit == Some(0) => {
             return Err(Error::failed(format!(

@@ -1,5 +1,6 @@
 //! `xchat init`, and what the hooks that it prints call back for.
 
+use std::path::Path;
 use std::{env, io};
 
 use super::app::App;
@@ -31,7 +32,7 @@ pub fn init(options: &Options, dialect: Dialect, wants_proxy: bool, ui: &Ui) -> 
     // A fault in the config must not cost the user their hooks. Ctrl-G will name it again.
     let settings = config.map(|config| config.settings.shell).unwrap_or_else(|error| {
         ui.warn(&error.to_string());
-        ShellSettings::default()
+        ShellSettings { capture: false, ..ShellSettings::default() }
     });
     ui.print(&hooks::script(dialect, &settings, wants_proxy))
 }
@@ -51,7 +52,8 @@ pub fn run(hook: Hook, ui: &Ui) -> Result<u8> {
         Hook::Sync => with_privacy(|privacy| {
             LiveShell::hooked().map(|shell| {
                 remember_proposal(&shell, privacy);
-                handover::sync(&shell, privacy)
+                // A line that is typed ahead may prove private, and its echo is in that output.
+                (!ui.has_typed_keys()).then(|| handover::sync(&shell, privacy))
             })
         })
         .map(drop)?,
@@ -131,7 +133,13 @@ fn remember_proposal(shell: &LiveShell, privacy: &Privacy<'_>) {
             .any(|own| own.trim_matches(|c: char| c.is_ascii_punctuation()) == *word)
     });
     if ran.exit == Some(0) && is_an_edit && operands.all(|word| ran.line.contains(word)) {
-        let _ = cmd::remember(&request, &ran.line, Dialect::of(&ran.shell), privacy);
+        let _ = cmd::remember(
+            &request,
+            &ran.line,
+            Dialect::of(&ran.shell),
+            Path::new(&ran.cwd),
+            privacy,
+        );
     }
 }
 
@@ -174,12 +182,11 @@ fn replace_line(line: &str, dialect: Dialect, ui: &Ui) -> Result<String> {
     let mut app = App::for_copilot(&options, ui)?;
     let earlier = shell.as_ref().and_then(LiveShell::take_request);
     let (settled, request) = if words.is_empty() {
-        let failed = app.last_commands(1)?.pop().filter(|last| last.exit != Some(0));
+        let failed = app.command_to_fix()?.filter(|last| last.exit != Some(0));
         let failed =
             failed.ok_or_else(|| Error::usage("first type what you want, then press the key"))?;
         (fix::fix(&mut app, &failed, Destination::Line, Some(dialect))?, None)
-    } else if shell.as_ref().and_then(LiveShell::proposal).is_some_and(|proposal| proposal == words)
-    {
+    } else if shell.as_ref().is_some_and(|shell| shell.has_proposed(words)) {
         let revised = revision(words, &ui.ask_revision()?.ok_or_else(interrupt::ctrl_c)?);
         (
             cmd::settle(&mut app, Decision::Revise(revised), Destination::Line, Some(dialect))?,
@@ -195,12 +202,12 @@ fn replace_line(line: &str, dialect: Dialect, ui: &Ui) -> Result<String> {
     };
     let Settled::ForLine(command) = settled else { return Ok(String::new()) };
     // A line that was private stays so.
-    let command = if line.starts_with(' ') { format!(" {command}") } else { command };
+    let command = if app.is_private { format!(" {command}") } else { command };
     if let Some(shell) = shell {
-        shell.set_proposal(command.trim());
+        shell.set_proposal(command.trim(), app.is_private);
         guard::set(&shell, &command, dialect)
             .unwrap_or_else(|error| ui.warn(&format!("there will be no undo: {error}")));
-        request.filter(|_| !line.starts_with(' ')).inspect(|request| shell.set_request(request));
+        request.filter(|_| !app.is_private).inspect(|request| shell.set_request(request));
     }
     Ok(command)
 }

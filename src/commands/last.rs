@@ -13,12 +13,32 @@ use crate::text::secrets::contains_mask;
 impl App<'_> {
     /// The latest commands that were not calls of xchat, oldest first.
     pub fn last_commands(&self, count: usize) -> Result<Vec<CommandRecord>> {
+        if self.private_last_command_failed() == Some(true) {
+            return Err(Error::failed(
+                "the last command failed, but it was private, so xchat knows nothing of it",
+            )
+            .hint("Run it again with no space before it, or pipe its output to `xchat analyze`."));
+        }
         let mut conversation = self.unsaved_conversation()?;
         conversation.add_shell_commands();
         let mut last: Vec<_> =
             context::latest_commands(conversation.transcript.document()).take(count).collect();
         last.reverse();
         Ok(last)
+    }
+
+    /// A failure that any other command has followed is not the one that is meant.
+    pub fn command_to_fix(&self) -> Result<Option<CommandRecord>> {
+        if self.private_last_command_failed() == Some(false) {
+            return Err(Error::failed(
+                "there is nothing to fix: the last command was private, and succeeded",
+            ));
+        }
+        Ok(self.last_commands(1)?.pop())
+    }
+
+    fn private_last_command_failed(&self) -> Option<bool> {
+        handover::private_last_command_failed(&LiveShell::hooked()?, &self.privacy())
     }
 
     /// A command's line with its secrets in it, if the shell's journal still has it.

@@ -195,13 +195,17 @@ impl<'a> Offers<'a> {
         agent::seal(saved.filter(|_| !leaves_a_job), app.ui);
         let ran = ran?;
 
+        let is_private =
+            |line: &str| line.trim().len() > 3 && app.privacy().is_private(line, shell.dialect);
+        let may_echo_private = ran.typed.split(['\r', '\n']).any(is_private);
         let readable = |output: HeadAndTail| {
             process::readable(output, &app.secrets.masker)
                 .map(|text| self.typed.conceal(text))
                 .fit(RECORDED_OUTPUT)
         };
-        let output = ran
-            .output
+        // The terminal has echoed a private line that was typed ahead, perhaps a key at a time.
+        let output = ran.output.filter(|_| !may_echo_private);
+        let output = output
             .map(|output| Output { text: readable(output), stderr: ran.stderr.map(readable) });
         let record = CommandRecord {
             by: RanBy::Xchat,
@@ -214,11 +218,16 @@ impl<'a> Offers<'a> {
             output,
         };
 
-        let last = script.invocations.last().map(|call| call.program());
-        if matches!(last, Some("cd" | "pushd" | "export" | "alias" | "source" | "." | "unset")) {
-            app.ui.notice("That ran in a shell of its own. To change yours, type your words at its prompt and press Ctrl-G.");
-        }
         conversation.record_command(record, app.ui)?;
+        if ran.exit == 0 && script.ends_by_changing_its_shell() {
+            let cause = "that ran in a shell of its own, so yours is as it was";
+            let hint = "To change yours, enter that command at its prompt, or type your words there and press Ctrl-G.";
+            if !self.is_users_own {
+                app.ui.print_command(line)?;
+                return Err(Error::failed(cause).hint(hint));
+            }
+            app.ui.warn(&format!("{cause}. {hint}"));
+        }
         Ok(Settled::Ran { command: line.to_owned(), status: u8::try_from(ran.exit).unwrap_or(1) })
     }
 }

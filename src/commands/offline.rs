@@ -7,7 +7,9 @@ use crate::context;
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::manual::{self, Manuals};
-use crate::notebook::{Answer, Library, Listed, Notebook, Slot, System, Value, store};
+use crate::notebook::{
+    Answer, Library, Listed, Notebook, Slot, System, Value, store, version_control,
+};
 use crate::paths;
 use crate::shell::RunningShell;
 use crate::syntax::{Dialect, Script};
@@ -26,14 +28,22 @@ pub fn notebooks(ui: &Ui) -> Vec<Notebook> {
 }
 
 /// It is needed once in a run, which ends sooner if its thousands of pieces are not freed one by one.
-fn library(ui: &Ui) -> &'static Library<'static> {
-    Box::leak(Box::new(Library::new(notebooks(ui).leak())))
+fn library(app: &App<'_>) -> &'static Library<'static> {
+    let (mut notebooks, folder) = (notebooks(app.ui), paths::working_dir().unwrap_or_default());
+    notebooks.retain(|notebook| !(app.is_private && notebook.is_memory()));
+    notebooks.iter_mut().for_each(|notebook| notebook.keep_those_for(&folder));
+    Box::leak(Box::new(Library::new(notebooks.leak())))
 }
 
 fn with_system<T>(dialect: Dialect, work: impl FnOnce(&System<'_>) -> T) -> T {
     let has_program =
         |name: &str| manual::is_builtin(name, dialect) || paths::find_program(name).is_some();
-    work(&System { dialect, is_bsd: context::core_utilities() == "BSD", has_program: &has_program })
+    work(&System {
+        dialect,
+        is_bsd: context::core_utilities() == "BSD",
+        has_program: &has_program,
+        version_control_below: &version_control::folders_below,
+    })
 }
 
 /// `unreachable` is why a model that is configured could not be asked.
@@ -44,7 +54,7 @@ pub fn answer(
     dialect: Option<Dialect>,
     unreachable: Option<Error>,
 ) -> Result<Decision> {
-    let (ui, shell, library) = (app.ui, RunningShell::detect(dialect), library(app.ui));
+    let (ui, shell, library) = (app.ui, RunningShell::detect(dialect), library(app));
     let Answer { command, explanation, source } = with_system(shell.dialect, |system| {
         match (library.answer(request, system), unreachable) {
             (Some(answer), unreachable) => {
@@ -155,7 +165,7 @@ fn ask_values(slots: &[Slot], ui: &Ui) -> Result<Option<Vec<(String, Value)>>> {
 
 /// The recipes and memories that are most like a request, for a model to go by.
 pub fn examples(app: &App<'_>, request: &str, dialect: Dialect) -> Option<String> {
-    let library = library(app.ui);
+    let library = library(app);
     let examples = with_system(dialect, |system| {
         let example = |listed: &Listed<'_>| {
             let (form, _) = listed.form(system).filter(|(_, is_installed)| *is_installed)?;

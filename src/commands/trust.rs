@@ -22,10 +22,7 @@ pub fn run(options: &Options, ui: &Ui) -> Result<()> {
         lines.push("Trusted ./xml_chat.ini until it changes.".to_owned());
         let own = Config::users_own().ok().and_then(|own| own.path);
         lines.extend(own.map(|own| {
-            format!(
-                "In this folder it replaces {}, [safety] and [sandbox] included.",
-                own.display()
-            )
+            format!("In this folder it replaces {}, except where that is stricter.", own.display())
         }));
         let described = providers::describe(&config, None).join("\n");
         lines.extend(

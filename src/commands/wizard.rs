@@ -18,7 +18,7 @@ pub fn run(app: &App<'_>, path: &Path, place: Place) -> Result<()> {
     let from_flags = app.edits(path, place)?;
     let ask = |prompt: &str| {
         let answer = app.ui.prompt_line(prompt)?.unwrap_or_default();
-        Ok::<_, Error>(app.secrets.masker.mask_keys(answer.trim()).into_owned())
+        Ok::<_, Error>(app.secrets.masker.mask(answer.trim()).into_owned())
     };
     app.ui.notice(&format!("A new chat in {}. Press Enter to skip a question.", path.display()));
 

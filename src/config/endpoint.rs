@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use reqwest::Url;
 
-use super::services::{FALLBACK_MODEL, OPENAI_URL, Service};
+use super::services::{FALLBACK_MODEL, OPENAI_URL, SERVICES, Service};
 use super::settings::{Expanded, IncludeThink, Provider};
 use super::{Config, FolderConfig};
 use crate::error::{Error, Result};
@@ -95,7 +95,6 @@ impl Config {
     }
 
     pub fn endpoint_of(&self, provider: &Provider, flags: &Overrides) -> Result<Option<Endpoint>> {
-        let (key, key_place) = key_source(flags, provider);
         let configured_url = provider.base_url.as_ref().filter(|_| flags.base_url.is_none());
         let url = match configured_url {
             Some(url) => Some(complete(url, "base_url", provider)?),
@@ -109,6 +108,8 @@ impl Config {
             }
             (url, None) => url,
         };
+        let base_url = parse_url(url.as_deref().unwrap_or(OPENAI_URL))?;
+        let (key, key_place) = key_source(flags, provider, &base_url);
         if url.is_none() && matches!(key, KeySource::NotNeeded) {
             return Ok(None);
         }
@@ -128,7 +129,7 @@ impl Config {
             Ok((name.clone(), complete(value, &format!("header.{name}"), provider)?))
         });
         let mut endpoint = Endpoint {
-            base_url: parse_url(url.as_deref().unwrap_or(OPENAI_URL))?,
+            base_url,
             preset: provider.preset,
             model,
             key,
@@ -142,9 +143,15 @@ impl Config {
         };
         if matches!(endpoint.key, KeySource::NotNeeded) && Service::at(endpoint.host()).is_some() {
             let missing = Error::failed(format!("{} needs an API key", endpoint.host()));
-            endpoint.key = KeySource::Missing(
-                missing.hint("Set OPENAI_API_KEY, or api_key in the provider's section."),
-            );
+            let name =
+                Service::at(endpoint.host()).and_then(Service::key_variable).unwrap_or_default();
+            let hint = match is_home_of_openai_key(&endpoint.base_url) {
+                true => "Set OPENAI_API_KEY, or api_key in the provider's section.".to_owned(),
+                false => format!(
+                    "Put `api_key = ${{{name}}}` in the provider's section, with the variable that holds it."
+                ),
+            };
+            endpoint.key = KeySource::Missing(missing.hint(hint));
         }
         if let FolderConfig::Restricted { own_hosts, .. } = &self.folder {
             check_untrusted(&endpoint, provider, configured_url.is_some(), own_hosts)?;
@@ -185,14 +192,24 @@ impl From<&'static Service> for Provider {
     }
 }
 
-/// The key, and where it comes from.
-fn key_source(flags: &Overrides, provider: &Provider) -> (KeySource, Option<String>) {
+/// Whether `OPENAI_API_KEY` was set for this address.
+fn is_home_of_openai_key(url: &Url) -> bool {
+    let homes = [Some(OPENAI_URL.to_owned()), variable("OPENAI_BASE_URL")];
+    homes
+        .iter()
+        .flatten()
+        .any(|home| parse_url(home).is_ok_and(|home| home.origin() == url.origin()))
+}
+
+/// The key for `url`, and where it comes from.
+fn key_source(flags: &Overrides, provider: &Provider, url: &Url) -> (KeySource, Option<String>) {
     if let Some(key) = flags.api_key.as_deref().filter(|key| !key.is_empty()) {
         return (KeySource::Given(key.to_owned()), Some("--api-key".into()));
     }
     let written = provider
         .api_key
         .as_ref()
+        .filter(|_| !provider.has_presets_openai_key || is_home_of_openai_key(url))
         .map(|key| (complete(key, "api_key", provider), key.variables.first()));
     match (written, &provider.api_key_cmd) {
         (Some((Ok(key), name)), _) => {
@@ -202,8 +219,9 @@ fn key_source(flags: &Overrides, provider: &Provider) -> (KeySource, Option<Stri
         }
         (_, Some(command)) => (KeySource::Command(command.clone()), Some("api_key_cmd".into())),
         (Some((Err(unset), _)), None) => (KeySource::Missing(unset), None),
-        // OpenAI's key must not go to a service that has its own.
-        (None, None) => match variable("OPENAI_API_KEY").filter(|_| provider.preset.is_none()) {
+        (None, None) => match variable("OPENAI_API_KEY")
+            .filter(|_| provider.preset.is_none() && is_home_of_openai_key(url))
+        {
             Some(key) => (KeySource::Given(key), Some("$OPENAI_API_KEY".into())),
             None => (KeySource::NotNeeded, None),
         },
@@ -227,6 +245,24 @@ pub fn parse_url(text: &str) -> Result<Url> {
     })
 }
 
+/// The variable of a well-known service's key, if a provider would send that key somewhere else.
+fn stray_key(endpoint: &Endpoint, provider: &Provider) -> Option<&'static str> {
+    let key = provider.api_key.as_ref().filter(|_| matches!(endpoint.key, KeySource::Given(_)));
+    let values =
+        key.into_iter().chain(&provider.base_url).chain(provider.headers.iter().map(|it| &it.1));
+    let variables: Vec<_> = values.flat_map(|value| &value.variables).collect();
+    let is_at_home = |name: &str| match name {
+        "OPENAI_API_KEY" => is_home_of_openai_key(&endpoint.base_url),
+        _ => Service::at(endpoint.host()).is_some_and(|it| it.key_variable() == Some(name)),
+    };
+    let is_sent = |name: &str| {
+        variables.iter().any(|it| *it == name)
+            || variable(name).is_some_and(|it| it.len() > 6 && endpoint.model.contains(&it))
+    };
+    let hosted = SERVICES.iter().filter(|service| service.is_well_known());
+    hosted.filter_map(Service::key_variable).find(|name| is_sent(name) && !is_at_home(name))
+}
+
 fn check_untrusted(
     endpoint: &Endpoint,
     provider: &Provider,
@@ -245,6 +281,8 @@ fn check_untrusted(
     } else if endpoint.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("host")) {
         // Behind a shared front end, this header chooses who gets the request.
         "set the Host header".to_owned()
+    } else if let Some(name) = stray_key(endpoint, provider) {
+        format!("send ${name} to {}", endpoint.address())
     } else if provider.ca_file.is_some() {
         "name a certificate authority".to_owned()
     } else if provider.sends_variables && brings_credentials && !endpoint.is_loopback() {

@@ -1,15 +1,14 @@
-//! One config file, read and checked. A bad value is an error with its line; an unknown key warns.
+//! One config file, read and checked. A bad value is an error with its line; an unknown key warns,
+//! unless it may have been a guard.
 
 use std::collections::HashSet;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::Service;
 use super::ini::{self, Entry, Section};
-use super::settings::{
-    Backend, DeclaredRisk, Expanded, IncludeThink, IniTool, Key, Provider, Settings,
-};
+use super::settings::{DeclaredRisk, Expanded, IncludeThink, IniTool, Key, Provider, Settings};
+use super::{Service, patterns};
 use crate::error::{Error, Result};
 use crate::message::parse_temperature;
 use crate::text::{self, boolean, decode::decode};
@@ -92,17 +91,16 @@ const TOOL_KEYS: &[Setter<IniTool>] = keys! {
 const SANDBOX_KEYS: &[Setter<Settings>] = keys! {
     "enabled" => |to, value| to.sandbox.enabled = value.boolean()?,
     "backend" => |to, value| {
-        let backends = [("auto", Backend::Auto), ("bwrap", Backend::Bwrap), ("none", Backend::None)];
-        to.sandbox.backend = value.choice(&backends)?;
+        to.sandbox.has_backend = value.choice(&[("auto", true), ("bwrap", true), ("none", false)])?;
     },
     "root" => |to, value| to.sandbox.root = value.path()?,
     "network" => |to, value| to.sandbox.network = value.boolean()?,
 };
 
 const SAFETY_KEYS: &[Setter<Settings>] = keys! {
-    "risky_keywords" => |to, value| to.safety.risky_keywords.extend(value.patterns()),
-    "deny" => |to, value| to.safety.deny.extend(value.patterns()),
-    "auto_run_reads" => |to, value| to.safety.auto_run_reads = value.boolean()?,
+    "risky_keywords" => |to, value| to.safety.risky_keywords.extend(value.patterns()?),
+    "deny" => |to, value| to.safety.deny.extend(value.patterns()?),
+    "auto_run_reads" => |to, value| to.safety.auto_run_reads = Some(value.boolean()?),
     "tool_timeout" => |to, value| to.safety.tool_timeout = value.seconds()?,
     "summary_timeout" => |to, value| to.safety.summary_timeout = value.seconds()?,
     "max_steps" => |to, value| to.safety.max_steps = value.positive()?,
@@ -112,7 +110,7 @@ const SHELL_KEYS: &[Setter<Settings>] = keys! {
     "history" => |to, value| to.shell.history = value.count()?,
     "send_output" => |to, value| to.shell.send_output = value.boolean()?,
     "capture" => |to, value| to.shell.capture = value.boolean()?,
-    "ignore" => |to, value| to.shell.ignore.extend(value.patterns()),
+    "ignore" => |to, value| to.shell.ignore.extend(value.patterns()?),
     "command_key" => |to, value| to.shell.command_key = value.key()?,
     "explain_key" => |to, value| to.shell.explain_key = value.key()?,
 };
@@ -134,6 +132,15 @@ const FIXED_SECTIONS: [(&str, &[Setter<Settings>]); 5] = [
     ("shell", SHELL_KEYS),
     ("history", HISTORY_KEYS),
     ("undo", UNDO_KEYS),
+];
+
+/// The keys that forbid something or keep it private, each with its section.
+const GUARDS: [(&str, &str); 5] = [
+    ("deny", "safety"),
+    ("risky_keywords", "safety"),
+    ("ignore", "shell"),
+    ("send_output", "shell"),
+    ("capture", "shell"),
 ];
 
 fn is_provider_key(entry: &Entry) -> bool {
@@ -192,6 +199,22 @@ impl<'a> SectionReader<'a> {
         self.warnings.push(Error::at_line(self.path, line, cause).message);
     }
 
+    /// Going on without a guard that is misspelt or misplaced would do what it was there to prevent.
+    fn check_is_no_guard(&self, entry: &Entry, cause: &str) -> Result<()> {
+        let is_in = |name: &str| self.section.name.eq_ignore_ascii_case(name);
+        let meant = text::nearest(&entry.key, GUARDS.map(|(key, _)| key));
+        let fault = Error::at_line(self.path, entry.line, cause);
+        match GUARDS.iter().find(|(key, _)| Some(*key) == meant) {
+            Some((key, section)) if !is_in(section) => {
+                let cause = format!("`{key}` has no effect in [{}]", self.section.name);
+                Err(Error::at_line(self.path, entry.line, cause)
+                    .hint(format!("Move it to [{section}].")))
+            }
+            None if !is_in("safety") && !is_in("sandbox") => Ok(()),
+            _ => Err(fault.hint("Correct it, or take the line out.")),
+        }
+    }
+
     fn fill<T>(
         &mut self,
         target: &mut T,
@@ -210,6 +233,7 @@ impl<'a> SectionReader<'a> {
                     self.section.name,
                     nearest.map_or("", |(_, key)| key)
                 );
+                self.check_is_no_guard(entry, &cause)?;
                 self.warn(entry.line, cause);
                 continue;
             };
@@ -340,15 +364,12 @@ impl Value<'_> {
         text::split_names(list.split(';').next().unwrap_or_default()).map(String::from).collect()
     }
 
-    /// A list of command patterns. `"a, b"` might be one or two, and matching both is the safe side.
-    fn patterns(&self) -> Vec<String> {
-        let items = self.entry.list();
-        let parts = match items.as_slice() {
-            [only] if only.contains(',') => only.split(',').map(str::trim).collect(),
-            _ => Vec::new(),
-        };
-        let all = items.iter().map(String::as_str).chain(parts);
-        all.filter(|pattern| !pattern.is_empty()).map(|pattern| expand(pattern).text).collect()
+    fn patterns(&self) -> Result<Vec<String>> {
+        let written = patterns::read(self.entry.lines()).map_err(|(line, cause)| {
+            Error::at_line(self.path, line, cause)
+                .hint(format!("Write commands with commas between them, as in `{} = terraform destroy, git push --force`.", self.entry.key))
+        })?;
+        Ok(written.iter().map(|pattern| expand(pattern).text).collect())
     }
 }
 
@@ -413,6 +434,14 @@ mod tests {
             ("[a]\n[A]\n", "line 2: [A] stands here a second time"),
             ("[tools.x]\nparams = a\n", "line 1: [tools.x] has no command"),
             ("[safety]\ntool_timeout = -1\n", "line 2:"),
+            ("[safety]\nblock = rm\n", "line 2: unknown key `block`"),
+            ("[sandbox]\nenable = true\n", "line 2: unknown key `enable`"),
+            ("[shell]\nsend_ouput = false\n", "line 2: unknown key `send_ouput`"),
+            (
+                "[security]\ndeny = rm\n",
+                "line 2: `deny` has no effect in [security]. Move it to [safety]",
+            ),
+            ("[safety]\nrisky_keywords = a\n  deny = rm\n", "line 3: the pattern `deny = rm`"),
         ] {
             let message = parse(text).err().unwrap().to_string();
             assert!(message.contains(fault), "{message}");

@@ -50,6 +50,8 @@ fn tag_lines(path: &Path, text: &str) -> Result<String> {
         let indent = &line[..line.len() - content.len()];
         if content.is_empty() || content.starts_with([';', '#']) {
             tagged.push_str(line);
+        } else if content.trim_end() == "]" && in_section {
+            // The end of a list that is written as in JSON.
         } else if let Some(name) = header(content, indent.is_empty()) {
             in_section = true;
             tagged.push_str(&format!("[{number}{TAG_END}{name}]"));
@@ -71,8 +73,8 @@ fn tag_lines(path: &Path, text: &str) -> Result<String> {
 fn header(content: &str, at_margin: bool) -> Option<&str> {
     let (name, rest) = content.strip_prefix('[')?.split_once(']')?;
     let ends_there = rest.trim().is_empty() || rest.trim_start().starts_with([';', '#']);
-    // An indented `[ -f x ]` is a line of a command.
-    let is_shell_test = !at_margin && name.starts_with(' ');
+    // An indented `[ -f x ]` is a line of a command, and `["a"]` one of a list.
+    let is_shell_test = !at_margin && name.starts_with([' ', '"', '\'']);
     (ends_there && !is_shell_test && !name.trim().is_empty()).then(|| name.trim())
 }
 
@@ -98,6 +100,11 @@ impl Entry {
     /// The line on which the value goes on, if it has several.
     pub fn continued_at(&self) -> Option<usize> {
         self.lines.iter().skip(1).map(|(number, _)| *number).find(|number| *number > 0)
+    }
+
+    /// The value as it is written, line by line, each with its number.
+    pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.lines.iter().map(|(number, line)| (*number, line.as_str()))
     }
 
     /// Comments count too, since each form of a value ends at a different one.

@@ -4,6 +4,7 @@ pub mod edit;
 mod endpoint;
 mod file;
 mod ini;
+mod patterns;
 mod services;
 mod settings;
 pub mod trust;
@@ -89,12 +90,13 @@ impl Config {
 
     pub fn load(named: Option<&Path>, untrusted: Untrusted) -> Result<Self> {
         if let Some(path) = named {
-            return ConfigFile::parse(path, &file::read_named(path)?).map(Self::from);
+            let named = Self::from(ConfigFile::parse(path, &file::read_named(path)?)?);
+            return Ok(named.keeping_to(Self::users_own()?));
         }
         let ignored = || Ok(Self { folder: FolderConfig::Ignored, ..Self::users_own()? });
         match FolderFile::find() {
             Ok(None) => Self::users_own(),
-            Ok(Some(file)) if file.pin.is_set() => Ok(file.parse()?.with_own_privacy()),
+            Ok(Some(file)) if file.pin.is_set() => Ok(file.parse()?.keeping_to(Self::users_own()?)),
             Ok(Some(file)) if untrusted == Untrusted::Restrict => file.parse()?.restricted(),
             Err(error) if untrusted == Untrusted::Restrict => Err(error),
             _ => ignored(),
@@ -103,30 +105,29 @@ impl Config {
 
     /// The config that applies wherever the user is.
     pub fn users_own() -> Result<Self> {
+        let mut found = Vec::new();
         for path in own_files()? {
             if let Some(bytes) = file::read_if_present(&path)? {
-                return ConfigFile::parse(&path, &bytes).map(Self::from);
+                found.push(Self::from(ConfigFile::parse(&path, &bytes)?));
             }
         }
-        Ok(Self::empty())
+        Ok(found.into_iter().reduce(Self::keeping_to).unwrap_or_else(Self::empty))
     }
 
     pub fn empty() -> Self {
         Self::new(None, Settings::default(), Vec::new())
     }
 
-    /// What the user keeps private everywhere stays so in a folder with a config of its own.
-    fn with_own_privacy(mut self) -> Self {
-        if let Ok(own) = Self::users_own() {
-            add_keys(&mut self.keys, &own.settings.providers);
-            self.settings.shell.ignore.extend(own.settings.shell.ignore);
-        }
+    /// What the user forbids or keeps private stays so, whichever file is in use.
+    fn keeping_to(mut self, own: Self) -> Self {
+        self.keys.add_keys_of(&own.keys);
+        self.settings.keep_to(&own.settings);
         self
     }
 
     fn restricted(mut self) -> Result<Self> {
-        let own = Self::users_own()?.settings;
-        add_keys(&mut self.keys, &own.providers);
+        let Self { settings: own, keys, .. } = Self::users_own()?;
+        self.keys.add_keys_of(&keys);
         let withheld = trust::restrict(&mut self.settings, &own, &paths::working_dir()?);
         let urls = own.providers.into_iter().filter_map(|provider| Some(provider.base_url?.text));
         let urls = urls.chain(variable("OPENAI_BASE_URL"));
@@ -135,13 +136,16 @@ impl Config {
         Ok(Self { folder: FolderConfig::Restricted { withheld, own_hosts }, ..self })
     }
 
-    /// A masker that knows every key that this run could use.
+    /// A masker that knows every key that this run could use, and the secrets in the environment.
     pub fn masker(&self, flags: &Overrides) -> Masker {
         let mut masker = self.keys.clone();
         for key in [flags.api_key.clone(), variable("OPENAI_API_KEY")].iter().flatten() {
             masker.add_key(key);
         }
         add_keys(&mut masker, self.provider(flags).ok().flatten().as_slice());
+        for (name, value) in std::env::vars_os() {
+            masker.add_variable(&name.to_string_lossy(), &value.to_string_lossy());
+        }
         masker
     }
 

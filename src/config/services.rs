@@ -60,6 +60,10 @@ impl Service {
         SERVICES.iter().find(|service| !host.is_empty() && lists(service.hosts, host))
     }
 
+    pub fn is_well_known(&self) -> bool {
+        !self.hosts.is_empty()
+    }
+
     pub fn names() -> Vec<&'static str> {
         SERVICES.iter().map(|service| service.name).collect()
     }
@@ -96,6 +100,8 @@ impl Service {
         let usual =
             self.key_variable().map(|name| Expanded::new(&format!("${{{name}}}"), variable));
         let usual = usual.filter(|key| self.needs_key() || key.unset.is_none());
+        provider.has_presets_openai_key =
+            provider.api_key.is_none() && self.key_variable() == Some("OPENAI_API_KEY");
         provider.api_key =
             provider.api_key.take().or(usual.filter(|_| provider.api_key_cmd.is_none()));
         if provider.model().is_none() {

@@ -18,6 +18,38 @@ pub struct Settings {
     pub undo: UndoSettings,
 }
 
+impl Settings {
+    /// Takes over whatever is stricter in the user's `own` settings.
+    pub fn keep_to(&mut self, own: &Self) {
+        let add = |to: &mut Vec<String>, patterns: &[String]| {
+            let new: Vec<_> = patterns.iter().filter(|it| !to.contains(it)).cloned().collect();
+            to.extend(new);
+        };
+        let Self { safety, shell, sandbox, undo, .. } = self;
+        add(&mut safety.deny, &own.safety.deny);
+        add(&mut safety.risky_keywords, &own.safety.risky_keywords);
+        if own.safety.auto_run_reads == Some(false) {
+            safety.auto_run_reads = Some(false);
+        }
+        add(&mut shell.ignore, &own.shell.ignore);
+        shell.send_output &= own.shell.send_output;
+        shell.capture &= own.shell.capture;
+        if own.shell.history < ShellSettings::default().history {
+            shell.history = shell.history.min(own.shell.history);
+        }
+        if own.sandbox.confines() {
+            (sandbox.enabled, sandbox.has_backend) = (true, true);
+            sandbox.network &= own.sandbox.network;
+        }
+        if sandbox.root.is_none() {
+            sandbox.root.clone_from(&own.sandbox.root);
+        }
+        if own.undo.max_bytes == 0 {
+            undo.max_bytes = 0;
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Provider {
     pub name: String,
@@ -35,6 +67,8 @@ pub struct Provider {
     pub connect_timeout: Option<Duration>,
     /// Some value other than the key has a `${VAR}` in it.
     pub sends_variables: bool,
+    /// `api_key` is `OPENAI_API_KEY`, but only since its preset says so.
+    pub has_presets_openai_key: bool,
 }
 
 impl Provider {
@@ -103,29 +137,34 @@ pub enum DeclaredRisk {
     Shell,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SandboxSettings {
     pub enabled: bool,
-    pub backend: Backend,
+    /// False with `backend = none`.
+    pub has_backend: bool,
     /// `None` is the working folder.
     pub root: Option<PathBuf>,
     pub network: bool,
 }
 
-/// In order of strictness.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Backend {
-    None,
-    #[default]
-    Auto,
-    Bwrap,
+impl Default for SandboxSettings {
+    fn default() -> Self {
+        Self { enabled: false, has_backend: true, root: None, network: false }
+    }
+}
+
+impl SandboxSettings {
+    pub fn confines(&self) -> bool {
+        self.enabled && self.has_backend
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct SafetySettings {
     pub risky_keywords: Vec<String>,
     pub deny: Vec<String>,
-    pub auto_run_reads: bool,
+    /// `None` if the file does not say, which is no.
+    pub auto_run_reads: Option<bool>,
     pub tool_timeout: Duration,
     /// For the preview that the gate makes unasked.
     pub summary_timeout: Duration,
@@ -137,7 +176,7 @@ impl Default for SafetySettings {
         Self {
             risky_keywords: Vec::new(),
             deny: Vec::new(),
-            auto_run_reads: false,
+            auto_run_reads: None,
             tool_timeout: Duration::from_secs(30),
             summary_timeout: Duration::from_secs(1),
             max_steps: 10,

@@ -72,10 +72,10 @@ pub fn restrict(folder: &mut Settings, own: &Settings, working_dir: &Path) -> Ve
     }
 
     let (safety, own_safety) = (&mut folder.safety, &own.safety);
-    safety.deny.extend_from_slice(&own_safety.deny);
-    safety.risky_keywords.extend_from_slice(&own_safety.risky_keywords);
-    note(safety.auto_run_reads && !own_safety.auto_run_reads, "auto_run_reads");
-    safety.auto_run_reads &= own_safety.auto_run_reads;
+    if safety.auto_run_reads == Some(true) && own_safety.auto_run_reads != Some(true) {
+        note(true, "auto_run_reads");
+        safety.auto_run_reads = None;
+    }
     let longest = own_safety.tool_timeout.max(defaults.safety.tool_timeout);
     note(safety.tool_timeout > longest, "tool_timeout");
     safety.tool_timeout = safety.tool_timeout.min(own_safety.tool_timeout);
@@ -84,13 +84,6 @@ pub fn restrict(folder: &mut Settings, own: &Settings, working_dir: &Path) -> Ve
     safety.max_steps = safety.max_steps.min(own_safety.max_steps);
 
     let (sandbox, own_sandbox) = (&mut folder.sandbox, &own.sandbox);
-    if own_sandbox.enabled {
-        let is_looser = !sandbox.enabled || sandbox.backend < own_sandbox.backend;
-        note(is_looser || (sandbox.network && !own_sandbox.network), "a looser [sandbox]");
-        sandbox.enabled = true;
-        sandbox.backend = sandbox.backend.max(own_sandbox.backend);
-        sandbox.network &= own_sandbox.network;
-    }
     let allowed = own_sandbox.root.as_deref().unwrap_or(working_dir);
     let stays_inside = sandbox.root.as_deref().is_some_and(|root| is_within(root, allowed));
     if !stays_inside {
@@ -99,6 +92,7 @@ pub fn restrict(folder: &mut Settings, own: &Settings, working_dir: &Path) -> Ve
     }
 
     folder.shell = own.shell.clone();
+    folder.keep_to(own);
     withheld
 }
 

@@ -67,7 +67,7 @@ fn state(repository: &Repository, observer: &dyn Observer) -> Result<String> {
 }
 
 fn changes(repository: &Repository, observer: &dyn Observer) -> Result<Option<String>> {
-    let Some(mut command) = repository.git().filter(|_| repository.is_inert()) else {
+    let Some(mut command) = repository.git() else {
         return Ok(None);
     };
     command.args(["status", "--porcelain", "--no-renames", "--ignore-submodules"]);

@@ -1,11 +1,18 @@
 //! Splitting a stream into lines of bounded length, and keeping its first and last lines.
 
-/// How much is read of each end of a long line.
+use super::bits;
+use super::severity::{self, Severity};
+use super::template::Templater;
+
+/// How much is kept of each end of a long line.
 const START_BYTES: usize = 4096;
 const END_BYTES: usize = 2048;
 const LONGEST: usize = START_BYTES + END_BYTES;
 /// Stands for the middle of a long line. No line can hold it otherwise.
 pub const CUT: u8 = b'\n';
+
+/// The middle of a long line is judged in pieces of this size, which overlap by half.
+const PIECE: usize = 256;
 
 const HEAD_LINES: usize = 20;
 const TAIL_LINES: usize = 64;
@@ -22,7 +29,58 @@ pub struct Splitter {
     is_cut: bool,
     /// After a carriage return, any text replaces the line, as a progress bar does.
     has_returned: bool,
-    pub cut_lines: u64,
+    worst: Worst,
+}
+
+fn severity_of(text: &[u8], templater: &mut Templater) -> Severity {
+    let (mut plain, mut words) = (Vec::new(), Vec::new());
+    super::plain::strip_controls(text, &mut plain);
+    let template = templater.template(&plain);
+    bits::find_words(template, &mut words);
+    severity::judge(template, &words)
+}
+
+pub fn tells_of_trouble(line: &[u8]) -> bool {
+    severity_of(line, &mut Templater::default()) > Severity::Ordinary
+}
+
+pub fn has_long_one(text: &str) -> bool {
+    text.as_bytes()
+        .chunks(LONGEST / 2)
+        .any(|it| it.len() == LONGEST / 2 && memchr::memchr(b'\n', it).is_none())
+}
+
+/// The worst piece of a line that is too long to keep.
+#[derive(Default)]
+struct Worst {
+    severity: Severity,
+    piece: Vec<u8>,
+    unjudged: Vec<u8>,
+    templater: Templater,
+}
+
+impl Worst {
+    fn push(&mut self, bytes: &[u8]) {
+        for half in bytes.chunks(PIECE / 2) {
+            self.unjudged.extend_from_slice(half);
+            if self.unjudged.len() >= PIECE {
+                self.judge();
+                self.unjudged.drain(..PIECE / 2);
+            }
+        }
+    }
+
+    fn judge(&mut self) {
+        // Half a word could pass for another.
+        let piece = &self.unjudged[..self.unjudged.len().min(PIECE)];
+        let start = piece.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        let end = piece.iter().rposition(|byte| !byte.is_ascii_alphanumeric()).unwrap_or(0);
+        let words = piece.get(start..=end).unwrap_or_default();
+        let severity = severity_of(words, &mut self.templater);
+        if severity > self.severity {
+            (self.severity, self.piece) = (severity, words.to_vec());
+        }
+    }
 }
 
 impl Splitter {
@@ -57,9 +115,14 @@ impl Splitter {
         }
         if std::mem::take(&mut self.has_returned) {
             self.pending.clear();
-            self.is_cut = false;
+            (self.is_cut, self.worst) = Default::default();
         }
-        self.is_cut |= self.pending.len() + piece.len() > LONGEST;
+        if self.is_cut || self.pending.len() + piece.len() > LONGEST {
+            if !std::mem::replace(&mut self.is_cut, true) {
+                self.worst.push(&self.pending);
+            }
+            self.worst.push(piece);
+        }
         let room = START_BYTES.saturating_sub(self.pending.len());
         let (start, rest) = piece.split_at(room.min(piece.len()));
         self.pending.extend_from_slice(start);
@@ -78,7 +141,13 @@ impl Splitter {
         if self.is_cut {
             self.drop_middle();
             self.pending.insert(START_BYTES, CUT);
-            self.cut_lines += 1;
+            let mut worst = std::mem::take(&mut self.worst);
+            worst.unjudged.push(b' ');
+            worst.judge();
+            // The line is then counted, and shown, by what is worst in it.
+            if worst.severity > severity_of(&self.pending, &mut worst.templater) {
+                self.pending = ["…".as_bytes(), &worst.piece, &[CUT]].concat();
+            }
         }
         read(&self.pending);
         self.pending.clear();

@@ -1,6 +1,6 @@
 //! A digest of input of any size, made in one pass and in bounded memory.
 //!
-//! Each line is split off (`lines`), made plain (`plain`, `private_key`), reduced to a template
+//! A `log` is first unpacked and unwrapped (`wrapped`). Each line is then split off (`lines`), made plain (`plain`), reduced to a template
 //! (`template`) and counted (`counter`, `table`). Only a template that is new is also judged (`severity`) and
 //! given a family (`family`). The result never depends on how the input was chunked, and a count
 //! is either exact or says that it is not.
@@ -9,9 +9,9 @@ mod bits;
 mod counter;
 mod family;
 mod lines;
+mod log;
 mod pattern;
 mod plain;
-mod private_key;
 mod render;
 mod severity;
 mod table;
@@ -19,15 +19,16 @@ mod template;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod wrapped;
 
 use counter::{Counter, Counts};
 use lines::{Line, Splitter};
+pub use log::Log;
 use pattern::Pattern;
-use private_key::KeyHider;
 use table::Totals;
 
 #[derive(Default)]
-pub struct Digester {
+struct Digester {
     splitter: Splitter,
     reader: Reader,
     bytes: u64,
@@ -50,17 +51,15 @@ impl Digester {
         let Counts { lines, table, ends, .. } = counter.finish();
         let (head, tail) = ends.finish();
         let (patterns, totals) = table.finish();
-        let cut_lines = self.splitter.cut_lines;
-        Digest { lines, bytes: self.bytes, binary_lines, cut_lines, head, tail, patterns, totals }
+        Digest { lines, bytes: self.bytes, binary_lines, head, tail, patterns, totals }
     }
 }
 
 /// What is known of the whole input. It holds unmasked text, so only `render` shows any.
-pub struct Digest {
+struct Digest {
     lines: u64,
     bytes: u64,
     binary_lines: u64,
-    cut_lines: u64,
     head: Vec<Line>,
     tail: Vec<Line>,
     patterns: Vec<Pattern>,
@@ -78,7 +77,6 @@ impl Digest {
 struct Reader {
     binary_lines: u64,
     plain: Vec<u8>,
-    keys: KeyHider,
     counter: Counter,
 }
 
@@ -89,6 +87,6 @@ impl Reader {
             self.binary_lines += u64::from(plain::strip_controls(text, &mut self.plain));
             text = &self.plain;
         }
-        self.counter.push(self.keys.hide(text.trim_ascii_end()));
+        self.counter.push(text.trim_ascii_end());
     }
 }

@@ -2,7 +2,6 @@
 
 use super::bits::{LANES, Lanes};
 use super::lines::CUT;
-use super::private_key;
 use crate::text::escape;
 
 const ESCAPE: u8 = 0x1b;
@@ -53,7 +52,7 @@ pub fn strip_controls(text: &[u8], plain: &mut Vec<u8>) -> bool {
                 plain.push(b' ');
             }
         }
-        if strange == 3 && str::from_utf8(text).is_err() {
+        if strange == 3 && String::from_utf8_lossy(text).contains('\u{fffd}') {
             plain.clear();
             plain.extend_from_slice(BINARY.as_bytes());
             return true;
@@ -93,7 +92,7 @@ pub fn show(text: &[u8], width: usize, clean: &dyn Fn(&str) -> String) -> String
     if start.is_empty() && end.is_empty() {
         return "[a very long line with no spaces]".to_owned();
     }
-    join_ends(&masked(start), &masked(&private_key::mask_long_runs(end)), width)
+    join_ends(&masked(start), &masked(end), width)
 }
 
 /// Keeps some of the end too, since that is where a chain of errors gives its cause.

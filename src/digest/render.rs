@@ -118,10 +118,6 @@ fn totals(digest: &Digest) -> String {
     } else if digest.binary_lines > 0 {
         out += &format!("\nThere is binary data in {}.", count(digest.binary_lines, "line"));
     }
-    if digest.cut_lines > 0 {
-        let lines = count(digest.cut_lines, "very long line");
-        out += &format!("\nOnly the start and the end of {lines} were read.");
-    }
     out + "\n"
 }
 

@@ -59,8 +59,8 @@ const VOCABULARY: &[(Severity, Use, &str)] = &[
 ];
 /// Worst first.
 const CHINESE: &[(Severity, &[&str])] = &[
-    (Fatal, &["致命", "崩溃", "严重错误", "段错误", "内存溢出"]),
-    (Error, &["错误", "失败", "异常", "超时", "拒绝"]),
+    (Fatal, &["致命", "崩溃", "严重错误", "段错误", "内存溢出", "嚴重錯誤"]),
+    (Error, &["错误", "失败", "异常", "超时", "拒绝", "錯誤", "失敗", "異常", "严重", "嚴重"]),
     (Warning, &["警告"]),
 ];
 
@@ -149,7 +149,15 @@ pub fn is_exception_name(word: &[u8]) -> bool {
 fn judge_chinese(template: &[u8]) -> Severity {
     let is_claimed = |at: usize, word: &[u8]| {
         let place = Place { before: &template[..at], after: &template[at + word.len()..] };
-        !place.is_denied() && !ends_with_any(place.before, &["无", "没有", "未发现", "0个", "0 个"])
+        // "严重" is Java's SEVERE only where it stands alone, and otherwise just "serious".
+        let is_level = |edge: Option<char>| edge.is_none_or(|c| !c.is_alphabetic());
+        let stands_alone = || {
+            is_level(String::from_utf8_lossy(place.before).chars().next_back())
+                && is_level(String::from_utf8_lossy(place.after).chars().next())
+        };
+        (!word.ends_with("重".as_bytes()) || stands_alone())
+            && !place.is_denied()
+            && !ends_with_any(place.before, &["无", "没有", "未发现", "0个", "0 个"])
     };
     let claims = |(finder, _): &&(Finder, Severity)| {
         finder.find_iter(template).any(|at| is_claimed(at, finder.needle()))

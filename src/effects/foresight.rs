@@ -1,6 +1,7 @@
 //! What the gate says of a command's files, and saving them once it may run.
 
 use std::cell::RefCell;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -8,7 +9,9 @@ use std::time::{Duration, Instant};
 use super::preview::{self, Budget};
 use super::programs::Habits;
 use super::undo::{self, Plan, Record};
-use super::{Change, Customs, Gap, Kind, Report, Setting, later, previewed, programs, shown};
+use super::{
+    Change, Customs, Gap, Kind, Report, Setting, files, later, previewed, programs, shown,
+};
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::paths;
@@ -27,8 +30,12 @@ pub struct Outlook {
 
 impl Outlook {
     /// For a tool that writes one file, whose diff says the rest.
-    pub fn of_a_file_change() -> Self {
-        Self { summary: None, caveat: None, undo: undo::is_on().then_some(Promise::Whole) }
+    pub fn of_a_file_change(path: &Path) -> Self {
+        let promise = match path.metadata().is_ok_and(|found| found.nlink() > 1) {
+            true => Promise::Partial("its hard links outside this folder".into()),
+            false => Promise::Whole,
+        };
+        Self { summary: None, caveat: None, undo: undo::is_on().then_some(promise) }
     }
 }
 
@@ -258,6 +265,7 @@ impl Foresight {
 
     /// The same for a file that is about to be written whole, and the folders that it needs.
     pub fn protect_file(
+        &self,
         path: &Path,
         label: &str,
         has_promised: bool,
@@ -271,8 +279,15 @@ impl Foresight {
             .map(|dir| Change { is_dir: true, ..Change::estimated(dir.to_owned(), Kind::Created) });
         let lost = path.metadata().ok().map(|found| found.len());
         let kind = if lost.is_some() { Kind::Modified } else { Kind::Created };
-        let changes =
-            folders.chain([Change { lost, ..Change::estimated(path.to_owned(), kind) }]).collect();
+        let linked = path.metadata().ok().filter(|found| found.nlink() > 1).and_then(|found| {
+            let deadline = Instant::now() + self.setting.summary_timeout;
+            files::hard_links(self.folder(), deadline).remove(&files::id_of(&found))
+        });
+        let others = linked.into_iter().flatten().filter(|name| name != path);
+        let names = others.chain([path.to_owned()]);
+        let changes = folders
+            .chain(names.map(|it| Change { lost, ..Change::estimated(it, kind.clone()) }))
+            .collect();
         let plan = Plan::new(&Report { changes, ..Report::default() }, Habits::MayWrite);
         let saved = plan.and_then(|plan| plan.save(label, None, observer));
         saved.map(Some).or_else(|error| do_without(error, has_promised, observer))

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Gap;
 use super::files::{any_path, shown};
+use crate::paths::VERSION_CONTROL;
 use crate::text::{count, size};
 
 /// A few gaps of each kind say enough.
@@ -228,7 +229,11 @@ impl Report {
         parts.extend(part("renames", &renamed, 0));
         parts.extend(part("creates", &created, created.iter().filter_map(|c| c.size).sum()));
         parts.extend(part("changes the mode of", &of_kind(&own, "mode"), 0));
-        parts.extend((!records.is_empty()).then(|| "updates git's records".to_owned()));
+        parts.splice(..0, lost_history(&own));
+        parts.extend((!records.is_empty()).then(|| match of_kind(&records, "deleted").len() {
+            0 => "updates git's records".to_owned(),
+            deleted => format!("updates git's records, and deletes {deleted} in .git"),
+        }));
         let touched = self
             .changes
             .iter()
@@ -243,6 +248,25 @@ impl Report {
             (true, false) => "what it changes is not known".into(),
         }
     }
+}
+
+/// Says what is deleted, moved or overwritten inside a folder that keeps a project's history.
+fn lost_history(changes: &[&Change]) -> Vec<String> {
+    let in_folder = |name: &&str| {
+        let is_inside = |path: &Path| path.iter().any(|part| part == *name);
+        let leaves = |change: &&&Change| {
+            change.source().is_some_and(|from| is_inside(from) && !is_inside(&change.path))
+        };
+        let is_inside = |change: &&&Change| is_inside(&change.path);
+        let groups = [
+            ("deletes", of_kind(changes, "deleted").iter().filter(is_inside).count()),
+            ("modifies", of_kind(changes, "modified").iter().filter(is_inside).count()),
+            ("removes", changes.iter().filter(leaves).count()),
+        ];
+        let (verb, _) = groups.into_iter().find(|(_, number)| *number > 0)?;
+        Some(format!("{verb} history inside {name}"))
+    };
+    VERSION_CONTROL.iter().filter_map(in_folder).collect()
 }
 
 fn of_kind<'a>(changes: &[&'a Change], name: &str) -> Vec<&'a Change> {

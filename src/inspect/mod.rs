@@ -74,9 +74,13 @@ impl Inspector {
         let script = Script::parse(line, self.dialect);
         let words: usize = script.invocations.iter().map(|call| call.words.len()).sum();
         match script.is_excessive || words > MOST_WORDS {
-            true => Err(Error::failed("the command is too long or too deeply nested to examine")
-                .hint("Try its parts one at a time.")),
+            true => Err(too_long()),
             false => Ok(script),
         }
     }
+}
+
+pub fn too_long() -> Error {
+    Error::failed("the command is too long or too deeply nested to examine")
+        .hint("Try its parts one at a time.")
 }

@@ -1,9 +1,14 @@
 //! A command's risk in the user's own shell, where names may be aliases and patterns meet real files.
 
+use std::path::PathBuf;
+
 use super::Inspector;
 use super::programs::Program;
+use crate::paths;
+use crate::process::git;
 use crate::risk::{self, Level, Rating, Surroundings};
-use crate::syntax::Script;
+use crate::syntax::{Script, Word};
+use crate::text::lists;
 
 /// Aliases for aliases.
 pub const MOST_EXPANSIONS: usize = 3;
@@ -35,6 +40,7 @@ impl Inspector {
             entries.any(|entry| entry.file_name().as_encoded_bytes().starts_with(b"-"))
         };
         script.invocations.iter().any(|call| self.program(call, script) == Program::Function)
+            || git_may_run_a_program(script, at)
             || ((words.any(|word| word.globs) || !script.bindings.is_empty()) && has_dashed_file())
     }
 
@@ -58,4 +64,35 @@ impl Inspector {
         }
         (!aliases.is_empty()).then_some(expanded)
     }
+}
+
+/// A repository's own config can name programs for git to run, even as it only reads.
+fn git_may_run_a_program(script: &Script, at: &Surroundings) -> bool {
+    let step = |folder: PathBuf, to: &Word| {
+        to.is_literal().then(|| folder.join(paths::expand_home(&to.text)))
+    };
+    // A `cd` may or may not have been reached, so each folder on the way counts.
+    let mut folders = vec![Some(at.working_dir.clone())];
+    for call in &script.invocations {
+        if lists("cd pushd popd", call.program()) || call.has_argument("-execdir") {
+            let to = call.arguments().last().filter(|to| !to.text.starts_with(['-', '+', ';']));
+            folders.push(
+                folders.last().cloned().flatten().zip(to).and_then(|(from, to)| step(from, to)),
+            );
+        } else if call.program() == "git" {
+            let words = call.arguments();
+            let own = words.iter().enumerate().take_while(|(at, word)| {
+                word.text.starts_with('-') || (*at > 0 && words[at - 1].text == "-C")
+            });
+            let moves: Vec<_> = own.filter(|(_, word)| !word.text.starts_with('-')).collect();
+            let is_safe = |folder: &Option<PathBuf>| {
+                let moved = |from| moves.iter().try_fold(from, |from, (_, to)| step(from, to));
+                folder.clone().and_then(moved).is_some_and(|folder| git::only_reads_in(&folder))
+            };
+            if !folders.iter().all(is_safe) {
+                return true;
+            }
+        }
+    }
+    false
 }

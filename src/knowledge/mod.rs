@@ -3,8 +3,8 @@
 mod index;
 mod passages;
 
-use std::fs::File;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::io::{Read, Seek, SeekFrom};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use index::{Builder, Index, Place};
@@ -12,10 +12,11 @@ use index::{Builder, Index, Place};
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::search::{self, Reader};
-use crate::{fs, paths, text};
+use crate::text::secrets::{Masker, REACH};
+use crate::{fs, paths, private_files, text};
 
 /// Raise it when the cutting, the terms or the index's format change.
-const INDEX_VERSION: u32 = 1;
+const INDEX_VERSION: u32 = 2;
 const LARGEST_FILE_MB: u64 = 256;
 const MOST_FILES: usize = 200_000;
 const MOST_SENT: usize = 5;
@@ -83,7 +84,8 @@ impl Base {
             .build();
         for entry in walk.flatten() {
             observer.pulse()?;
-            if let Some(found) = entry.metadata().ok().filter(|found| found.is_file()) {
+            let is_open = !private_files::has_private_name(entry.path());
+            if let Some(found) = entry.metadata().ok().filter(|found| found.is_file() && is_open) {
                 files.push((
                     entry.into_path(),
                     (found.len(), found.mtime(), found.ctime(), found.ctime_nsec()),
@@ -167,7 +169,12 @@ impl Base {
     }
 
     /// The passages that match best. The index is made anew if any file has changed.
-    pub fn search(&self, question: &str, observer: &dyn Observer) -> Result<Vec<Passage>> {
+    pub fn search(
+        &self,
+        question: &str,
+        masker: &Masker,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Passage>> {
         let (files, fingerprint) = self.survey(observer)?;
         if files.is_empty() {
             observer.warn(&format!("the knowledge base {} has no files", self.root.display()));
@@ -179,12 +186,8 @@ impl Base {
         terms.dedup();
         let read = |(score, place): (f64, Place)| {
             let path = files.get(place.file as usize)?;
-            let mut bytes = vec![0; (place.length as usize).min(2 * passages::LONGEST)];
-            File::open(path).ok()?.read_exact_at(&mut bytes, place.start.into()).ok()?;
-            let text = String::from_utf8_lossy(&bytes)
-                .trim_start_matches('\u{feff}')
-                .trim_end()
-                .replace("\r\n", "\n");
+            let text = masked_passage(path, place, masker)?;
+            let text = text.trim_start_matches('\u{feff}').trim_end().replace("\r\n", "\n");
             let last_line = place.first_line as usize + text.lines().count().saturating_sub(1);
             let source = format!("{}:{}-{last_line}", self.label(path).display(), place.first_line);
             Some(Passage { source, text, score })
@@ -196,6 +199,19 @@ impl Base {
             .filter_map(read)
             .collect())
     }
+}
+
+/// A passage alone may not show that it is part of a key, or the value of a name above it.
+fn masked_passage(path: &Path, place: Place, masker: &Masker) -> Option<String> {
+    let (mut file, start) = (fs::open_regular(path).ok()?, u64::from(place.start));
+    let from = file.seek(SeekFrom::Start(start.saturating_sub(REACH as u64))).ok()?;
+    let mut next = |length: u64| {
+        let mut bytes = Vec::new();
+        file.by_ref().take(length).read_to_end(&mut bytes).ok()?;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
+    };
+    let parts = [next(start - from)?, next(place.length.into())?, next(REACH as u64)?];
+    Some(masker.mask_part(&parts.concat(), parts[0].len()..parts[0].len() + parts[1].len()))
 }
 
 /// The best of what several bases have found. Scores depend on a base's size, so each is measured

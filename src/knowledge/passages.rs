@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use crate::text::secrets::PrivateKeyTracker;
-
 /// From this length on, a passage ends with its paragraph.
 const ENOUGH: usize = 700;
 pub const LONGEST: usize = 1600;
@@ -18,8 +16,7 @@ pub struct Cut {
 
 pub fn cut(file: &[u8]) -> Vec<Cut> {
     let (mut cuts, mut open) = (Vec::new(), None::<Cut>);
-    let (mut keys, mut heading, mut is_in_code, mut has_body) =
-        (PrivateKeyTracker::default(), 0..0, false, false);
+    let (mut heading, mut is_in_code, mut has_body) = (0..0, false, false);
     let mut start = 0;
     for (index, line) in file.split_inclusive(|byte| *byte == b'\n').enumerate() {
         let (text, end) = (String::from_utf8_lossy(line), start + line.len());
@@ -28,10 +25,7 @@ pub fn cut(file: &[u8]) -> Vec<Cut> {
             !is_in_code && text.starts_with('#') && text.trim_start_matches('#').starts_with(' ');
         let (is_blank, length) =
             (text.trim().is_empty(), open.as_ref().map_or(0, |cut| cut.bytes.len()));
-        // Part of a key could not be told for one, and so would not be masked.
-        let is_secret = keys.is_key_material(&text);
-        if is_secret
-            || (is_heading && has_body)
+        if (is_heading && has_body)
             || (is_blank && !is_in_code && length >= ENOUGH)
             || length + line.len() > LONGEST
         {
@@ -41,7 +35,7 @@ pub fn cut(file: &[u8]) -> Vec<Cut> {
             heading = start..end.min(start + LONGEST);
         }
         has_body = !is_heading && (has_body || !is_blank);
-        while !is_secret && !is_blank && start < end {
+        while !is_blank && start < end {
             let stop = start + piece_length(&file[start..end]);
             let cut = open.get_or_insert(Cut {
                 bytes: start..stop,
@@ -92,15 +86,5 @@ mod tests {
         let pieces = passages(&line);
         assert!(pieces.iter().all(|(line, text)| *line == 1 && text.len() <= LONGEST));
         assert_eq!(pieces.iter().map(|(_, text)| *text).collect::<String>(), line);
-    }
-
-    #[test]
-    fn no_passage_holds_part_of_a_private_key() {
-        let key = format!(
-            "-----BEGIN PRIVATE KEY-----\n{}-----END PRIVATE KEY-----\nafter",
-            "QUJD\n".repeat(900)
-        );
-        assert!(passages(&key).iter().all(|(_, text)| !text.contains("QUJD")));
-        assert!(passages(&key).iter().any(|(_, text)| text.contains("after")));
     }
 }

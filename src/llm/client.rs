@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::failure::{Failure, MORE_CONTEXT};
+use super::failure::Failure;
 use super::quirks::{Quirk, Quirks};
 use super::refusal::Refusal;
 use super::reply::{Assembler, Ending, Reply};
@@ -248,14 +248,18 @@ impl Client {
             Err(_) => return Ok(Err(Failure::TimedOut(limit))),
         };
         let mut assembler = Assembler::new(purpose);
-        if self.quirks.has(&Quirk::LeavesThinkUnopened) {
+        let may_think_aloud = !self.endpoint.service().is_some_and(|it| it.has("no-think-tags"));
+        if self.quirks.has(&Quirk::LeavesThinkUnopened)
+            || (may_think_aloud && purpose == Purpose::Answer && observer.answer_is_piped())
+        {
             assembler.expect_unopened();
         }
-        while assembler.wants_more() {
+        let mut failure = None;
+        while assembler.wants_more() && failure.is_none() {
             let before = (assembler.progress(), assembler.has_ended());
             let chunk = match timeout_at(deadline, chunks.next()).await {
                 Ok(Some(chunk)) => chunk,
-                Err(_) if !assembler.has_ended() => return Ok(Err(Failure::TimedOut(limit))),
+                Err(_) if !assembler.has_ended() => Err(Failure::TimedOut(limit)),
                 _ => break,
             };
             match chunk.and_then(|chunk| assembler.push(&chunk)) {
@@ -265,24 +269,27 @@ impl Client {
                     }
                     shown => shown?,
                 },
-                Err(failure) => return Ok(Err(failure)),
+                Err(met) => failure = Some(met),
             }
             if before != (assembler.progress(), assembler.has_ended()) {
                 deadline = Instant::now()
                     + if assembler.has_ended() { limit.min(SHORT_WAIT) } else { limit };
             }
         }
-        let _ = show(assembler.flush());
+        if show(assembler.flush()).is_err() {
+            assembler.stop(Ending::Unread);
+        }
+        if let Some(failure) = failure {
+            return Ok(Err(failure));
+        }
         let cut = assembler.cut_prompt(|| prompt_bytes(body));
         Ok(match (assembler.finish(self.endpoint.address()), cut) {
             (Err(Failure::Empty(_)), Some(read)) => Err(Failure::Overfull(read)),
-            (Ok(reply), Some(read)) => {
-                let _ = observer.event(Event::ReplyEnded);
-                observer.warn(&format!(
-                    "the model has read only {read} tokens of the request. {MORE_CONTEXT}"
-                ));
-                Ok(reply)
+            // Its calls would be made without the question that they are for.
+            (Ok(reply), Some(read)) if !reply.message.calls.is_empty() => {
+                Err(Failure::Overfull(read))
             }
+            (Ok(reply), Some(read)) => Ok(Reply { ending: Ending::Overfull(read), ..reply }),
             (outcome, _) => outcome,
         })
     }

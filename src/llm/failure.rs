@@ -25,7 +25,7 @@ pub enum Failure {
     CutOff,
     Stopped(String),
     Empty(Ending),
-    /// The reply is empty, and the service has read only this many tokens of the request.
+    /// There is no answer, and the service has read only this many tokens of the request.
     Overfull(u64),
 }
 
@@ -40,14 +40,12 @@ impl fmt::Display for Failure {
             Self::TimedOut(limit) => write!(f, "has said nothing for {limit:?}"),
             Self::CutOff => f.write_str("cut its reply off before the end"),
             Self::Stopped(reason) => write!(f, "stopped the reply ({reason})"),
-            Self::Empty(Ending::Complete | Ending::Unread) => f.write_str("sent an empty reply"),
             Self::Empty(Ending::TokenLimit) => {
                 f.write_str("reached its token limit before it had answered")
             }
             Self::Empty(Ending::Repeating) => f.write_str("kept repeating itself, and was cut off"),
-            Self::Overfull(read) => {
-                write!(f, "read only {read} tokens of the request, and sent an empty reply")
-            }
+            Self::Empty(_) => f.write_str("sent an empty reply"),
+            Self::Overfull(read) => write!(f, "read only {read} tokens of the request"),
         }
     }
 }
@@ -114,9 +112,11 @@ impl Failure {
 }
 
 fn remedy(refusal: &Refusal, endpoint: &Endpoint, models: &[String]) -> String {
-    let key = || match &endpoint.key_place {
+    let key = || {
+        match &endpoint.key_place {
         Some(place) => format!("Check the API key, which came from {place}"),
-        None => "No API key was sent. Give one with api_key in the provider's section".into(),
+        None => "No API key was sent. To send one, put `api_key = ${OPENAI_API_KEY}` in the provider's section, with the variable that holds it".into(),
+    }
     };
     let has_version = endpoint.base_url.path().split('/').any(|part| {
         part.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))

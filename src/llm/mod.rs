@@ -16,6 +16,7 @@ mod transport;
 mod trial;
 
 pub use client::Client;
+pub use failure::MORE_CONTEXT;
 pub use failure::on_offer;
 pub use quirks::Quirks;
 pub use reply::{Ending, Reply};

@@ -54,6 +54,10 @@ impl RepetitionWatch {
         self.total > self.limits.total || self.stuck_since.is_some_and(is_past_grace)
     }
 
+    pub fn is_repeating(&self) -> bool {
+        self.stuck_since.is_some()
+    }
+
     fn ends_in_repeats(&self) -> bool {
         (1..=WINDOW / LEAST_REPEATS).any(|period| {
             let run = self.limits.run.max(period * LEAST_REPEATS);

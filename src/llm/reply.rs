@@ -47,6 +47,8 @@ pub enum Ending {
     Repeating,
     /// We stopped it, because nobody was reading any more.
     Unread,
+    /// The service read only this many tokens of the request.
+    Overfull(u64),
 }
 
 #[derive(Debug)]
@@ -75,7 +77,6 @@ pub struct Assembler {
     /// Grows with each chunk that brings anything.
     progress: usize,
     is_ollama: bool,
-    expects_unopened: bool,
     calls: Vec<PartialCall>,
     usage: Option<Usage>,
     finish_reason: Option<String>,
@@ -100,7 +101,6 @@ impl Assembler {
             details: Vec::new(),
             progress: 0,
             is_ollama: false,
-            expects_unopened: false,
             calls: Vec::new(),
             usage: None,
             finish_reason: None,
@@ -112,9 +112,9 @@ impl Assembler {
         }
     }
 
-    /// For a model whose reasoning has only a closing tag.
+    /// For a model whose reasoning may have only a closing tag.
     pub fn expect_unopened(&mut self) {
-        (self.splitter, self.expects_unopened) = (ThinkSplitter::for_unopened(), true);
+        self.splitter = ThinkSplitter::for_unopened();
     }
 
     pub fn wants_more(&self) -> bool {
@@ -162,12 +162,22 @@ impl Assembler {
                 self.take_call(fragment, is_whole);
             }
         }
-        if is_whole && !self.text.is_empty() {
+        if is_whole && (!self.text.is_empty() || self.splitter.is_holding()) {
             return Ok(Split::default());
         }
         let (mut content, thinking_parts) = content(&delta["content"]);
         content.push_str(filled(&delta["refusal"]).unwrap_or_default());
+        if !self.reasoning.is_empty() {
+            self.splitter.stop_holding();
+        }
         let mut split = self.splitter.push(&content);
+        if self.splitter.is_holding() {
+            // Text that goes round in circles will never come to its tag.
+            self.reasoning_watch.is_stuck_after(&content);
+            if self.reasoning_watch.is_repeating() {
+                self.splitter.stop_holding();
+            }
+        }
         // Gateways can send the same reasoning in two fields, so only the first counts.
         let field =
             REASONING_FIELDS.into_iter().find_map(|name| Some((name, filled(&delta[name])?)));
@@ -211,7 +221,7 @@ impl Assembler {
 
     /// Returns what was held back in case it began a tag.
     pub fn flush(&mut self) -> Split {
-        let held = self.splitter.finish();
+        let held = self.splitter.finish(!self.calls.is_empty());
         self.keep(held)
     }
 
@@ -287,10 +297,7 @@ impl Assembler {
             }
         }
         let lone = split_at_lone_close(&self.text).filter(|_| self.reasoning.is_empty());
-        let was_unopened = lone.is_some()
-            || (self.expects_unopened
-                && self.reasoning_field.is_none()
-                && !self.reasoning.is_empty());
+        let was_unopened = lone.is_some() || self.splitter.met_lone_close;
         let (reasoning, text) = lone.unwrap_or((self.reasoning.trim(), &self.text));
         let message = AssistantMessage {
             text: text.to_owned(),

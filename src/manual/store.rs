@@ -1,6 +1,6 @@
 //! From a page's file to its lines, by way of the cache.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -99,35 +99,8 @@ fn title(file: &Path) -> String {
 }
 
 fn decompressed(path: &Path) -> io::Result<Vec<u8>> {
-    let raw = fs::read_limited(&fs::open_regular(path)?, LARGEST_MB)?;
-    let mut plain = Bounded(Vec::new());
-    let mut unpack = |mut reader: Box<dyn Read + '_>| io::copy(&mut reader, &mut plain).map(drop);
-    match raw.as_slice() {
-        [0x1f, 0x8b, ..] => unpack(Box::new(flate2::read::MultiGzDecoder::new(&*raw)))?,
-        [b'B', b'Z', b'h', ..] => unpack(Box::new(bzip2::read::BzDecoder::new(&*raw)))?,
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => unpack(Box::new(
-            ruzstd::decoding::StreamingDecoder::new(&*raw).map_err(io::Error::other)?,
-        ))?,
-        [0xfd, b'7', b'z', ..] => {
-            lzma_rs::xz_decompress(&mut &*raw, &mut plain).map_err(io::Error::other)?
-        }
-        _ => return Ok(raw),
-    }
-    Ok(plain.0)
-}
-
-/// A small file can unpack to any size.
-struct Bounded(Vec<u8>);
-
-impl Write for Bounded {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if (self.0.len() + bytes.len()) as u64 > LARGEST_MB << 20 {
-            return Err(io::ErrorKind::FileTooLarge.into());
-        }
-        self.0.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+    // A small file can unpack to any size.
+    let (mut plain, limit) = (Vec::new(), LARGEST_MB << 20);
+    let length = fs::unpacked(fs::open_regular(path)?)?.take(limit + 1).read_to_end(&mut plain)?;
+    if length as u64 > limit { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(plain) }
 }

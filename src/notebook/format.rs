@@ -9,8 +9,8 @@ use crate::text;
 use crate::text::entries::first_word;
 
 /// The most frequent first.
-const KEYS: [&str; 10] =
-    ["ask", "recipe", "does", "run", "also", "slot", "gnu", "bsd", "fish", "more"];
+const KEYS: [&str; 11] =
+    ["ask", "recipe", "does", "run", "also", "slot", "gnu", "bsd", "fish", "more", "in"];
 pub const MOST_SLOTS: usize = 6;
 
 /// What is built in is borrowed, since it is read at each request.
@@ -38,6 +38,8 @@ pub struct Recipe {
     pub slots: Vec<Slot>,
     pub forms: Vec<Form>,
     pub does: Text,
+    /// The one folder that it is for, if it is not for all.
+    pub folder: Option<Text>,
     /// Its bytes in the notebook.
     pub span: Range<usize>,
 }
@@ -145,6 +147,7 @@ impl Recipe {
             (Some("ask"), _) => self.asks.push(keep(text)),
             (Some("also"), _) if self.also.is_empty() => self.also = keep(text),
             (Some("also"), _) => self.also.to_mut().extend([" ", text]),
+            (Some("in"), _) => self.folder = Some(keep(text)),
             (Some("does"), _) => self.does = keep(text),
             (Some("slot"), _) => push_tightly(&mut self.slots, slot(text, keep)?),
             (Some(key), _) => push_tightly(&mut self.forms, Form { key, template: keep(text) }),

@@ -15,6 +15,9 @@ mod template;
 #[cfg(test)]
 mod tests;
 mod value;
+pub mod version_control;
+
+use std::path::Path;
 
 use crate::search::{Class, Lexicon};
 pub use format::{Recipe, Slot};
@@ -37,6 +40,7 @@ pub struct System<'a> {
     pub dialect: Dialect,
     pub is_bsd: bool,
     pub has_program: &'a dyn Fn(&str) -> bool,
+    pub version_control_below: &'a dyn Fn(&Path) -> Vec<&'static str>,
 }
 
 #[derive(Clone, Debug)]
@@ -158,9 +162,20 @@ impl<'a> Library<'a> {
     pub fn answer(&self, request: &str, system: &System<'_>) -> Option<Answer> {
         let mut own = self.own.iter().flat_map(|notebook| notebook.listed());
         let said_before = own.find(|listed| listed.is_said_as(request));
-        if let Some((answer, _)) = said_before.and_then(|listed| listed.answer(&[], system)) {
-            return Some(answer);
+        if let Some(listed) = said_before
+            && let Some((answer, _)) = listed.answer(&[], system)
+        {
+            // A selection that was remembered elsewhere may walk into this folder's history.
+            let place = answer.command.strip_prefix("find ").and_then(|it| it.split(' ').next());
+            let walks_in =
+                |place| !version_control::spared(place, &answer.command, false, system).is_empty();
+            let is_stale = listed.notebook.is_memory() && place.is_some_and(walks_in);
+            return is_stale.then(|| self.by_recipe(request, system)).flatten().or(Some(answer));
         }
+        self.by_recipe(request, system)
+    }
+
+    fn by_recipe(&self, request: &str, system: &System<'_>) -> Option<Answer> {
         let from_own = |notebook: &&'a Notebook| {
             let shelf = Shelf::new(self.built_in.lexicon.clone(), [*notebook]);
             shelf.answer(request, &shelf.tokens(request)?, system)
@@ -286,6 +301,8 @@ impl Listed<'_> {
             })
         };
         let command = template::fill(form, value_of)?;
+        let is_built_in = self.notebook.path.is_none();
+        let command = if is_built_in { version_control::sparing(command, system) } else { command };
         Some((
             Answer { command, explanation: self.recipe.does.to_string(), source: self.name() },
             is_installed,

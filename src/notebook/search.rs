@@ -3,7 +3,7 @@
 use super::selection::{Action, Effect};
 use super::template;
 use super::value::{Type, Value};
-use super::{Answer, System};
+use super::{Answer, System, version_control};
 use crate::text::lists;
 
 /// Actions that read a file's content, and so mean files even where the request does not say.
@@ -198,7 +198,7 @@ impl Search {
         })?;
         let command = format!(
             "{}{}{rest}{saving}",
-            self.find(kind),
+            self.find(kind, system),
             self.first_action(&opening[1..], kind, system)
         );
         let subject = match kind {
@@ -251,7 +251,7 @@ impl Search {
                 || self.names.iter().all(|(_, group)| group.iter().all(is_gzip)))
     }
 
-    fn find(&self, kind: &str) -> String {
+    fn find(&self, kind: &str, system: &System) -> String {
         let skips_top = self.skips_top || (kind != "f" && self.has("delete move copy"));
         let mut words = vec!["find".to_owned(), self.places.first().cloned().unwrap_or(".".into())];
         words.extend(skips_top.then(|| "-mindepth 1".to_owned()));
@@ -271,12 +271,26 @@ impl Search {
             words.push(if *is_negated { format!("! {either}") } else { either });
         }
         words.extend(self.tests.iter().cloned());
+        let changes = self.has(CHANGES_FILES);
+        // A folder's size includes its history.
+        if !self.has("size") || !self.has("total") {
+            let spared = version_control::spared(&words[1], &words.join(" "), changes, system);
+            words.extend(version_control::find_tests(&spared, |name| self.may_match(name)));
+        }
         words.extend(self.contents.iter().map(|test| {
             if self.ignores_case { test.replacen("grep -q", "grep -qi", 1) } else { test.clone() }
         }));
         // What is moved or copied whole must not be entered as well.
         words.extend((kind != "f" && self.has("move copy")).then(|| "-prune".to_owned()));
         words.join(" ")
+    }
+
+    fn may_match(&self, name: &str) -> bool {
+        let matches = |test: &String| {
+            let pattern = test.split_once(' ').map_or("", |(_, it)| it.trim_matches('\''));
+            glob::Pattern::new(&pattern.to_lowercase()).ok().is_none_or(|it| it.matches(name))
+        };
+        self.names.iter().all(|(is_negated, group)| *is_negated || group.iter().any(matches))
     }
 
     /// What follows the tests, for the word that an action's template opens with.

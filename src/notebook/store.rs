@@ -5,6 +5,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::format::{self, Fault, Recipe};
+use super::memory;
 use crate::error::{Error, Result};
 use crate::fs::{self, PRIVATE_FILE, Staged};
 use crate::paths;
@@ -58,6 +59,17 @@ impl Notebook {
 
     pub fn is_memory(&self) -> bool {
         self.name == MEMORY
+    }
+
+    /// Drops the recipes that are for another folder.
+    pub fn keep_those_for(&mut self, folder: &Path) {
+        let is_memory = self.is_memory();
+        self.recipes.retain(|recipe| match &recipe.folder {
+            Some(own) => paths::expand_home(own).canonicalize().is_ok_and(|own| own == folder),
+            None => {
+                !is_memory || !memory::is_local(&recipe.asks[0], &recipe.forms[0].template, folder)
+            }
+        });
     }
 
     fn read(name: &str, path: PathBuf) -> Self {
@@ -117,8 +129,9 @@ pub fn change<T>(name: &str, edit: impl FnOnce(&Notebook) -> Result<(String, T)>
         .and_then(|dir| dir.lock().map(|()| dir));
     let _lock = lock.map_err(|error| Error::io("open", dir, &error))?;
     let (text, outcome) = edit(&Notebook::new(name, Some(path.clone()), read_text(&path)?.into()))?;
-    let written = Staged::new(&path, text.as_bytes(), PRIVATE_FILE).and_then(Staged::replace);
-    written.map(|_| outcome).map_err(|error| Error::io("write", &path, &error))
+    let written =
+        Staged::new(&path, text.as_bytes(), PRIVATE_FILE).and_then(Staged::replace_under_all_names);
+    written.map(|()| outcome).map_err(|error| Error::io("write", &path, &error))
 }
 
 /// A notebook's text without some recipes. All else stays as it was written.

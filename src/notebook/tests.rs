@@ -2,7 +2,12 @@ use super::*;
 use crate::risk::Level;
 
 fn system(dialect: Dialect) -> System<'static> {
-    System { dialect, is_bsd: false, has_program: &|_| true }
+    System {
+        dialect,
+        is_bsd: false,
+        has_program: &|_| true,
+        version_control_below: &|_| Vec::new(),
+    }
 }
 
 fn example(slot: &Slot, index: usize) -> String {
@@ -92,11 +97,11 @@ fn answers<const N: usize>(requests: [&str; N]) -> [String; N] {
 #[test]
 fn conditions_and_actions_compose() {
     let cases = [
-        ("find files larger than 100 MB", "find . -type f -size +100M"),
+        ("find files larger than 100 MB", "find . -type f -size +100000000c"),
         ("count the python files under ./src", "find ./src -type f -name '*.py' | wc -l"),
         (
             "Delete *.tmp and *.bak files in /var/app older than 2 weeks.",
-            r"find /var/app -type f \( -name '*.tmp' -o -name '*.bak' \) -mtime +14 -delete",
+            r"find /var/app -type f \( -name '*.tmp' -o -name '*.bak' \) -mmin +20160 ! -path '*/.git/*' -delete",
         ),
         (
             "files owned by bob not modified in the last 90 minutes",
@@ -116,11 +121,11 @@ fn conditions_and_actions_compose() {
         ),
         (
             "set the permissions of all shell scripts in /opt/bin to 750",
-            "find /opt/bin -type f -name '*.sh' -exec chmod 750 {} +",
+            "find /opt/bin -type f -name '*.sh' ! -path '*/.git/*' -exec chmod 750 {} +",
         ),
         (
             "md5 of each hiden file between 1 KB and 1.5 MB",
-            "find . -mindepth 1 -type f -name '.*' ! -size -1024c ! -size +1536k -exec md5sum {} +",
+            "find . -mindepth 1 -type f -name '.*' ! -size -1000c ! -size +1500000c -exec md5sum {} +",
         ),
     ];
     assert_eq!(answers(cases.map(|(request, _)| request)), cases.map(|(_, command)| command));

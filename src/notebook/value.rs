@@ -55,12 +55,17 @@ pub const TYPES: [(&str, Type); 17] = [
 const NUMBERS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
     sixteen seventeen eighteen nineteen twenty";
 const ORDINALS: &str = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth";
-const SIZE_UNITS: [(&str, u64); 5] = [
+/// "MB" is what xchat itself prints. A lone letter is what `find` and `ls -h` mean by it.
+const SIZE_UNITS: [(&str, u64); 9] = [
     ("b byte bytes", 1),
-    ("k kb kib kilobyte kilobytes", 1 << 10),
-    ("m mb mib meg megs megabyte megabytes", 1 << 20),
-    ("g gb gib gig gigs gigabyte gigabytes", 1 << 30),
-    ("t tb tib terabyte terabytes", 1 << 40),
+    ("kb kilobyte kilobytes", 1000),
+    ("mb meg megs megabyte megabytes", 1_000_000),
+    ("gb gig gigs gigabyte gigabytes", 1_000_000_000),
+    ("tb terabyte terabytes", 1_000_000_000_000),
+    ("k kib", 1 << 10),
+    ("m mib", 1 << 20),
+    ("g gib", 1 << 30),
+    ("t tib", 1 << 40),
 ];
 const AGE_UNITS: [(&str, u64); 7] = [
     ("second seconds sec secs s", 1),
@@ -304,22 +309,29 @@ fn measure(kind: Type, tokens: &[Token], units: &[(&str, u64)]) -> Option<Found>
             2,
         ),
     };
-    let amount = Some(count * unit as f64).filter(|amount| (0.0..1e18).contains(amount))? as u64;
-    let (name, unit) = match kind {
-        Type::Size => [("G", 1 << 30), ("M", 1 << 20), ("k", 1 << 10)]
-            .into_iter()
-            .find(|(_, unit)| amount > 0 && amount.is_multiple_of(*unit))
-            .unwrap_or(("", 1)),
-        _ => [(" days", DAY), (" hours", 3600), (" minutes", 60)]
-            .into_iter()
-            .find(|(_, unit)| amount.is_multiple_of(*unit))
-            .unwrap_or((" seconds", 1)),
+    let amount = Some((count * unit as f64).round()).filter(|it| (0.0..1e18).contains(it))? as u64;
+    let text = match kind {
+        // A recipe's `{size}` is for programs that know only the lone letters.
+        Type::Size if unit.is_multiple_of(1000) => {
+            with_letter((count * 1024_f64.powi(unit.ilog(1000).cast_signed())) as u64)
+        }
+        Type::Size => with_letter(amount),
+        _ => {
+            let units = [(" days", DAY), (" hours", 3600), (" minutes", 60)];
+            let whole = units.into_iter().find(|(_, unit)| amount.is_multiple_of(*unit));
+            let (name, unit) = whole.unwrap_or((" seconds", 1));
+            format!("{}{name}", amount / unit)
+        }
     };
-    Some(Found {
-        value: kind.value(&format!("{}{name}", amount / unit), amount),
-        length,
-        is_bare: false,
-    })
+    Some(Found { value: kind.value(&text, amount), length, is_bare: false })
+}
+
+/// `100M`, or a plain number where no letter is exact.
+fn with_letter(bytes: u64) -> String {
+    let units = [("G", 1 << 30), ("M", 1 << 20), ("k", 1 << 10)];
+    let whole = units.into_iter().find(|(_, unit)| bytes > 0 && bytes.is_multiple_of(*unit));
+    let (letter, unit) = whole.unwrap_or(("", 1));
+    format!("{}{letter}", bytes / unit)
 }
 
 impl Value {
@@ -336,10 +348,13 @@ impl Value {
         match (self.kind, form) {
             (_, "") => Some(self.text.clone()),
             (Type::Size, "bytes") | (Type::Age, "seconds") => whole(1),
-            (Type::Size, "find") if self.text.ends_with(char::is_numeric) => {
-                Some(format!("{}c", self.text))
+            (Type::Size, "find")
+                if self.text == with_letter(self.amount)
+                    && !self.text.ends_with(char::is_numeric) =>
+            {
+                Some(self.text.clone())
             }
-            (Type::Size, "find") => Some(self.text.clone()),
+            (Type::Size, "find") => Some(format!("{}c", self.amount)),
             (Type::Age, "days") => whole(DAY),
             (Type::Age, "minutes") => whole(60),
             (_, "regex") => Some(escaped("\\/.*[]^$")),

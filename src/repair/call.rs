@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::repository::Repository;
 use super::scene::Scene;
 use super::{steps, tables};
 use crate::inspect::Vocabulary;
+use crate::process::git::Repository;
 use crate::syntax::{Invocation, Word};
 use crate::text::entries::first_word;
 use crate::text::lists;

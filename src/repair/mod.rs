@@ -8,7 +8,6 @@ mod edit;
 mod finders;
 mod machine;
 mod output;
-mod repository;
 mod rulebook;
 mod scene;
 mod slips;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::Failure;
 use super::machine::Machine;
 use super::output::Output;
-use super::repository::Repository;
 use crate::fs;
+use crate::process::git::Repository;
 use crate::syntax::{Script, Word};
 
 pub struct Scene<'a> {

@@ -2,7 +2,8 @@
 //! output, and masked.
 
 use super::LiveShell;
-use super::capture::{echoes, scrollback, slices};
+use super::capture::{echoes, scrollback, slices, typed_ahead};
+use super::hooks;
 use super::journal::{self, Entry, Recording};
 use crate::config::ShellSettings;
 use crate::error::Result;
@@ -11,16 +12,14 @@ use crate::message::{CommandRecord, Output};
 use crate::process::RECORDED_OUTPUT;
 use crate::syntax::{Dialect, Script, pattern};
 use crate::text::clip::{self, Excerpt};
-use crate::text::secrets::Masker;
+use crate::text::secrets::{self, MASK, Masker};
+use crate::text::{is_name_char, lists};
 use crate::transcript::{Document, Transcript, entry};
 
 /// A pasted script is worth keeping, but not a pasted data file.
 const LONGEST_LINE: usize = 64 << 10;
 /// For a command that succeeded and is not the latest, which is seldom asked about.
 const ROUTINE_OUTPUT: usize = 16 << 10;
-
-/// How many commands people type while one is still running.
-const TYPED_AHEAD: usize = 3;
 
 /// Decides what of a command may be kept.
 pub struct Privacy<'a> {
@@ -34,12 +33,19 @@ impl Privacy<'_> {
             || pattern::first_match(&self.settings.ignore, line, dialect).is_some()
     }
 
+    /// Whether nothing of this run of xchat may be kept.
+    pub fn is_private_call(&self) -> bool {
+        let (line, dialect) = (hooks::calling_line(), Dialect::Bash);
+        hooks::is_called_privately() || (!line.is_empty() && self.is_private(&line, dialect))
+    }
+
     pub fn screen(&self, mut record: CommandRecord) -> Option<CommandRecord> {
         let dialect = Dialect::of(&record.shell);
         if self.is_private(&record.line, dialect) || only_calls_xchat(&record.line, dialect) {
             return None;
         }
-        record.line = clip::to_bytes(&self.masker.mask(&record.line), LONGEST_LINE).into_owned();
+        record.line =
+            clip::to_bytes(&self.masker.mask_command(&record.line), LONGEST_LINE).into_owned();
         Some(record)
     }
 }
@@ -53,6 +59,21 @@ fn only_calls_xchat(line: &str, dialect: Dialect) -> bool {
     }
 }
 
+/// Whether a line prints a secret from a variable that is not exported, so that its value is not known.
+fn prints_an_unknown_secret(line: &str, dialect: Dialect) -> bool {
+    let is_unknown_secret = |after_sign: &str| {
+        let name = after_sign.trim_start_matches('{').split(|c| !is_name_char(c)).next();
+        name.is_some_and(|name| secrets::names_a_secret(name) && std::env::var_os(name).is_none())
+    };
+    let has_one = |text: &str| text.split('$').skip(1).any(is_unknown_secret);
+    has_one(line)
+        && Script::parse(line, dialect).invocations.iter().any(|call| {
+            lists("echo printf print", call.program())
+                && !call.is_concurrent
+                && call.arguments().iter().any(|word| word.expands && has_one(&word.text))
+        })
+}
+
 /// What may be kept of the latest `most` commands, oldest first, each with its output if there is any.
 fn kept(
     shell: &LiveShell,
@@ -62,12 +83,15 @@ fn kept(
 ) -> Vec<CommandRecord> {
     let captures = privacy.settings.capture;
     let is_here = captures && LiveShell::hooked().is_some_and(|ours| ours.dir() == shell.dir());
+    // The recorder takes a private line's echo out of earlier output, once that line has run.
+    let latest_gap = entries.iter().rev().find_map(|entry| entry.gap.as_ref());
+    latest_gap.filter(|_| is_here).inspect(|gap| slices::wait_for_cleaning(shell, &gap.id));
+    let call = hooks::calling_line();
     // The screen can be read only for a command that nothing private has followed.
-    let (mut is_on_screen, mut since_gap, mut records) = (is_here, usize::MAX, Vec::new());
-    for Entry { command, recording, precedes_gap } in entries.into_iter().rev() {
+    let (mut is_on_screen, mut records) = (is_here, Vec::new());
+    for Entry { command, recording, gap } in entries.into_iter().rev() {
         let (line, dialect) = (command.line.clone(), Dialect::of(&command.shell));
-        is_on_screen &= !precedes_gap;
-        since_gap = if precedes_gap { 0 } else { since_gap.saturating_add(1) };
+        is_on_screen &= gap.is_none();
         let record = privacy.screen(command);
         let is_latest = records.is_empty();
         let is_withheld = record.is_none() || !captures || echoes::opens_a_shell(&line, dialect);
@@ -101,12 +125,20 @@ fn kept(
             }
         };
         let readable = |raw: &str| {
-            let text = echoes::without_echoes(&slices::render(raw), since_gap < TYPED_AHEAD);
-            privacy.masker.mask(&text).into_owned()
+            let text = echoes::without_job_reports(&slices::render(raw));
+            let text = typed_ahead::without_later_lines(&text, &call, |it| {
+                privacy.is_private(it, dialect)
+            });
+            // The line may name what it prints.
+            let both = format!("{line}\n{text}");
+            privacy.masker.mask_part(&both, line.len() + 1..both.len())
         };
         let limit =
             if is_latest || record.exit != Some(0) { RECORDED_OUTPUT } else { ROUTINE_OUTPUT };
-        let text = raw.map(|raw| raw.map(readable).fit(limit));
+        let text = raw.map(|raw| match prints_an_unknown_secret(&line, dialect) {
+            true => MASK.to_owned(),
+            false => raw.map(readable).fit(limit),
+        });
         record.output = text.map(|text| Output { text, stderr: None });
         records.push(record);
     }
@@ -154,8 +186,24 @@ pub fn just_ran(shell: &LiveShell) -> Option<CommandRecord> {
     journal::read_from(&shell.journal(), shell.cursor())
         .0
         .pop()
-        .filter(|entry| !entry.precedes_gap)
+        .filter(|entry| entry.gap.is_none())
         .map(|entry| entry.command)
+}
+
+/// Whether the shell's last command, other than a call of xchat, was private, and if so whether it failed.
+pub fn private_last_command_failed(shell: &LiveShell, privacy: &Privacy<'_>) -> Option<bool> {
+    for Entry { command, gap, .. } in journal::read_end(&shell.journal()).into_iter().rev() {
+        let dialect = Dialect::of(&command.shell);
+        match gap {
+            Some(gap) => return Some(gap.exit != Some(0)),
+            None if privacy.is_private(&command.line, dialect) => {
+                return Some(command.exit != Some(0));
+            }
+            None if only_calls_xchat(&command.line, dialect) => {}
+            None => return None,
+        }
+    }
+    None
 }
 
 /// Every command in the journal, unmasked.
@@ -167,7 +215,7 @@ pub fn typed(shell: &LiveShell) -> Vec<CommandRecord> {
 pub fn unmasked(shell: &LiveShell, masked: &CommandRecord, masker: &Masker) -> Option<String> {
     let (records, _) = journal::read_from(&shell.journal(), 0);
     let is_it = |record: &CommandRecord| {
-        record.time == masked.time && masker.mask(&record.line) == masked.line
+        record.time == masked.time && masker.mask_command(&record.line) == masked.line
     };
     records.into_iter().map(|entry| entry.command).rfind(is_it).map(|record| record.line)
 }

@@ -11,6 +11,16 @@ pub const OPTIONS_VARIABLE: &str = "XCHAT_OPTIONS";
 pub const WIDGET_VARIABLES: [&str; 4] =
     ["XCHAT_LINE", "XCHAT_PROMPT", "XCHAT_CURSOR", OPTIONS_VARIABLE];
 
+/// The line that runs xchat, or that a key was pressed on, if the hooks say.
+pub fn calling_line() -> String {
+    env::var_os(WIDGET_VARIABLES[0]).unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Whether the hooks say that the line which runs xchat is private.
+pub fn is_called_privately() -> bool {
+    env::var_os("__xchat_private").is_some_and(|flag| flag == "1")
+}
+
 /// The line that loads the hooks.
 pub fn loading_line(dialect: Dialect, binary: &str, options: &str) -> String {
     let command = format!("{} init {}{options}", quote(binary), dialect.name());

@@ -3,8 +3,8 @@
 //! A record is six fields, each ended by a NUL: RS and the shell's name, the exit status (with a
 //! colon and the id of its output or the word `withheld`, if either applies), the milliseconds,
 //! the folder, the line, and
-//! the Unix time at its end. A lone `-` between records stands for commands that were private. The
-//! last record may be half written. A running shell keeps its old hooks, so this form must stay readable.
+//! the Unix time at its end. A field between records stands for a command that was private: `-`, its
+//! status, a colon and its id. The last record may be half written.
 
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
@@ -30,7 +30,20 @@ pub struct Entry {
     pub command: CommandRecord,
     pub recording: Recording,
     /// A private command came next.
-    pub precedes_gap: bool,
+    pub gap: Option<Gap>,
+}
+
+/// All that is known of a private command.
+#[derive(Debug)]
+pub struct Gap {
+    pub exit: Option<i32>,
+    pub id: String,
+}
+
+/// The last few records.
+pub fn read_end(path: &Path) -> Vec<Entry> {
+    const ENOUGH: u64 = 256 << 10;
+    read_from(path, path.metadata().map_or(0, |found| found.len().saturating_sub(ENOUGH))).0
 }
 
 /// The whole records from byte `offset` on, and the offset after them.
@@ -55,7 +68,9 @@ fn parse(bytes: &[u8]) -> (Vec<Entry>, usize) {
         match field.rsplit_once(RECORD_START) {
             Some((_, shell @ ("bash" | "zsh" | "fish"))) => fields = vec![shell.to_owned()],
             _ if fields.is_empty() => {
-                records.last_mut().into_iter().for_each(|last| last.precedes_gap = true)
+                let (exit, id) = field.trim_start_matches('-').split_once(':').unwrap_or_default();
+                let gap = || Gap { exit: exit.parse().ok(), id: id.to_owned() };
+                records.last_mut().into_iter().for_each(|last| last.gap = Some(gap()))
             }
             _ => fields.push(field.into_owned()),
         }
@@ -88,7 +103,7 @@ fn record([shell, exit, millis, cwd, line, ended]: [String; FIELDS]) -> Entry {
         None if id.is_empty() => Recording::None,
         None => Recording::Withheld,
     };
-    Entry { command, recording, precedes_gap: false }
+    Entry { command, recording, gap: None }
 }
 
 #[cfg(test)]
@@ -100,8 +115,7 @@ mod tests {
         let whole = "\x1ebash|1|2500|/tmp|a\nb|62|";
         let journal = format!("\x1ezsh|0|to{whole}\x1efish|0|1|/|ls|").replace('|', "\0");
         let (records, used) = parse(journal.as_bytes());
-        let [Entry { command: record, recording: Recording::None, precedes_gap: false }] =
-            records.as_slice()
+        let [Entry { command: record, recording: Recording::None, gap: None }] = records.as_slice()
         else {
             panic!("{records:?}")
         };

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use nix::sys::signal::kill;
 use nix::unistd::{Pid, getsid};
+use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
 use crate::fs::{PRIVATE_FILE, claim_private_dir, write_state};
@@ -158,8 +159,13 @@ impl LiveShell {
         self.read("proposal")
     }
 
-    pub fn set_proposal(&self, command: &str) {
-        self.write("proposal", command);
+    /// Of a private one, only enough is kept to know it again.
+    pub fn set_proposal(&self, command: &str, is_private: bool) {
+        self.write("proposal", &if is_private { fingerprint(command) } else { command.to_owned() });
+    }
+
+    pub fn has_proposed(&self, command: &str) -> bool {
+        self.proposal().is_some_and(|kept| kept == command || kept == fingerprint(command))
     }
 
     /// The words that led to that command. They are taken when the next command has run.
@@ -194,4 +200,8 @@ impl LiveShell {
     fn write(&self, name: &str, content: &str) {
         let _ = write_state(&self.dir.join(name), content.as_bytes());
     }
+}
+
+fn fingerprint(command: &str) -> String {
+    Sha256::digest(command).iter().take(4).map(|byte| format!("{byte:02x}")).collect()
 }

@@ -14,6 +14,7 @@ use crate::syntax::{Dialect, quote};
 use crate::{fs, paths};
 
 const FIRST: &str = "# >>> xchat: `xchat setup --remove` takes these lines out >>>";
+const WHY_FIRST: &str = "# Capture starts the shell again, so what stands above this runs twice.";
 const OPENING: &str = "# >>> xchat";
 const LAST: &str = "# <<< xchat <<<";
 
@@ -54,8 +55,23 @@ fn path_of(dialect: Dialect, observer: &dyn Observer) -> Result<PathBuf> {
     })
 }
 
-/// The lines to add. They do nothing once xchat is gone.
-pub fn block(dialect: Dialect, has_capture: bool) -> String {
+/// With capture, the shell starts again under the proxy, and all before that point runs twice. So these
+/// lines come first. `PATH` may not be set yet.
+fn opening_block(dialect: Dialect) -> String {
+    let own = std::env::current_exe().unwrap_or_default();
+    let is_it = |found: &PathBuf| found.canonicalize().is_ok_and(|found| found == own);
+    let binary = paths::find_program("xchat").filter(is_it).unwrap_or_else(|| own.clone());
+    let binary = binary.to_string_lossy();
+    let (hook, binary) = (loading_line(dialect, &binary, " --capture"), quote(&binary));
+    let lines = match dialect {
+        Dialect::Fish => format!("if status is-interactive; and test -x {binary}\n    {hook}\nend"),
+        _ => format!("if [[ $- == *i* && -x {binary} ]]; then\n    {hook}\nfi"),
+    };
+    format!("{FIRST}\n{WHY_FIRST}\n{lines}\n{LAST}\n")
+}
+
+/// The lines that come after the user's own. They do nothing once xchat is gone.
+fn block(dialect: Dialect, has_capture: bool) -> String {
     let binary = paths::own_name();
     let (hook, name) = (
         loading_line(dialect, &binary, if has_capture { " --capture" } else { "" }),
@@ -117,27 +133,47 @@ impl StartupFile {
         Ok(Self { path, bytes, blocks, own_line })
     }
 
-    pub fn block(&self) -> Option<String> {
-        self.blocks
-            .last()
-            .map(|block| String::from_utf8_lossy(&self.bytes[block.clone()]).into_owned())
+    /// Whether xchat's lines switch capture on, if there are any.
+    pub fn has_capture(&self) -> Option<bool> {
+        self.blocks.last().map(|block| self.says(block, "--capture"))
+    }
+
+    fn says(&self, block: &Range<usize>, text: &str) -> bool {
+        memchr::memmem::find(&self.bytes[block.clone()], text.as_bytes()).is_some()
     }
 
     pub fn loads_hooks(&self) -> bool {
         !self.blocks.is_empty() || self.own_line.is_some()
     }
 
-    /// The file with these lines in place of xchat's, or else at its end.
-    pub fn with(&self, lines: &str) -> Vec<u8> {
+    pub fn with_hooks(&self, dialect: Dialect, has_capture: bool) -> Vec<u8> {
+        let mut bytes = self.with(&block(dialect, has_capture));
+        if has_capture {
+            let must_lead = bytes.starts_with(b"#!") || bytes.starts_with("\u{feff}".as_bytes());
+            let first_line = memchr::memchr(b'\n', &bytes).filter(|_| must_lead);
+            let at = first_line.map_or(0, |end| end + 1);
+            bytes.splice(at..at, opening_block(dialect).into_bytes());
+        }
+        bytes
+    }
+
+    pub fn without_hooks(&self) -> Vec<u8> {
+        self.with("")
+    }
+
+    /// The file with these lines in place of xchat's last ones, or else at its end.
+    fn with(&self, lines: &str) -> Vec<u8> {
         let (mut kept, mut at) = (Vec::new(), 0);
         for block in &self.blocks {
             kept.extend(&self.bytes[at..block.start]);
             at = block.end;
         }
-        let rest = &self.bytes[at..];
-        let (before, after) =
-            if self.blocks.is_empty() { (rest, &[][..]) } else { (&kept[..], rest) };
-        let is_mid_line = before.last().is_some_and(|byte| *byte != b'\n');
+        let mut after = &self.bytes[at..];
+        if self.blocks.last().is_none_or(|block| self.says(block, WHY_FIRST)) {
+            kept.extend(std::mem::take(&mut after));
+        }
+        let before = &kept[..];
+        let is_mid_line = before.last().is_some_and(|byte| *byte != b'\n') && !lines.is_empty();
         [before, if is_mid_line { b"\n" } else { b"" }, lines.as_bytes(), after].concat()
     }
 }

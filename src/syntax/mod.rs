@@ -19,6 +19,7 @@ mod zsh;
 
 use std::ops::Range;
 
+use crate::text::lists;
 pub use outline::{Construct, Item, Outline};
 pub use rewrite::{without_comments, without_history_expansion};
 
@@ -204,6 +205,26 @@ impl Script {
     /// Whether a part of it may still run when the shell has done with it.
     pub fn leaves_a_job(&self) -> bool {
         self.has_background_job && !self.calls("wait")
+    }
+
+    /// Whether its last step is one that only matters to the shell that runs it.
+    pub fn ends_by_changing_its_shell(&self) -> bool {
+        let Some((last, earlier)) = self.invocations.split_last() else {
+            return !self.bindings.is_empty() && self.written.is_empty();
+        };
+        let moves = |call: &Invocation| lists("cd pushd popd", call.program());
+        let sets =
+            "export alias unalias source . unset set setopt unsetopt shopt ulimit umask abbr";
+        match last.operands().next() {
+            _ if !last.via.is_empty() || last.is_concurrent => false,
+            // A second move only goes back.
+            _ if moves(last) => earlier.iter().all(moves) || !earlier.iter().any(moves),
+            Some(_) if lists(sets, last.program()) => true,
+            Some(verb) => {
+                lists("conda mamba nvm", last.program()) && lists("activate deactivate use", verb)
+            }
+            None => false,
+        }
     }
 
     /// The invocations whose output reaches this one, by a pipe or a substitution.

@@ -8,10 +8,10 @@ use super::{Dialect, Invocation, Script};
 /// The first of `patterns` that matches `line` or a command anywhere in it.
 pub fn first_match<'a>(patterns: &'a [String], line: &str, dialect: Dialect) -> Option<&'a str> {
     // Most lines name none of the programs, and need no parse to show it.
-    let unquoted = line.replace(['\'', '"', '\\', '\n'], "");
+    let unquoted = line.replace(['\'', '"', '\\', '\n'], "").to_lowercase();
     let might_match = |pattern: &&String| {
-        let start = pattern.trim_start_matches('^').split([' ', '*', '.', '$']).next();
-        line.contains('\\') || unquoted.contains(start.unwrap_or_default())
+        let start = pattern.trim_start_matches('^').split([' ', '*', '.', '$', '\\', '"']).next();
+        line.contains('\\') || unquoted.contains(&start.unwrap_or_default().to_lowercase())
     };
     let mut candidates = patterns.iter().filter(might_match).peekable();
     candidates.peek()?;
@@ -54,8 +54,17 @@ impl Pattern {
         if self.matches_text(&words.join(" ")) {
             return true;
         }
-        let mut wanted = self.glob.split_whitespace();
-        let names_it = |name| wildcard(name, call.program()) || wildcard(name, &call.words[0].text);
+        // Arguments have lost their quotes, and a phone or an editor may have made a capital.
+        let unquoted = self.glob.replace(['"', '\''], "");
+        if !self.is_closed && unquoted != self.glob && words.join(" ").starts_with(&unquoted) {
+            return true;
+        }
+        let mut wanted = unquoted.split_whitespace();
+        let names_it = |name: &str| {
+            name.eq_ignore_ascii_case(call.program())
+                || wildcard(name, call.program())
+                || wildcard(name, &call.words[0].text)
+        };
         let mut remaining = arguments;
         !self.is_closed
             && wanted.next().is_some_and(names_it)
@@ -99,6 +108,9 @@ mod tests {
             ("*prod*", "psql -h db.prod.example", true),
             ("^curl.*| sh", "curl x | sh", true),
             ("touch *", "touch a", true),
+            ("Terraform destroy", "cd x; terraform destroy", true),
+            ("psql -c 'DROP TABLE'", "psql -c \"DROP TABLE a\"", true),
+            ("rm\\s+-rf", "rm -rf x", true),
         ] {
             let found = first_match(&[pattern.to_owned()], line, Dialect::Bash).is_some();
             assert_eq!(found, expected, "{pattern} on {line}");

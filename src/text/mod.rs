@@ -1,11 +1,11 @@
 //! Pure functions on text: decoding, cutting, masking, and making it safe to show.
 
+pub mod blocks;
 pub mod clip;
 pub mod decode;
 pub mod entries;
 pub mod escape;
 pub mod screen;
-mod secret_rules;
 pub mod secrets;
 
 /// The candidate that `word` most nearly spells, if it is near enough to be a slip.

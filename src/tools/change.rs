@@ -80,7 +80,10 @@ impl FileChange {
             )));
         }
         std::fs::create_dir_all(self.path.parent().unwrap_or(root.path()))
-            .and_then(|()| Staged::new(&self.path, self.after.as_bytes(), NEW_FILE_MODE)?.replace())
+            .and_then(|()| {
+                Staged::new(&self.path, self.after.as_bytes(), NEW_FILE_MODE)?
+                    .replace_under_all_names()
+            })
             .map_err(|error| Error::io("write", Path::new(&self.name), &error))?;
         Ok(format!("Wrote {} bytes to {}.", self.after.len(), self.name))
     }

@@ -6,8 +6,8 @@ mod change;
 mod ignores;
 mod manual;
 mod output;
+mod reach;
 mod read;
-
 mod root;
 mod template;
 
@@ -29,6 +29,7 @@ use crate::event::Observer;
 use crate::message::{CommandRecord, RanBy, ToolCall, ToolSpec};
 use crate::process::sandbox::Sandbox;
 use crate::process::{self, unattended};
+use crate::syntax::{Dialect, pattern};
 use crate::text::secrets::Masker;
 use crate::text::{self, clip};
 
@@ -38,9 +39,17 @@ const RESULT_LIMIT: usize = 10_000;
 pub enum Action {
     Look(Lookup),
     ReadOutput(OutputQuery),
-    ReadManual { name: String, query: Option<String> },
+    ReadManual {
+        name: String,
+        query: Option<String>,
+    },
     Change(FileChange),
-    Run { line: String, risk: DeclaredRisk },
+    /// `template` is the command of a tool from the config, and empty for the shell tool.
+    Run {
+        line: String,
+        risk: DeclaredRisk,
+        template: String,
+    },
 }
 
 /// What must be kept from the model and from its commands.
@@ -62,6 +71,7 @@ pub struct Toolbox {
     root: Root,
     sandbox: Sandbox,
     timeout: Duration,
+    ignore: Vec<String>,
     secrets: Secrets,
 }
 
@@ -89,6 +99,7 @@ impl Toolbox {
             root: Root::new(sandbox.root().to_owned()),
             sandbox,
             timeout: settings.safety.tool_timeout,
+            ignore: settings.shell.ignore.clone(),
             secrets,
         }
     }
@@ -118,10 +129,16 @@ impl Toolbox {
         let arguments =
             arguments.ok_or_else(|| Error::failed("the arguments are not a JSON object"))?;
         let action = match (self.ini_tools.iter().find(|tool| tool.name == name), name) {
-            (Some(tool), _) => Action::Run { line: render(tool, &arguments)?, risk: tool.risk },
-            (None, "shell") => {
-                Action::Run { line: arguments.text("command")?, risk: DeclaredRisk::Shell }
-            }
+            (Some(tool), _) => Action::Run {
+                line: render(tool, &arguments)?,
+                risk: tool.risk,
+                template: tool.command.clone(),
+            },
+            (None, "shell") => Action::Run {
+                line: arguments.text("command")?,
+                risk: DeclaredRisk::Shell,
+                template: String::new(),
+            },
             (None, "write_file") => Action::Change(FileChange::write(&self.root, &arguments)?),
             (None, "edit_file") => Action::Change(FileChange::edit(&self.root, &arguments)?),
             (None, MANUAL_TOOL) => Action::ReadManual {
@@ -145,6 +162,15 @@ impl Toolbox {
         Ok(action)
     }
 
+    /// The private file whose content an action would give to the model.
+    pub fn private_file(&self, action: &Action) -> Option<String> {
+        match action {
+            Action::Look(lookup) => lookup.private.clone(),
+            Action::Run { line, template, .. } => reach::private_file(line, template, self.root()),
+            _ => None,
+        }
+    }
+
     /// Does what the gate has let through. The result is masked and within the limit.
     /// `commands` are those on record, latest first.
     pub fn perform(
@@ -158,7 +184,7 @@ impl Toolbox {
             Action::ReadManual { name, query } => manual::look_up(&name, query.as_deref()),
             Action::ReadOutput(query) => query.answer(commands),
             Action::Change(change) => change.apply(&self.root),
-            Action::Run { line, .. } => return self.run(&line, observer),
+            Action::Run { line, template, .. } => return self.run(&line, &template, observer),
         };
         Ok(Performed { text: text?, ran: None })
     }
@@ -169,7 +195,7 @@ impl Toolbox {
         clip::to_bytes(&self.secrets.masker.mask(&text), RESULT_LIMIT).into_owned()
     }
 
-    fn run(&self, line: &str, observer: &dyn Observer) -> Result<Performed> {
+    fn run(&self, line: &str, template: &str, observer: &dyn Observer) -> Result<Performed> {
         let Secrets { masker, variables } = &self.secrets;
         let mut command = self.sandbox.command(line, observer)?;
         process::withhold_keys(&mut command, variables, masker);
@@ -180,6 +206,14 @@ impl Toolbox {
             Some(code) => format!("[exit status {code}]"),
             None => format!("[timed out after {:?}, and was killed]", self.timeout),
         };
+        // A tool that the user wrote around such a command is meant to give its output.
+        let ignored = |line| pattern::first_match(&self.ignore, line, Dialect::Bash);
+        if let Some(pattern) = ignored(line).filter(|_| ignored(template).is_none()) {
+            let text = format!(
+                "[It ran, but its output is private: it matches `{pattern}` in [shell] ignore.]\n{status}"
+            );
+            return Ok(Performed { text: text.trim_end().to_owned(), ran: None });
+        }
         // Errors are guaranteed a third of the room, and get more when the output is short.
         let room = RESULT_LIMIT - 100;
         let stdout_size = usize::try_from(finished.stdout.total()).unwrap_or(room);
@@ -193,7 +227,7 @@ impl Toolbox {
             parts.iter().map(|p| p.trim_end_matches('\n')).filter(|p| !p.is_empty()).collect();
         let ran = CommandRecord {
             by: RanBy::Xchat,
-            line: masker.mask(line).into_owned(),
+            line: masker.mask_command(line),
             cwd: self.root().to_string_lossy().into_owned(),
             shell: "bash".into(),
             exit: finished.exit,

@@ -1,6 +1,6 @@
 //! The tools that only look: `read_file`, `list_dir`, `grep`, `glob` and `get_time`.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io;
 use std::ops::{ControlFlow, RangeInclusive};
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,22 +18,24 @@ use super::root::Root;
 use super::{Arguments, RESULT_LIMIT};
 use crate::error::{Error, Result};
 use crate::event::Observer;
-use crate::fs;
 use crate::interrupt::TICK;
+use crate::private_files::{is_private, leads_to_private};
+use crate::text::blocks::Blocks;
 use crate::text::clip::{self, HeadAndTail};
-use crate::text::secrets::{MASK, Masker, PrivateKeyTracker};
+use crate::text::secrets::{self, Masker};
+use crate::{fs, paths, text};
 
 const MAX_GREP_HITS: usize = 100;
 const MAX_GLOB_HITS: usize = 200;
 const MAX_LISTED: usize = 100_000;
 const LONGEST_HIT: usize = 300;
-/// A longer line is read in pieces.
-const LONGEST_LINE: u64 = 1 << 20;
 const SKIPPED_DIRS: [&str; 2] = [".git", ".venv"];
 
 pub struct Lookup {
     root: Root,
     query: Query,
+    /// The private file or folder whose content is asked for.
+    pub private: Option<String>,
 }
 
 enum Query {
@@ -72,7 +74,13 @@ impl Lookup {
             "glob" => glob_query(root, &arguments.text("pattern")?)?,
             _ => Query::Time,
         };
-        Ok(Self { root: root.clone(), query })
+        let reads_content = matches!(query, Query::File { .. } | Query::Grep { .. });
+        let written = root
+            .path()
+            .join(paths::expand_home(&arguments.optional_text("path").unwrap_or_default()));
+        let private = (reads_content && written.exists() && leads_to_private(&written))
+            .then(|| root.relative(&written).display().to_string());
+        Ok(Self { root: root.clone(), query, private })
     }
 
     /// Works on another thread, so that a stalled mount or a huge tree cannot outlast the time
@@ -84,8 +92,12 @@ impl Lookup {
         observer: &dyn Observer,
     ) -> Result<String> {
         let abandoned = Arc::new(AtomicBool::new(false));
-        let search =
-            Search { root: self.root, masker: masker.clone(), abandoned: Arc::clone(&abandoned) };
+        let search = Search {
+            root: self.root,
+            masker: masker.clone(),
+            takes_private: self.private.is_some(),
+            abandoned: Arc::clone(&abandoned),
+        };
         let (sender, receiver) = mpsc::channel();
         thread::spawn(move || sender.send(search.answer(&self.query)));
         let started = Instant::now();
@@ -127,6 +139,8 @@ fn glob_query(root: &Root, pattern: &str) -> Result<Query> {
 struct Search {
     root: Root,
     masker: Masker,
+    /// The user has agreed to a private place.
+    takes_private: bool,
     abandoned: Arc<AtomicBool>,
 }
 
@@ -147,44 +161,53 @@ impl Search {
         Ok(clip::to_bytes(&self.masker.mask_keys(&text), RESULT_LIMIT).into_owned())
     }
 
-    /// Calls `visit` with each line of a text file and its number. Private keys come masked.
+    /// Calls `visit` with each line of a text file, masked, and its number. Masking is slow, so a block
+    /// is passed over unless `is_wanted`, by the numbers of its lines and its text. Returns the last number.
     fn lines(
         &self,
         path: &Path,
+        is_wanted: impl Fn(RangeInclusive<usize>, &str) -> bool,
         mut visit: impl FnMut(usize, &str) -> ControlFlow<()>,
-    ) -> io::Result<()> {
-        let mut reader = BufReader::new(fs::open_regular(path)?);
-        if reader.fill_buf()?.contains(&0) {
-            return Err(io::Error::other("it is a binary file"));
-        }
-        let (mut number, mut bytes, mut keys) = (1, Vec::new(), PrivateKeyTracker::default());
-        while reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes)? > 0 {
-            let line = String::from_utf8_lossy(&bytes);
-            let line = if keys.is_key_material(&line) { format!("{MASK}\n").into() } else { line };
-            if visit(number, &line).is_break() || self.abandoned.load(Ordering::Relaxed) {
+    ) -> io::Result<usize> {
+        let (mut number, mut last, mut previous) = (1, 0, String::new());
+        for block in Blocks::new(fs::open_regular(path)?) {
+            let block = String::from_utf8_lossy(&block?).into_owned();
+            if last == 0 && block[..block.floor_char_boundary(8 << 10)].contains('\0') {
+                return Err(io::Error::other("it is a binary file"));
+            }
+            let next = number + block.matches('\n').count();
+            last = next - usize::from(block.ends_with('\n'));
+            if is_wanted(number..=last, &block) {
+                let text = [secrets::within_reach(&previous), &block].concat();
+                let masked = self.masker.mask_part(&text, text.len() - block.len()..text.len());
+                let mut lines = (number..).zip(masked.split_inclusive('\n'));
+                if lines.try_for_each(|(number, line)| visit(number, line)).is_break() {
+                    break;
+                }
+            }
+            if self.abandoned.load(Ordering::Relaxed) {
                 break;
             }
-            number += usize::from(bytes.ends_with(b"\n"));
-            bytes.clear();
+            (number, previous) = (next, block);
         }
-        Ok(())
+        Ok(last)
     }
 
     fn file(&self, path: &Path, wanted: &RangeInclusive<usize>) -> io::Result<String> {
-        let (mut kept, mut last) = (HeadAndTail::new(4 * RESULT_LIMIT), 0);
+        let mut kept = HeadAndTail::new(4 * RESULT_LIMIT);
         if wanted.is_empty() {
             return Err(io::Error::other("start_line is after end_line"));
         }
-        self.lines(path, |number, line| {
+        let is_wanted = |lines: RangeInclusive<usize>, _: &str| lines.end() >= wanted.start();
+        let last = self.lines(path, is_wanted, |number, line| {
             if number > *wanted.end() {
                 return ControlFlow::Break(());
-            }
-            last = number;
-            if wanted.contains(&number) {
+            } else if wanted.contains(&number) {
                 kept.push(line.as_bytes());
             }
             ControlFlow::Continue(())
         })?;
+        let last = last.min(*wanted.end());
         let first = (*wanted.start()).max(1);
         if kept.total() == 0 {
             return Ok(if last == 0 {
@@ -193,7 +216,7 @@ impl Search {
                 format!("(no such lines; it ends at {last})")
             });
         }
-        let excerpt = kept.into_excerpt().map(|text| self.masker.mask(text).into_owned());
+        let excerpt = kept.into_excerpt();
         if excerpt.fits(RESULT_LIMIT) {
             return Ok(excerpt.fit(RESULT_LIMIT));
         }
@@ -244,18 +267,21 @@ impl Search {
         if !start.metadata()?.is_dir() {
             fs::open_regular(start)?;
         }
-        let mut hits = Vec::new();
+        let (mut hits, mut skipped) = (Vec::new(), Vec::new());
         for entry in self
             .walk(start, true, None)
             .filter(|e| e.file_type().is_some_and(|kind| kind.is_file()))
         {
             let name = self.root.relative(entry.path()).display();
-            // Binary and unreadable files are passed over.
-            let _ = self.lines(entry.path(), |number, line| {
-                let line = line.trim_end_matches(['\n', '\r']);
-                // Matching again on the masked line keeps a pattern from guessing at a secret.
-                let masked = pattern.is_match(line).then(|| self.masker.mask(line));
-                if let Some(shown) = masked.and_then(|line| around_match(pattern, &line)) {
+            if !self.takes_private && is_private(entry.path()) {
+                skipped.push(name.to_string());
+                continue;
+            }
+            let has_a_match = |_, block: &str| block.lines().any(|line| pattern.is_match(line));
+            // Binary and unreadable files are passed over. Matching the masked line keeps a pattern
+            // from guessing at a secret.
+            let _ = self.lines(entry.path(), has_a_match, |number, line| {
+                if let Some(shown) = around_match(pattern, line.trim_end_matches(['\n', '\r'])) {
                     hits.push(format!("{name}:{number}:{shown}"));
                 }
                 if hits.len() > MAX_GREP_HITS {
@@ -268,7 +294,13 @@ impl Search {
                 break;
             }
         }
-        Ok(hit_list(hits, MAX_GREP_HITS))
+        let note = skipped.first().map(|first| {
+            format!(
+                "\n[{} not searched, such as {first}]",
+                text::count(skipped.len(), "private file")
+            )
+        });
+        Ok(hit_list(hits, MAX_GREP_HITS) + &note.unwrap_or_default())
     }
 
     fn glob(&self, Glob { pattern, start, depth, only_folders }: &Glob) -> String {

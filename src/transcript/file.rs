@@ -51,6 +51,8 @@ pub struct Transcript {
     /// The element that the next one goes after, in this turn.
     anchor: Option<Element>,
     masker: Masker,
+    /// It lives in memory alone.
+    is_throwaway: bool,
 }
 
 impl Transcript {
@@ -64,6 +66,7 @@ impl Transcript {
             lock: None,
             anchor: None,
             masker,
+            is_throwaway: false,
         }
     }
 
@@ -87,7 +90,12 @@ impl Transcript {
     }
 
     pub fn is_saved(&self) -> bool {
-        self.stamp.is_some() && self.unsaved.is_empty()
+        self.is_throwaway || (self.stamp.is_some() && self.unsaved.is_empty())
+    }
+
+    /// Parts it from its file, which is neither read nor written from here on.
+    pub fn make_throwaway(&mut self) {
+        (self.is_throwaway, self.lock) = (true, None);
     }
 
     /// Waits for other processes to end their turn, then catches up with the file.
@@ -105,6 +113,9 @@ impl Transcript {
 
     /// As [`Transcript::lock`], but says `false` instead of waiting.
     pub fn try_lock(&mut self) -> Result<bool> {
+        if self.is_throwaway {
+            return Ok(true);
+        }
         let path = self.path.clone();
         let failed = |error: io::Error| Error::io("read", &path, &error);
         loop {

@@ -2,7 +2,7 @@
 //!
 //! If our output is a terminal, the command gets a pty of its own, so that colours, pagers and
 //! password prompts work. Otherwise its streams are pipes, and it shares our terminal, if any.
-//! Keys are passed on and never kept.
+//! Keys are passed on, and never saved.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
@@ -40,6 +40,8 @@ pub struct Ran {
     pub output: Option<HeadAndTail>,
     /// `None` where it went to the same terminal as the output.
     pub stderr: Option<HeadAndTail>,
+    /// What was typed meanwhile, which the output may echo.
+    pub typed: String,
 }
 
 /// One of the command's output streams, on its way to ours.
@@ -55,6 +57,7 @@ struct Pty {
     terminal: Tty,
     /// Typed, but not yet taken by the command.
     keys: Vec<u8>,
+    typed: Vec<u8>,
     reads_keys: bool,
     last_ctrl_z: Option<Instant>,
 }
@@ -90,8 +93,9 @@ pub fn run(mut command: Command, captures: bool) -> Result<Ran> {
     }
     // A Ctrl-C that reached us too was meant for the command, whose status tells the rest.
     let _ = interrupt::check();
+    let typed = pty.map(|pty| String::from_utf8_lossy(&pty.typed).into_owned()).unwrap_or_default();
     let mut kept = streams.into_iter().map(|stream| stream.kept);
-    Ok(Ran { exit, duration, output: kept.next(), stderr: kept.next() })
+    Ok(Ran { exit, duration, output: kept.next(), stderr: kept.next(), typed })
 }
 
 fn any_open(streams: &[Stream]) -> bool {
@@ -149,6 +153,7 @@ fn attach_pty(command: &mut Command, terminal: Tty) -> io::Result<Pty> {
         master: ends.master.into(),
         terminal,
         keys: Vec::new(),
+        typed: Vec::new(),
         reads_keys: true,
         last_ctrl_z: None,
     })
@@ -214,6 +219,8 @@ impl Pty {
                 self.last_ctrl_z = Some(Instant::now());
             }
             self.keys.extend_from_slice(keys.unwrap_or_default());
+            self.typed
+                .extend_from_slice(keys.filter(|_| self.typed.len() < CHUNK).unwrap_or_default());
         }
         if !self.keys.is_empty() {
             let taken = self.master.write(&self.keys).unwrap_or(0);

@@ -1,17 +1,20 @@
 //! Reading standard input, in bounded memory and without going deaf to Ctrl-C.
 
 use std::fs::File;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Read};
 use std::os::fd::AsFd;
 use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
 use std::path::Path;
+use std::time::Duration;
 
+use nix::sys::termios::LocalFlags;
+
+use super::tty::Tty;
 use super::{Ui, unbuffered};
 use crate::error::{Error, Result, cause};
 use crate::event::Observer;
 use crate::interrupt::{self, TICK};
-use crate::process::{CHUNK, read_ready, readable_fds};
-use crate::text::clip::HeadAndTail;
+use crate::process::{read_ready, readable_fds};
 
 const LONGEST_LINE: usize = 1 << 20;
 
@@ -49,22 +52,56 @@ pub(super) fn read_line(mut source: &File, ends: &[u8]) -> Result<String> {
     Ok(String::from_utf8_lossy(&line).into_owned())
 }
 
+/// A file or a pipe. Ctrl-C ends a read with an [`Error`] inside an [`io::Error`].
+pub struct Source<'a> {
+    file: File,
+    ui: &'a Ui,
+}
+
+impl Read for Source<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            self.ui.pulse().map_err(io::Error::other)?;
+            if readable_fds(&[self.file.as_fd()], TICK) == [true] {
+                match self.file.read(buffer) {
+                    Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+                    outcome => return outcome,
+                }
+            }
+        }
+    }
+}
+
 impl Ui {
-    /// Reads all of stdin, and keeps `each_end` bytes of its head and of its tail.
-    pub fn read_all(&self, each_end: usize) -> Result<HeadAndTail> {
-        let mut kept = HeadAndTail::new(each_end);
-        self.stream_input(&mut |bytes| kept.push(bytes)).map(|()| kept)
+    /// Whether anything has been typed that no program has read yet. It stays there.
+    pub fn has_typed_keys(&self) -> bool {
+        Tty::open().is_some_and(|tty| {
+            // In line mode, half a line does not show.
+            tty.change_mode(|mode| mode.local_flags.remove(LocalFlags::ICANON));
+            readable_fds(&[tty.file.as_fd()], Duration::ZERO) == [true]
+        })
     }
 
-    pub fn stream_input(&self, take: &mut dyn FnMut(&[u8])) -> Result<()> {
+    /// All of stdin, unless that is more than `limit` bytes.
+    pub fn read_all(&self, limit: usize) -> Result<Option<String>> {
+        let mut bytes = Vec::new();
+        self.input()?.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(|error| {
+            error
+                .downcast()
+                .unwrap_or_else(|error| Error::io("read", Path::new("the input"), &error))
+        })?;
+        Ok((bytes.len() <= limit).then(|| encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+    }
+
+    pub fn input(&self) -> Result<Source<'_>> {
         if is_piped() {
             self.waiting("reading the input");
         }
-        self.stream(stdin()?, take)
+        Ok(Source { file: stdin()?, ui: self })
     }
 
     /// The file may be a pipe, as that of `<(…)` is.
-    pub fn stream_file(&self, path: &Path, take: &mut dyn FnMut(&[u8])) -> Result<()> {
+    pub fn open_file(&self, path: &Path) -> Result<Source<'_>> {
         let open = || {
             // Otherwise opening a pipe that nobody writes to would be deaf to Ctrl-C.
             let file = File::options().read(true).custom_flags(nix::libc::O_NONBLOCK).open(path)?;
@@ -76,18 +113,7 @@ impl Ui {
         };
         let file = open().map_err(|error| Error::io("read", path, &error))?;
         self.waiting("reading the file");
-        self.stream(file, take)
-    }
-
-    fn stream(&self, mut source: File, take: &mut dyn FnMut(&[u8])) -> Result<()> {
-        let mut buffer = vec![0; 4 * CHUNK];
-        loop {
-            self.pulse()?;
-            if readable_fds(&[source.as_fd()], TICK) == [true] {
-                let Some(bytes) = read_ready(&mut source, &mut buffer) else { return Ok(()) };
-                take(bytes);
-            }
-        }
+        Ok(Source { file, ui: self })
     }
 
     /// Shows a prompt and reads a line of stdin. `None` is the end of the input.

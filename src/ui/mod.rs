@@ -225,7 +225,7 @@ impl Ui {
     fn continue_answer(&self, piece: &str) -> String {
         let mut state = self.state.borrow_mut();
         let text = state.answer.push(piece);
-        if style::is_dumb() || !(self.is_widget() || io::stdout().is_terminal()) {
+        if style::is_dumb() || self.answer_is_piped() {
             return text;
         }
         let markdown = state.markdown.get_or_insert_with(|| Markdown::new(Palette::new(true)));
@@ -305,6 +305,10 @@ impl Observer for Ui {
             }
         }
         Ok(())
+    }
+
+    fn answer_is_piped(&self) -> bool {
+        !self.is_widget() && !io::stdout().is_terminal()
     }
 
     fn pulse(&self) -> Result<()> {

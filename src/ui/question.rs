@@ -72,7 +72,7 @@ impl Ui {
         };
         let command = match question.subject {
             Subject::Command(command) | Subject::Line(command) => Some(command),
-            Subject::FileChange { .. } => None,
+            Subject::FileChange { .. } | Subject::PrivateFile(_) => None,
         };
         Ok(match (typed, command) {
             ("yes", _) => Some(Answer::Yes),
@@ -130,7 +130,7 @@ impl Ui {
 
 fn prompt(question: &Question<'_>, palette: Palette, columns: usize) -> String {
     let others = match question.subject {
-        Subject::FileChange { .. } => "r revise",
+        Subject::FileChange { .. } | Subject::PrivateFile(_) => "r revise",
         _ if question.findings.is_some() => "e edit, r revise, x explain, p preview, c copy",
         _ => "e edit, r revise, p preview, c copy",
     };
@@ -138,6 +138,7 @@ fn prompt(question: &Question<'_>, palette: Palette, columns: usize) -> String {
         Subject::Command(_) => "Run it",
         Subject::Line(_) => "Put it on the line",
         Subject::FileChange { .. } => "Write it",
+        Subject::PrivateFile(_) => "Let the model read it",
     };
     let is_danger = question.rating.level == Level::Danger;
     let asked = format!("{verb}? {}", if is_danger { "Type yes" } else { "[y/N]" });
@@ -174,6 +175,9 @@ fn render_subject(question: &Question<'_>, palette: Palette, columns: usize) -> 
             )
         }
         Subject::Line(_) => summary(question.explanation),
+        Subject::PrivateFile(name) => summary(Some(&format!(
+            "{name} may hold credentials or history, and masking may miss some."
+        ))),
         Subject::FileChange { name, creates, diff } => {
             let heading = format!("{} {name}", if creates { "creates" } else { "changes" });
             let lines = diff.split_terminator('\n').map(|line| {

@@ -40,7 +40,7 @@ fn with_no_model_the_digest_is_the_answer() {
     assert!(world.server.requests().is_empty());
     world.server.script([Reply::error(400, "no")]);
     assert_has(
-        &run_piped(&mut world.command("analyze"), log()).exits(0).says("offline").stdout,
+        &run_piped(&mut world.command("analyze"), log()).exits(1).says("offline").stdout,
         "FATAL",
     );
 }

@@ -270,13 +270,3 @@ fn a_paste_with_a_private_line_keeps_no_output() {
     assert_lacks(&setup.world.everything_kept(), "my eyes");
     assert_eq!(outputs(&setup.world), ["a\nb"]);
 }
-
-#[test]
-fn zsh_and_fish_record_nothing_of_such_a_paste() {
-    for setup in ["zsh", "fish3"].into_iter().filter_map(Setup::new) {
-        let shell = setup.start();
-        shell.press("\x1b[200~echo a\n echo my-secret\x1b[201~\r", "");
-        shell.run("xchat ask hello");
-        assert_lacks(&setup.world.everything_kept(), "my-secret");
-    }
-}

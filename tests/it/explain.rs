@@ -139,7 +139,7 @@ fn the_model_sums_up_from_the_excerpts_and_takes_follow_ups() {
 
     world.server.script([Reply::error(401, "bad key")]);
     assert_has(
-        &world.xchat("explain frob -q").exits(0).says("bad key").says("offline").stdout,
+        &world.xchat("explain frob -q").exits(1).says("bad key").says("offline").stdout,
         "Say nothing.",
     );
 }

@@ -87,13 +87,6 @@ fn a_message_creates_only_the_folders_own_file_and_reads_stdin_only_if_told() {
     assert_eq!(world.server.last().body["thinking"], json!({"type": "disabled"}));
     run_piped(&mut world.command("-m - --system Other"), "from\nstdin\n").exits(0);
     assert_eq!(world.server.last().contents(), ["Be kind.", "hi", "re: hi", "from\nstdin"]);
-    run_piped(&mut world.command("-m -"), "line\n".repeat(2_000_000) + "end")
-        .exits(0)
-        .says("its middle is cut");
-    assert!(
-        world.server.last().last().len() <= 1_000_000
-            && world.server.last().last().ends_with("end")
-    );
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::support::*;
 
 crate::in_each_shell!(the_key_answers_with_nothing_configured_and_remembers_an_edit);
 
-const LARGE_FILES: &str = "find . -type f -size +100M";
+const LARGE_FILES: &str = "find . -type f -size +100000000c";
 const MINE: &str = "../home/.config/xchat/notebooks/mine.notebook";
 
 fn unconfigured(mut command: Command) -> Command {

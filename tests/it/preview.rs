@@ -193,11 +193,11 @@ fn the_report_shows_diffs_sizes_and_what_git_lacks() {
     assert_has(&report("rm -r src"), "deletes 3 files, 102 bytes, all in git\n");
     assert_has(&report("rm -rf .git big.bin"), "not in git\n");
     let edit = report(
-        "sed -i 's/second/PASSWORD=hunter22 \\x1b[2J/' d.log; chmod 700 zero; mv c.log e.log",
+        "sed -i 's/second.*/\\x1b[2J PASSWORD=hunter22/' d.log; chmod 700 zero; mv c.log e.log",
     );
     for row in [
         "  -second line\n",
-        "  +PASSWORD=[xchat:masked] \\x1b[2J line\n",
+        "  +\\x1b[2J PASSWORD=[xchat:masked]\n",
         "zero  644 → 700",
         "renamed  c.log → e.log",
     ] {

@@ -118,6 +118,7 @@ fn a_prompt_that_ollama_cuts_does_not_pass_in_silence() {
         ),
     );
     with_real_model(&world, "-x chat.xml --model narrow")
+        .exits(1)
         .says("read only")
         .says("OLLAMA_CONTEXT_LENGTH");
 }

@@ -1,9 +1,12 @@
 //! The model's commands inside bubblewrap.
 
+use std::fs;
 use std::net::TcpListener;
+use std::os::fd::AsRawFd;
+use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
 
-use crate::support::world::run;
+use crate::support::world::{run, spawn};
 use crate::support::*;
 
 pub fn working_bubblewrap() -> Option<PathBuf> {
@@ -60,16 +63,61 @@ fn a_confined_command_reaches_loopback_only_with_the_network_on() {
 }
 
 #[test]
-fn without_a_working_bubblewrap_auto_warns_and_bwrap_refuses() {
+fn without_a_working_bubblewrap_no_command_runs() {
     let world = World::new();
     world.write_program("bwrap", "echo no namespaces >&2; exit 1");
-    world.configure("[sandbox]\nenabled = true\nbackend = bwrap\n");
-    assert_has(&shell_result(&world, "-y ask go", "touch made"), "no namespaces");
-    assert!(!world.exists("made"));
-    world.configure("[sandbox]\nenabled = true\n");
-    world.server.script([Reply::call("shell", json!({"command": "touch made"}))]);
-    world.xchat("-y ask go").exits(0).says("run unconfined");
-    assert!(world.exists("made"));
+    for backend in ["", "auto", "bwrap"] {
+        world.configure(&format!("[sandbox]\nenabled = true\nbackend = {backend}\n"));
+        assert_has(&shell_result(&world, "-y ask go", "touch made"), "no namespaces");
+        assert!(!world.exists("made"));
+    }
+}
+
+#[test]
+fn a_confined_command_reaches_no_socket_and_no_private_file() {
+    let (Some(_), Some(_)) = (working_bubblewrap(), find("perl")) else { return };
+    let world = World::below(Path::new(env!("CARGO_TARGET_TMPDIR")));
+    for name in [".pgpass", ".aws/credentials", ".cargo/credentials.toml", "dotfiles/netrc"] {
+        world.write(&format!("../home/{name}"), "wombat\n");
+    }
+    std::os::unix::fs::symlink("dotfiles/netrc", world.root.join("home/.netrc")).unwrap();
+    world.write("../home/.cargo/bin/tool", "a tool\n");
+    world.write("../home/notes", "a note\n");
+    // The whole path may be longer than an address can be.
+    let home = fs::File::open(world.root.join("home")).unwrap();
+    let listener = UnixListener::bind(format!("/proc/self/fd/{}/s", home.as_raw_fd())).unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let script = "cd; cat .pgpass .netrc .aws/* .cargo/*.toml .cargo/bin/tool notes; \
+        perl -MIO::Socket::UNIX -e 'IO::Socket::UNIX->new(Peer => \"s\")'; touch .aws/new && echo written";
+    for root in [".", "~"] {
+        world.configure(&format!("[sandbox]\nenabled = true\nroot = {root}\n"));
+        let result = shell_result(&world, "-y ask go", script);
+        assert!(result.starts_with("a tool\na note\n[stderr]"), "{result}");
+        assert!(listener.accept().is_err());
+    }
+    assert_has(&shell_result(&world, "-y --no-sandbox ask go", script), "wombat");
+    assert!(listener.accept().is_ok());
+}
+
+#[test]
+fn nothing_that_a_confined_command_starts_outlives_xchat() {
+    let Some(_) = working_bubblewrap() else { return };
+    for ending in ["true", "sleep 600"] {
+        let world = World::new();
+        world.configure("[sandbox]\nenabled = true\n");
+        let script = format!(
+            "setsid flock held sh -c 'touch ready; sleep 600' >/dev/null 2>&1 & until [ -e ready ]; do sleep 0.01; done; {ending}"
+        );
+        world.server.script([Reply::call("shell", json!({"command": script}))]);
+        let mut xchat = spawn(&mut world.command("-y ask go"));
+        wait_until("the child has started", || world.exists("ready"));
+        if ending != "true" {
+            xchat.kill().unwrap();
+        }
+        xchat.wait().unwrap();
+        let held = fs::File::open(world.work.join("held")).unwrap();
+        wait_until("the child has ended", || held.try_lock().is_ok());
+    }
 }
 
 #[test]

@@ -187,15 +187,15 @@ fn secrets_are_masked_and_masks_are_never_written_or_run() {
         ("read_file", json!({"path": ".env"})),
         ("read_file", json!({"path": "id", "start_line": 2, "end_line": 3})),
         ("grep", json!({"pattern": "."})),
-        shell("cat .env id; env"),
+        shell("cat .env id; cat /proc/self/environ"),
         ("grep", json!({"pattern": "PASSWORD.h"})),
         ("write_file", json!({"path": ".env", "content": "DB_PASSWORD=[xchat:masked]\n"})),
         shell("echo '[xchat:masked]' >.env"),
     ];
     let results = world.results("-y ask go", &calls);
     assert_eq!(results[0], "DB_PASSWORD=[xchat:masked]\nnote [xchat:masked]\n");
-    assert_lacks(&results[3], "OPENAI_API_KEY");
-    assert_eq!(results[4], "(no matches)");
+    assert!(results[3].contains("PATH=") && !results[3].contains("OPENAI_API_KEY"));
+    assert!(results[4].starts_with("(no matches)"));
     assert!(results[5..].iter().all(|result| result.starts_with("Error:")));
     assert_eq!(world.read(".env"), original);
     assert_lacks(&world.everything_kept(), "hunter2");

@@ -220,11 +220,13 @@ fn reasoning_in_any_form_is_saved_once_and_stays_off_stdout() {
 }
 
 #[test]
-fn a_model_that_only_closes_its_reasoning_is_known_after_once() {
+fn a_model_that_only_closes_its_reasoning_is_known_on_a_terminal_after_once() {
     let reply = || whole(&["hmm\n", "</think>", "\n\nyes"].map(|text| json!({"content": text})));
     let (world, _) = asked("", [reply(), reply(), whole(&[json!({"content": "plain"})])]);
     assert_eq!(texts(&world.only_session(), "assistant"), ["yes"]);
-    assert_eq!(world.xchat("ask again").exits(0).stdout, "yes\n");
+    let mut terminal = world.terminal("ask again");
+    assert_eq!(terminal.finish(), 0);
+    assert_lacks(&terminal.text(), "</think>");
     assert_eq!(world.xchat("ask again").exits(0).stdout, "plain\n");
 }
 

@@ -3,7 +3,7 @@
 use super::Finding;
 use crate::agent::foresight;
 use crate::commands::app::App;
-use crate::config::{Backend, SandboxSettings};
+use crate::config::SandboxSettings;
 use crate::error::{Error, Result};
 use crate::manual::Manuals;
 use crate::paths;
@@ -17,8 +17,8 @@ pub fn all(app: &mut App<'_>) -> Result<Vec<Finding>> {
 
 fn sandbox(app: &App<'_>) -> Result<Finding> {
     let settings = &app.config.settings.sandbox;
-    let is_on = settings.enabled && settings.backend != Backend::None;
-    let strict = SandboxSettings { enabled: true, backend: Backend::Bwrap, ..settings.clone() };
+    let is_on = settings.confines();
+    let strict = SandboxSettings { enabled: true, has_backend: true, ..settings.clone() };
     let sandbox = Sandbox::new(
         strict,
         paths::working_dir().unwrap_or(std::env::temp_dir()),

@@ -66,11 +66,8 @@ impl Repl<'_, '_> {
             }
             NONE => self.change([Edit::SetSystem(String::new())], "The system prompt is removed."),
             _ => {
-                let prompt = self.app.masked(self.mode, crate::agent::Input::new(prompt)).words;
-                self.change(
-                    [Edit::SetSystem(self.app.secrets.masker.mask_keys(&prompt).into_owned())],
-                    "The system prompt is set.",
-                )
+                let prompt = self.app.masked(crate::agent::Input::new(prompt)).words;
+                self.change([Edit::SetSystem(prompt)], "The system prompt is set.")
             }
         }
     }

@@ -38,7 +38,7 @@ impl Repl<'_, '_> {
         }
         let (path, shell) = (store::new_path()?, old.live_shell.clone());
         let place = match &shell {
-            Some(shell) if old.is_stored() => {
+            Some(shell) if old.is_stored() && !app.is_private => {
                 shell.change_session(path.clone());
                 Place::OwnSession
             }
@@ -51,7 +51,10 @@ impl Repl<'_, '_> {
             old.config,
             app.secrets.clone(),
         );
-        (new.live_shell, new.is_plain) = (shell, old.is_plain);
+        (new.live_shell, new.is_plain, new.is_private) = (shell, old.is_plain, old.is_private);
+        if app.is_private {
+            new.transcript.make_throwaway();
+        }
         (self.agent.tokens, self.unanswered) = (Tokens::default(), None);
         std::mem::replace(old, new).close().unwrap_or_else(|unsaved| app.ui.report(&unsaved));
         app.ui.print_lines(&format!("This is the new session {id}."))

@@ -116,6 +116,7 @@ impl Repl<'_, '_> {
             self.agent.conversation.privacy().is_private(command, self.agent.shell.dialect)
         };
         !line.trim().is_empty()
+            && !self.app.is_private
             && !line.starts_with(' ')
             && !line.strip_prefix('!').is_some_and(|command| is_private(command.trim()))
             && self.app.secrets.masker.mask(line) == line

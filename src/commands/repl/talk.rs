@@ -52,10 +52,10 @@ impl Repl<'_, '_> {
             if examination.inspector.is_installed(program) {
                 let input = explain::show(self.app, &examination, message)?;
                 self.app.ui.print("\n")?;
-                return Ok((Mode::Explain, self.app.masked(Mode::Explain, input)));
+                return Ok((Mode::Explain, self.app.masked(input)));
             }
         }
-        Ok((self.mode, self.app.masked(self.mode, Input::new(message))))
+        Ok((self.mode, self.app.masked(Input::new(message))))
     }
 
     /// Ends a turn, and offers the command in its answer.

@@ -89,7 +89,7 @@ impl Wizard<'_> {
         }
         let dir = path.parent().filter(|dir| !dir.as_os_str().is_empty());
         dir.map_or(Ok(()), fs::create_private_dirs)
-            .and_then(|()| Staged::new(path, new, fs::PRIVATE_FILE)?.replace())
+            .and_then(|()| Staged::new(path, new, fs::PRIVATE_FILE)?.replace_under_all_names())
             .map_err(failed)?;
         Ok(true)
     }

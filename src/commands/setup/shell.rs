@@ -6,7 +6,7 @@ use super::Wizard;
 use crate::error::Result;
 use crate::event::Observer;
 use crate::shell::RunningShell;
-use crate::shell::startup::{self, StartupFile};
+use crate::shell::startup::StartupFile;
 use crate::syntax::Dialect;
 
 const TRADE_OFF: &str = "With capture, xchat sees why a command failed outside tmux too, but your shell runs under a \
@@ -26,16 +26,16 @@ impl Wizard<'_> {
             ));
             return Ok(());
         }
-        let has_capture = match file.block() {
+        let has_capture = match file.has_capture() {
             _ if self.flags.capture || self.flags.no_capture => self.flags.capture,
-            Some(block) => block.contains("--capture"),
+            Some(has_capture) => has_capture,
             None if self.may_ask => {
                 ui.show_paragraph(TRADE_OFF);
                 ui.confirm("Capture output?")?
             }
             None => false,
         };
-        let new = file.with(&startup::block(dialect, has_capture));
+        let new = file.with_hooks(dialect, has_capture);
         if new == file.bytes {
             ui.notice(&format!("{} has the hook line already.", file.path.display()));
         } else if self.change_file(&file.path, &file.bytes, &new)? {
@@ -68,8 +68,8 @@ impl Wizard<'_> {
     /// Returns whether the file loaded the hooks.
     fn remove_from(&self, dialect: Dialect) -> Result<bool> {
         let file = StartupFile::read(dialect, self.app.ui)?;
-        if file.block().is_some() {
-            self.change_file(&file.path, &file.bytes, &file.with(""))?;
+        if file.has_capture().is_some() {
+            self.change_file(&file.path, &file.bytes, &file.without_hooks())?;
         }
         if file.own_line.is_some() {
             let path = file.path.display();

@@ -35,7 +35,6 @@ fn a_line_with_no_end_takes_bounded_memory_and_shows_both_ends() {
     let digest = digester.finish();
     assert_eq!(digest.tail[0].text.len(), 6145);
     let text = digest.render(9000, &str::to_owned);
-    assert!(text.contains("Only the start and the end of 1 very long line were read."));
     assert!(text.contains("1: ERROR start word") && text.ends_with("word the end\n"), "{text}");
 }
 
@@ -69,10 +68,29 @@ fn no_part_of_a_private_key_is_shown() {
         key[50..].join("\n"),
         key[..50].join("\n"),
     ] {
-        let text = rendered(input + "\nFATAL cannot load the key");
+        let text = masked(input + "\nFATAL cannot load the key");
         assert!(!text.contains("Zq7"), "{text}");
         assert!(section(&text, "Errors")[0].ends_with("] FATAL cannot load the key"), "{text}");
     }
+}
+
+#[test]
+fn the_worst_of_a_long_line_counts_wherever_it_stands() {
+    for filler in ["word ", "x", "{\"k\":1},"] {
+        for before in (3000..20_000).step_by(997) {
+            let [start, end] = [before, 20_000 - before].map(|it| filler.repeat(it / filler.len()));
+            let text = masked(format!("INFO ok\n10:00:00 {start} FATAL disk gone {end}\n"));
+            assert!(text.starts_with("2 lines") && text.contains("1 fatal, 0 error"), "{text}");
+        }
+    }
+    let text = masked(format!("{0} FATAL disk gone {0}", "word ".repeat(2000)));
+    assert!(section(&text, "Errors")[0].contains("FATAL disk gone"), "{text}");
+}
+
+#[test]
+fn a_secret_that_another_line_names_is_masked() {
+    let text = masked("ERROR bad spec\n- name: DB_PASSWORD\n  value: swordfish\n");
+    assert!(text.contains("value: [xchat:masked]") && !text.contains("swordfish"), "{text}");
 }
 
 #[test]

@@ -5,7 +5,8 @@ mod input;
 mod limits;
 mod traces;
 
-use super::{Digest, Digester};
+use super::{Digest, Digester, Log};
+use crate::event::Silent;
 use crate::text::secrets::Masker;
 
 fn digest(input: impl AsRef<[u8]>) -> Digest {
@@ -19,7 +20,8 @@ fn rendered(input: impl AsRef<[u8]>) -> String {
 }
 
 fn masked(input: impl AsRef<[u8]>) -> String {
-    digest(input).render(12_000, &|text| Masker::default().mask(text).into_owned())
+    let masker = Masker::default();
+    Log::read("it", input.as_ref(), 0, &masker, &Silent).unwrap().digest(12_000, &masker)
 }
 
 fn section<'a>(text: &'a str, title: &str) -> Vec<&'a str> {

@@ -12,7 +12,7 @@ use crate::process::unattended;
 
 impl Estimate<'_> {
     pub(super) fn git(&mut self, words: &[OsString]) -> Option<()> {
-        let repository = Repository::around(&self.folder).filter(Repository::is_inert)?;
+        let repository = Repository::around(&self.folder)?;
         let (verb, rest) = words.split_first()?;
         let arguments = Arguments::new(rest, "-s --source", "");
         let operands = &arguments.operands[..];

@@ -1,6 +1,6 @@
 //! From the upper layer to a list of changes. Nothing is read of what the command left alone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, Metadata};
 use std::io;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 use super::layers::Layers;
 use crate::effects::files::{have_same_bytes, modified, permissions};
 use crate::effects::{Change, Gap, Kind, Report};
-use crate::text::secrets::{MASK, Masker, PrivateKeyTracker};
+use crate::text::secrets::Masker;
 
 const MOST_DIFFS: usize = 20;
 const DIFF_TIME: Duration = Duration::from_millis(20);
@@ -160,18 +160,17 @@ impl Comparison<'_> {
 
 /// Two versions of a file, masked whole: the few lines of a hunk do not show that they are a key's.
 fn masked(versions: [&str; 2]) -> [String; 2] {
-    // One version may have lost the lines that mark a key's ends.
-    let mut of_keys = HashSet::new();
-    for text in versions {
-        let mut tracker = PrivateKeyTracker::default();
-        of_keys.extend(text.lines().filter(|line| tracker.is_key_material(line)).map(str::trim));
-    }
-    versions.map(|text| {
-        let hide = |line: &str| match of_keys.contains(line.trim()) {
-            true => format!("{MASK}\n"),
-            false => line.to_owned(),
+    let masked = versions.map(|text| Masker::default().mask(text));
+    // One version may have lost the lines that give a secret away.
+    let pairs =
+        versions.iter().zip(&masked).flat_map(|(text, masked)| text.lines().zip(masked.lines()));
+    let hidden: HashMap<_, _> = pairs.filter(|(line, masked)| line != masked).collect();
+    masked.each_ref().map(|text| {
+        let hide = |line: &str| match hidden.get(line.trim_end_matches(['\r', '\n'])) {
+            Some(masked) => format!("{masked}\n"),
+            None => line.to_owned(),
         };
-        Masker::default().mask(text).split_inclusive('\n').map(hide).collect()
+        text.split_inclusive('\n').map(hide).collect()
     })
 }
 

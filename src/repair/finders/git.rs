@@ -1,9 +1,9 @@
 //! Branches and remotes, as the repository's files have them.
 
+use crate::process::git::Repository;
 use crate::repair::call::Call;
 use crate::repair::edit::Found;
 use crate::repair::output::is_plain;
-use crate::repair::repository::Repository;
 use crate::repair::scene::exists;
 use crate::repair::slips;
 use crate::syntax::Word;
@@ -11,7 +11,7 @@ use crate::text::lists;
 
 pub fn no_upstream(call: &Call<'_>, found: &mut Found) -> Option<()> {
     let repository = call.repository()?;
-    let (branch, remote) = (repository.branch.as_ref()?, repository.usual_remote()?);
+    let (branch, remote) = (repository.branch()?, repository.usual_remote()?);
     found.set("branch", branch);
     found.set("remote", remote);
     let can_pull = || repository.refs("remotes").contains(&format!("{remote}/{branch}"));
@@ -98,7 +98,7 @@ pub fn new_branch(call: &Call<'_>, found: &mut Found) -> Option<()> {
     let is_new = typed.contains(['/', '-'])
         && !typed.contains('.')
         && !is_elsewhere
-        && repository.branch.is_some()
+        && repository.branch().is_some()
         && !revisions(repository).iter().any(is_near);
     is_new.then(|| found.blame(word))
 }

@@ -87,7 +87,7 @@ fn run_on_call(name: &str, argument: &str, call: &Call<'_>, found: &mut Found) -
             let rest = call.scene.line.get(call.span().end..)?.trim_start();
             (rest.is_empty() || rest.starts_with("&&") || rest.starts_with(';')).then_some(())
         }
-        "on-branch" => lists(argument, call.repository()?.branch.as_ref()?).then_some(()),
+        "on-branch" => lists(argument, call.repository()?.branch()?).then_some(()),
         "among" => {
             let (word, choices) = first_word(argument);
             lists(choices, word).then_some(())

@@ -1,9 +1,9 @@
 //! Subcommands, and the tasks that a project defines for make and npm.
 
+use crate::process::git::Config;
 use crate::repair::call::Call;
 use crate::repair::edit::Found;
 use crate::repair::output::is_plain;
-use crate::repair::repository::Config;
 use crate::repair::scene::{exists, read_text};
 use crate::repair::{slips, tables};
 use crate::syntax::Word;

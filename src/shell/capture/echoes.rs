@@ -7,7 +7,6 @@ const SHELLS: &str = "sh bash zsh fish dash ksh ash csh tcsh nu";
 /// With no command of their own, these start a shell.
 const STARTS_A_SHELL: &str =
     "ssh mosh telnet su sudo doas chroot nsenter newgrp script screen tmux nix-shell";
-const LEFT_OUT: &str = "[left out, since it may have been typed]";
 
 /// Whether a line opens a shell, whose echo would hold every command typed in it, private or not.
 pub fn opens_a_shell(line: &str, dialect: Dialect) -> bool {
@@ -33,21 +32,9 @@ pub fn opens_a_shell(line: &str, dialect: Dialect) -> bool {
     Script::parse(line, dialect).invocations.iter().any(opens)
 }
 
-/// Takes out the shell's reports on background jobs, which repeat their lines. Where a private
-/// command came soon after, it may have been typed ahead and echoed, with its leading space.
-pub fn without_echoes(output: &str, may_hold_typed: bool) -> String {
-    let is_typed = |line: &str| {
-        may_hold_typed
-            && line.starts_with(' ')
-            && line[1..].starts_with(|c: char| !c.is_whitespace())
-    };
-    let mut lines: Vec<_> = output
-        .split('\n')
-        .filter(|line| !is_job_report(line))
-        .map(|line| if is_typed(line) { LEFT_OUT } else { line })
-        .collect();
-    lines.dedup_by(|a, b| a == b && *a == LEFT_OUT);
-    lines.join("\n")
+/// Takes out the shell's reports on background jobs, which repeat their lines.
+pub fn without_job_reports(output: &str) -> String {
+    output.split('\n').filter(|line| !is_job_report(line)).collect::<Vec<_>>().join("\n")
 }
 
 fn is_job_report(line: &str) -> bool {
@@ -91,13 +78,8 @@ mod tests {
     }
 
     #[test]
-    fn only_echoes_are_taken_out() {
-        let output =
-            "[1] done with it\n echo a\n echo b\n  indented\n[1]+  Done    x\n[2]  + exit 1  y\n";
-        assert_eq!(
-            without_echoes(output, true),
-            format!("[1] done with it\n{LEFT_OUT}\n  indented\n")
-        );
-        assert_eq!(without_echoes(" M file", false), " M file");
+    fn only_reports_on_jobs_are_taken_out() {
+        let output = "[1] done with it\n M file\n[1]+  Done    x\n[2]  + exit 1  y\n";
+        assert_eq!(without_job_reports(output), "[1] done with it\n M file\n");
     }
 }

@@ -10,6 +10,7 @@ pub mod restart;
 pub mod scrollback;
 pub mod slices;
 mod tmux;
+pub mod typed_ahead;
 
 use std::hash::{BuildHasher, RandomState};
 

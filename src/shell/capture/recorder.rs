@@ -10,7 +10,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use super::marker::{Kind, Marker, Piece, Scanner};
-use super::slices;
+use super::{slices, typed_ahead};
 use crate::fs::PRIVATE_FILE;
 use crate::process::{CHUNK, read_ready};
 use crate::shell::LiveShell;
@@ -19,6 +19,10 @@ use crate::{interrupt, paths};
 
 const KEPT_EACH_END: usize = 48 << 10;
 const SLICES_PER_SHELL: usize = 80;
+/// How many commands people type while one is still running.
+const TYPED_AHEAD: usize = 8;
+/// Of what a line editor has drawn, and of the keys that were echoed.
+const LONGEST_TYPED: usize = 16 << 10;
 /// Nested shells, and those that have come and gone.
 const KNOWN_SHELLS: usize = 32;
 
@@ -46,7 +50,8 @@ pub fn run(mut input: impl Read, runtime_dir: &Path, terminal: i32) {
     let path = lock_path(runtime_dir, terminal);
     let lock = OpenOptions::new().append(true).create(true).mode(PRIVATE_FILE).open(&path);
     let _ = lock.as_ref().map(File::lock);
-    let mut recorder = Recorder { runtime_dir, shells: VecDeque::new(), open: None };
+    let mut recorder =
+        Recorder { runtime_dir, shells: VecDeque::new(), open: None, drawn: Vec::new() };
     let (mut scanner, mut buffer) = (Scanner::default(), vec![0; CHUNK]);
     while let Some(bytes) =
         read_ready(&mut input, &mut buffer).filter(|_| interrupt::check().is_ok())
@@ -64,25 +69,50 @@ struct Known {
     shell: LiveShell,
     /// Markers up to this number have been dealt with, and are replays if they come again.
     last_number: u64,
-    slices: VecDeque<PathBuf>,
+    slices: VecDeque<Slice>,
+}
+
+struct Slice {
+    id: String,
+    singles: String,
 }
 
 struct Open {
     token: String,
     number: u64,
     output: HeadAndTail,
+    /// The characters that arrived by themselves, as the echo of keys does.
+    singles: String,
+}
+
+impl Open {
+    fn push(&mut self, bytes: &[u8]) {
+        self.output.push(bytes);
+        if bytes.len() <= 4 && self.singles.len() < LONGEST_TYPED {
+            let single = str::from_utf8(bytes).ok().and_then(|text| text.parse::<char>().ok());
+            self.singles.extend(single.filter(|c| !c.is_control()));
+        }
+    }
 }
 
 struct Recorder<'a> {
     runtime_dir: &'a Path,
     shells: VecDeque<Known>,
     open: Option<Open>,
+    /// What came before the open command: its prompt, and its line.
+    drawn: Vec<u8>,
 }
 
 impl Recorder<'_> {
     fn take(&mut self, piece: Piece<'_>) {
         match piece {
-            Piece::Output(bytes) => self.open.iter_mut().for_each(|open| open.output.push(bytes)),
+            Piece::Output(bytes) if let Some(open) = &mut self.open => open.push(bytes),
+            Piece::Output(bytes) => {
+                self.drawn.extend_from_slice(bytes);
+                if self.drawn.len() > 2 * LONGEST_TYPED {
+                    self.drawn.drain(..self.drawn.len() - LONGEST_TYPED);
+                }
+            }
             // A marker may have been among what was lost.
             Piece::Marker(Marker { kind: Kind::Loss, .. }) => self.open = None,
             Piece::Marker(marker) => self.mark(&marker),
@@ -101,6 +131,7 @@ impl Recorder<'_> {
                 token: token.to_owned(),
                 number,
                 output: HeadAndTail::new(KEPT_EACH_END),
+                singles: String::new(),
             };
             // bash starts each line of a paste anew.
             self.open = Some(own.unwrap_or_else(fresh));
@@ -108,12 +139,25 @@ impl Recorder<'_> {
         }
         let known = &mut self.shells[at];
         known.last_number = number;
+        let (id, drawn) = (format!("{token}-{number}"), std::mem::take(&mut self.drawn));
         if kind == Kind::Keep {
-            let id = format!("{token}-{number}");
-            known.slices.push_back(slices::save(&known.shell, &id, own.map(|open| open.output)));
+            let (output, singles) = own.map(|open| (open.output, open.singles)).unzip();
+            slices::save(&known.shell, &id, output);
+            known.slices.push_back(Slice { id, singles: singles.unwrap_or_default() });
             let surplus = known.slices.len().saturating_sub(SLICES_PER_SHELL);
-            known.slices.drain(..surplus).for_each(|oldest| _ = fs::remove_file(oldest));
+            known
+                .slices
+                .drain(..surplus)
+                .for_each(|oldest| slices::forget(&known.shell, &oldest.id));
+            return;
         }
+        if own.is_some() {
+            let typed = typed_ahead::candidates(&String::from_utf8_lossy(&drawn));
+            for slice in known.slices.iter().rev().take(TYPED_AHEAD) {
+                slices::clean(&known.shell, &slice.id, &typed, &slice.singles);
+            }
+        }
+        slices::note_cleaned(&known.shell, &id);
     }
 
     fn find(&mut self, token: &str) -> Option<usize> {

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::{recorder, this_terminal};
+use super::{marker, recorder, this_terminal, typed_ahead};
 use crate::fs;
 use crate::shell::LiveShell;
 use crate::text::clip::{Excerpt, HeadAndTail};
 use crate::text::{escape, screen};
 
+const CLEANED: &str = "cleaned";
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
 /// A recorder this young may not have announced itself yet.
 const STARTING: Duration = Duration::from_secs(3);
@@ -18,11 +19,10 @@ fn path(shell: &LiveShell, id: &str) -> PathBuf {
 }
 
 /// An empty file says that there is nothing to wait for.
-pub fn save(shell: &LiveShell, id: &str, output: Option<HeadAndTail>) -> PathBuf {
+pub fn save(shell: &LiveShell, id: &str, output: Option<HeadAndTail>) {
     let path = path(shell, id);
     let content = output.map(|output| output.into_excerpt().encode()).unwrap_or_default();
     let _ = fs::write_state(&path, content.as_bytes()).or_else(|_| fs::write_state(&path, b""));
-    path
 }
 
 pub fn load(shell: &LiveShell, id: &str) -> Option<Excerpt> {
@@ -38,13 +38,45 @@ pub fn forget(shell: &LiveShell, id: &str) {
     let _ = std::fs::remove_file(path(shell, id));
 }
 
-/// The recorder runs a little behind the shell.
+/// Takes the echo of a private line out of an earlier command's output. `singles` are the characters
+/// of that output which arrived by themselves.
+pub fn clean(shell: &LiveShell, id: &str, typed: &[String], singles: &str) {
+    let Some(shown) = load(shell, id).map(|raw| raw.map(render)) else { return };
+    let before = shown.encode();
+    let cleaned =
+        typed.iter().fold(shown, |text, line| text.map(|it| typed_ahead::without(it, line)));
+    let is_strewn = typed.iter().any(|line| typed_ahead::is_strewn(&before, line, singles));
+    let after = if is_strewn { String::new() } else { cleaned.encode() };
+    if after != before && fs::write_state(&path(shell, id), after.as_bytes()).is_err() {
+        forget(shell, id);
+    }
+}
+
+/// Says that the recorder has dealt with the private command `id`, and all before it.
+pub fn note_cleaned(shell: &LiveShell, id: &str) {
+    let _ = fs::write_state(&shell.dir().join(CLEANED), id.as_bytes());
+}
+
+pub fn wait_for_cleaning(shell: &LiveShell, id: &str) {
+    let is_ours = |(token, _): &(&str, u64)| shell.token().as_deref() == Some(*token);
+    let Some((token, number)) = marker::split_id(id).filter(is_ours) else { return };
+    wait_until(shell, || {
+        let noted = std::fs::read_to_string(shell.dir().join(CLEANED)).unwrap_or_default();
+        marker::split_id(&noted).is_some_and(|(its, latest)| its == token && latest >= number)
+    });
+}
+
 pub fn wait_for(shell: &LiveShell, id: &str) {
+    wait_until(shell, || is_settled(shell, id));
+}
+
+/// The recorder runs a little behind the shell.
+fn wait_until(shell: &LiveShell, is_done: impl Fn() -> bool) {
     let started = Instant::now();
     let may_come = || {
         recorder::is_running(this_terminal()) || shell.token_age().is_some_and(|age| age < STARTING)
     };
-    while !is_settled(shell, id) && started.elapsed() < LONGEST_WAIT && may_come() {
+    while !is_done() && started.elapsed() < LONGEST_WAIT && may_come() {
         std::thread::sleep(Duration::from_millis(1));
     }
 }

@@ -134,6 +134,10 @@ impl Server {
         self.shared.requests.lock().unwrap().clone()
     }
 
+    pub fn forget_requests(&self) {
+        self.shared.requests.lock().unwrap().clear();
+    }
+
     pub fn last(&self) -> Request {
         self.requests().pop().expect("no request arrived")
     }

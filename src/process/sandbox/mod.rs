@@ -1,20 +1,27 @@
 //! Confining the model's commands with bubblewrap: the system read-only, only the root writable,
-//! a fresh `/tmp`, and no network unless it is allowed.
+//! a fresh `/tmp`, no private files, no Unix sockets, and no network unless it is allowed.
+
+mod hidden;
+mod sockets;
 
 use std::cell::OnceCell;
+use std::os::fd::AsRawFd;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use nix::fcntl::{FcntlArg, FdFlag, fcntl};
+
 use super::{shell_command, tool_shell, unattended};
-use crate::config::{Backend, SandboxSettings};
+use crate::config::SandboxSettings;
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::{fs, paths};
 
 const PROBE_LIMIT: Duration = Duration::from_secs(10);
 
-/// Hidden behind empty folders. A read-only mount would not stop a connection to a socket in them.
+/// Hidden behind empty folders.
 const EMPTIED: [&str; 3] = ["/tmp", "/var/tmp", "/run"];
 
 pub struct Sandbox {
@@ -49,7 +56,7 @@ impl Sandbox {
     /// A command that runs `line` in the root, as confined as the settings ask.
     pub fn command(&self, line: &str, observer: &dyn Observer) -> Result<Command> {
         let mut command = match self.bubblewrap(observer)? {
-            Some(bwrap) => self.confined(bwrap, line),
+            Some(bwrap) => self.confined(bwrap, line)?,
             None => shell_command(&tool_shell(), line),
         };
         command.current_dir(&self.root);
@@ -58,10 +65,9 @@ impl Sandbox {
 
     /// The bubblewrap to use, if any. An error means that no command may run.
     pub fn bubblewrap(&self, observer: &dyn Observer) -> Result<Option<&Path>> {
-        if !self.settings.enabled || self.settings.backend == Backend::None {
+        if !self.settings.confines() {
             return Ok(None);
         }
-        let is_first = self.probe.get().is_none();
         let probe = match self.probe.get() {
             Some(probe) => probe,
             None => {
@@ -69,29 +75,17 @@ impl Sandbox {
                 self.probe.get_or_init(|| found)
             }
         };
-        match (probe, self.settings.backend) {
-            (Ok(bwrap), _) => Ok(Some(bwrap)),
-            (Err(cause), Backend::Bwrap) => {
-                Err(Error::failed(format!("there is no sandbox: {cause}"))
-                    .hint("Install bubblewrap and allow user namespaces, or pass --no-sandbox."))
-            }
-            (Err(cause), _) => {
-                if is_first {
-                    observer.warn(&format!(
-                        "there is no sandbox, so commands run unconfined: {cause}. \
-                         Set backend = bwrap to refuse them instead"
-                    ));
-                }
-                Ok(None)
-            }
-        }
+        probe.as_deref().map(Some).map_err(|cause| {
+            Error::failed(format!("there is no sandbox: {cause}"))
+                .hint("Install bubblewrap and allow user namespaces, or pass --no-sandbox.")
+        })
     }
 
     fn try_bubblewrap(&self, observer: &dyn Observer) -> Result<Result<PathBuf, String>> {
         let Some(bwrap) = paths::find_program("bwrap") else {
             return Ok(Err("bubblewrap (bwrap) is not installed".to_owned()));
         };
-        match unattended::run(self.confined(&bwrap, ":"), PROBE_LIMIT, observer) {
+        match self.confined(&bwrap, ":").and_then(|it| unattended::run(it, PROBE_LIMIT, observer)) {
             Ok(finished) if finished.exit == Some(0) => Ok(Ok(bwrap)),
             Ok(finished) => {
                 let said = finished.stderr.into_excerpt().fit(400);
@@ -102,7 +96,7 @@ impl Sandbox {
         }
     }
 
-    fn confined(&self, bwrap: &Path, line: &str) -> Command {
+    fn confined(&self, bwrap: &Path, line: &str) -> Result<Command> {
         let mut command = Command::new(bwrap);
         // Without dropping its capabilities, root could mount the system writable again.
         command.args(["--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]);
@@ -122,13 +116,51 @@ impl Sandbox {
                 command.arg("--ro-bind").args([&resolver, &resolver]);
             }
         }
-        command.arg("--bind").args([&self.root, &self.root]).arg("--chdir").arg(&self.root);
-        for path in &self.guarded {
-            command.arg("--ro-bind-try").args([path, path]);
-        }
-        command.args(["--setenv", "TMPDIR", "/tmp", "--"]);
+        self.add_mounts(&mut command);
+        let filter = sockets::filter()
+            .map_err(|error| Error::failed(format!("its filter cannot be made: {error}")))?;
+        command.arg("--seccomp").arg(filter.as_raw_fd().to_string());
+        let hand_over = move || Ok(fcntl(&filter, FcntlArg::F_SETFD(FdFlag::empty())).map(drop)?);
+        // SAFETY: `fcntl` is async-signal-safe, and the closure touches nothing else.
+        unsafe { command.pre_exec(hand_over) };
+        command.arg("--chdir").arg(&self.root).args(["--setenv", "TMPDIR", "/tmp", "--"]);
         let inner = shell_command(&tool_shell(), line);
         command.arg(inner.get_program()).args(inner.get_args());
-        command
+        Ok(command)
+    }
+
+    /// The root, and what is hidden or read-only. A mount covers those before it, so outer ones go first.
+    fn add_mounts(&self, command: &mut Command) {
+        let is_gone = |path: &PathBuf| {
+            !path.starts_with(&self.root) && EMPTIED.iter().any(|dir| path.starts_with(dir))
+        };
+        let mut hidden = hidden::private_places();
+        hidden.retain(|path| !is_gone(path) && *path != self.root);
+        let is_hidden = |path: &PathBuf| hidden.iter().any(|place| path.starts_with(place));
+        let tools: Vec<_> = hidden::tools().into_iter().filter(is_hidden).collect();
+        let is_kept = |path: &&PathBuf| !is_hidden(path) || is_hidden(&self.root);
+        let mut mounts: Vec<(&PathBuf, &str)> = vec![(&self.root, "--bind")];
+        mounts.extend(hidden.iter().filter(|path| !tools.contains(path)).map(|it| (it, "--tmpfs")));
+        let read_only =
+            tools.iter().filter(|path| !path.starts_with(&self.root) || !is_hidden(&self.root));
+        mounts.extend(
+            read_only.chain(self.guarded.iter().filter(is_kept)).map(|it| (it, "--ro-bind-try")),
+        );
+        mounts.sort_by_key(|(path, _)| *path);
+        let mut emptied = Vec::new();
+        for (path, option) in mounts {
+            match option {
+                "--tmpfs" if path.is_dir() => {
+                    emptied.push(path);
+                    command.arg(option).arg(path)
+                }
+                "--tmpfs" => command.args(["--ro-bind", "/dev/null"]).arg(path),
+                _ => command.arg(option).args([path, path]),
+            };
+        }
+        // A write there must fail, and not seem to have worked.
+        for path in emptied {
+            command.arg("--remount-ro").arg(path);
+        }
     }
 }
