@@ -43,7 +43,7 @@ class Terminal:
     def time_until(self, mark, keys):
         started, seen = time.perf_counter(), b""
         os.write(self.fd, keys)
-        while not re.search(mark, seen, re.S):
+        while not re.search(mark, seen, re.DOTALL):
             seen = seen[-200:] + os.read(self.fd, 1 << 20)
         return time.perf_counter() - started
 
