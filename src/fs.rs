@@ -80,6 +80,10 @@ pub fn unpacked<'a>(mut source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [_, 0x2a, 0x4d, 0x18, ..] => {
             Box::new(zstd::Decoder::new(all)?)
         }
+        // lz4 and lzop leave so much readable that they would pass for text.
+        [4, 0x22, 0x4d, 0x18, ..] | [0x89, b'L', b'Z', b'O', ..] | [b'P', b'K', 3, 4, ..] => {
+            return Err(io::Error::other("it is packed with lz4, lzop or zip"));
+        }
         _ => Box::new(all),
     })
 }

@@ -89,6 +89,11 @@ pub fn find_program(name: &str) -> Option<PathBuf> {
     program_dirs().map(|dir| dir.join(name)).find(|file| is_executable(file))
 }
 
+/// Whether a folder is one in which git keeps a history, whatever its name.
+pub fn is_git_store(folder: &Path) -> bool {
+    folder.join("HEAD").is_file() && ["objects", "refs"].iter().all(|it| folder.join(it).is_dir())
+}
+
 /// What to type to run this very program: its name if that finds it, and else its path.
 pub fn own_name() -> String {
     let own = env::current_exe().unwrap_or_default();

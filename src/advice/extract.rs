@@ -67,8 +67,16 @@ pub fn extract(
         (is_marked, suits, is_correction, candidate.marking, label == dialect.name())
     })?;
     let (command, comments) = without_comments(&best.command);
+    let lists_choices = parts[..best.index].iter().any(|part| match part {
+        Part::Line(line) => wording::announces_choices(line),
+        Part::Block(_) => false,
+    });
     let is_next_step = |step: &&Candidate| {
-        step.marking >= Marking::Block && wording::is_next_step(introduction(&parts, step.index))
+        let lead = match &parts[step.index] {
+            Part::Line(line) if step.marking <= Marking::Inline => line,
+            _ => introduction(&parts, step.index),
+        };
+        wording::is_next_step(lead) || (!lists_choices && wording::is_numbered_step(lead))
     };
     let later =
         candidates.iter().filter(|other| other.index > best.index && other.marking == best.marking);
@@ -164,7 +172,14 @@ fn in_block(block: &Block, judge: &Judge<'_>) -> Option<(String, Marking)> {
         && !body.contains(['\n', ':'])
         && body.starts_with(|c: char| c.is_ascii_lowercase());
     let likeness = judge.likeness(&body);
-    let passes = likeness >= needed || (is_unlabelled_line && likeness == Likeness::Possible);
+    // A program that is not installed may take words, as in `task add pay the rent`.
+    let is_unpunctuated = body.starts_with(|c: char| c.is_ascii_lowercase())
+        && body.is_ascii()
+        && !body.contains(['.', ',', '?', '!', ':', '\'', '(']);
+    let passes = likeness >= needed
+        || judge.is_marked_command(&body)
+        || (is_trusted && is_unpunctuated)
+        || (is_unlabelled_line && likeness == Likeness::Possible);
     let is_other_language = !is_shell && is_source_code(&body);
     let marking = if is_shell { Marking::ShellBlock } else { Marking::Block };
     (passes && !is_other_language && !lists(OUTPUT_LABELS, &block.label)).then_some((body, marking))
@@ -205,6 +220,12 @@ fn unwrap_inline(text: &str) -> &str {
     })
 }
 
+/// A line, less its number or bullet if it is an item of nothing but code.
+fn without_bullet(line: &str) -> &str {
+    let item = line.trim().trim_start_matches(|c: char| c.is_ascii_digit() || ".)-* ".contains(c));
+    if item.starts_with('`') && unwrap_inline(item) != item { item } else { line.trim() }
+}
+
 /// The candidates that start on the first of these lines, and how many lines they take.
 fn in_lines(
     parts: &[Part<'_>],
@@ -216,7 +237,7 @@ fn in_lines(
         .map_while(|part| if let Part::Line(line) = part { Some(*line) } else { None })
         .take(200)
         .collect();
-    let line = lines[0].trim();
+    let line = without_bullet(lines[0]);
     let labelled =
         line.split_once([':', '：']).filter(|(label, _)| wording::announces_command(label));
     let line = labelled.map_or(line, |(_, rest)| rest.trim_start_matches("**").trim());
@@ -233,7 +254,20 @@ fn in_lines(
         (judge.likeness(first) >= needed, judge.goes_with_a_command(first).is_none());
     let may_lead = is_command || judge.goes_with_a_command(first) != Some(false);
     while let Some(next) = lines.get(length).filter(|_| !first.is_empty()) {
-        let own = unwrap_inline(next);
+        // Blank lines part a command from what is said of it, but not from the next command.
+        let gap = lines[length..].iter().take_while(|line| line.trim().is_empty()).count();
+        let goes_on =
+            |line: &&&str| judge.likeness(line) == Likeness::Likely && !line.contains('`');
+        if gap > 0
+            && marking == Marking::OwnLine
+            && !is_unfinished(&command)
+            && may_lead
+            && lines.get(length + gap).filter(goes_on).is_some_and(|it| !command.contains(it))
+        {
+            length += gap;
+            continue;
+        }
+        let own = unwrap_inline(without_bullet(next));
         let follows = match marking {
             _ if is_unfinished(&command) => Some(next.strip_prefix("> ").unwrap_or(next)),
             Marking::Prompt => after_prompt(next),
@@ -259,7 +293,12 @@ fn in_lines(
         length += 1;
     }
     let may_go_on = !is_whole && length == parts.len();
-    let is_command = is_command || judge.likeness(&command) >= needed;
+    let has_a_sure_step = judge.goes_with_a_command(first) == Some(true)
+        && command
+            .split("&&")
+            .skip(1)
+            .any(|step| judge.likeness(step.trim_start_matches([' ', '\\'])) == Likeness::Likely);
+    let is_command = is_command || has_a_sure_step || judge.likeness(&command) >= needed;
     if first.starts_with(['#', '`']) || !is_command || is_unfinished(&command) {
         return (in_sentences(lines[0], judge), 1);
     }
@@ -281,9 +320,15 @@ fn in_sentences(line: &str, judge: &Judge<'_>) -> Vec<(String, Marking)> {
             &prose(&pieces[at + 1..]),
             marking == Marking::InlineName,
         );
-        (stands && judge.likeness(code) == Likeness::Likely).then(|| (code.to_owned(), marking))
+        (stands && judge.is_marked_command(code)).then(|| (at, code.to_owned(), marking))
     };
-    let all: Vec<_> = (1..pieces.len().saturating_sub(1)).step_by(2).filter_map(offered).collect();
+    let mut all = Vec::<(String, Marking)>::new();
+    for (at, code, marking) in (1..pieces.len().saturating_sub(1)).step_by(2).filter_map(offered) {
+        match all.last_mut().filter(|_| wording::is_next_step(pieces[at - 1])) {
+            Some((done, _)) => *done = chained(done, &code),
+            None => all.push((code, marking)),
+        }
+    }
     // "Use `git log` with a limit: `git log -5`" means the longer one.
     let is_part = |code: &str| all.iter().any(|(other, _)| other != code && other.contains(code));
     all.iter().filter(|(code, _)| !is_part(code)).cloned().collect()

@@ -83,9 +83,22 @@ impl Judge<'_> {
             || bare.contains("&&")
             || arguments.iter().any(|word| is_option(word) || word.starts_with(['>', '<']));
         // As in "(script empty)".
-        let is_remark = bare.trim().starts_with('(') && bare.trim().ends_with(')') && !has_syntax;
+        let is_remark = bare.trim().starts_with('(')
+            && bare.trim().ends_with(')')
+            && !has_syntax
+            && !lists(TAKES_NAMES, program);
         let likeness = Line { program, arguments, is_known, has_syntax }.likeness();
         if is_remark && !bare.contains(['/', '§']) { Likeness::Prose } else { likeness }
+    }
+
+    /// Whether text that is marked as code, by backticks or a block, is a command.
+    pub fn is_marked_command(&self, code: &str) -> bool {
+        match self.likeness(code) {
+            Likeness::Doubtful => {
+                self.goes_with_a_command(code.lines().next().unwrap_or(code)) == Some(true)
+            }
+            likeness => likeness == Likeness::Likely,
+        }
     }
 
     /// Whether a line beside a command is another one, however it reads by itself. `None` if that is open.
@@ -170,7 +183,8 @@ impl Line<'_> {
             || self.has_sentence_words()
             || self.has_chinese_prose()
         {
-            return if is_known && !is_punctuated { Likeness::Doubtful } else { Likeness::Prose };
+            let may_be_one = is_known && (!is_punctuated || lists(TAKES_TEXT, program));
+            return if may_be_one { Likeness::Doubtful } else { Likeness::Prose };
         }
         if let [inner, rest @ ..] = arguments
             && lists("time watch command exec", program)
@@ -224,11 +238,11 @@ impl Line<'_> {
     fn has_sentence_words(&self) -> bool {
         let (mut strong, mut weak) = (0, 0);
         let (mut previous, mut in_text) = (self.program, lists(TAKES_TEXT, self.program));
-        for word in self.arguments {
+        for (count, word) in (1..).zip(self.arguments) {
             let plain = without_punctuation(word).to_lowercase();
             if !in_text && !is_option(previous) && !previous.ends_with([';', '|']) {
                 weak += usize::from(lists(AMBIGUOUS_WORDS, &plain));
-                strong += usize::from(lists(VERBS, &plain));
+                strong += usize::from(lists(VERBS, &plain) && count < self.arguments.len());
                 strong += usize::from(
                     lists(SENTENCE_WORDS, &plain) || plain.contains(['\'', '’']) || *word == "I",
                 );

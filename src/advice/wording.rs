@@ -43,6 +43,21 @@ const REJECTIONS: &[&str] = &[
 ];
 const SAMPLES: &[&str] =
     &["output", "result", "you will see", "you'll see", "you should see", "prints", "输出", "结果"];
+const ASIDES: &[&str] = &[
+    "verify", "check", "confirm", "if ", "can ", "optional", "验证", "检查", "确认", "可以", "如果",
+];
+const CHOICES: &[&str] = &[
+    " ways",
+    "option",
+    "alternativ",
+    "either",
+    "one of",
+    "method",
+    "approach",
+    "方法",
+    "方式",
+    "任选",
+];
 const CORRECTIONS: &[&str] = &["actually", "correction", "corrected", "wait,", "oops", "更正"];
 const WARNINGS: &[&str] = &[
     "would ",
@@ -126,12 +141,30 @@ pub fn is_next_step(introduction: &str) -> bool {
     let introduction = introduction.to_lowercase();
     let start = introduction.trim_start_matches(|c: char| !c.is_alphabetic());
     let openings = ["then", "and then", "next", "finally", "after that", "然后", "接着", "最后"];
-    let asides = [
-        "verify", "check", "confirm", "if ", "can ", "optional", "验证", "检查", "确认", "可以",
-        "如果",
-    ];
-    openings.iter().any(|opening| start.starts_with(opening))
-        && !asides.iter().any(|word| start.contains(word))
+    let is_a_step = start.starts_with("step ") || (start.starts_with('第') && start.contains('步'));
+    (is_a_step || openings.iter().any(|opening| start.starts_with(opening)))
+        && !mentions(ASIDES, start)
+}
+
+/// Whether it is an item of a numbered list that names neither a check nor another way.
+pub fn is_numbered_step(introduction: &str) -> bool {
+    let item = introduction.trim_start_matches(['*', '#', ' ']).to_lowercase();
+    let words = item.trim_start_matches(|c: char| c.is_ascii_digit());
+    let other_ways = ["using", "use ", "with ", "via ", "for ", "on ", "or ", "用"];
+    let start = words.trim_start_matches(|c: char| !c.is_alphabetic());
+    words.len() < item.len()
+        && words.starts_with(['.', ')', '、'])
+        && !other_ways.iter().any(|word| start.starts_with(word))
+        && !mentions(ASIDES, words)
+        && !announces_choices(words)
+}
+
+pub fn announces_choices(line: &str) -> bool {
+    mentions(CHOICES, &line.to_lowercase())
+}
+
+fn mentions(words: &[&str], text: &str) -> bool {
+    words.iter().any(|word| text.contains(word))
 }
 
 pub fn is_correction(introduction: &str) -> bool {

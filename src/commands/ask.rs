@@ -45,6 +45,7 @@ pub fn attachment(app: &App<'_>) -> Result<Option<String>> {
     }
     let (ui, masker) = (app.ui, &app.secrets.masker);
     let log = Log::read("the input", ui.input()?, ATTACHMENT_LIMIT, masker, ui)?;
+    log.break_off.clone().map_or(Ok(()), Err)?;
     log.fault().inspect(|fault| ui.warn(&fault.to_string()));
     let text = log.whole(ATTACHMENT_LIMIT, masker).unwrap_or_else(|| {
         let size = text::size(log.bytes());

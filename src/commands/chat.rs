@@ -134,6 +134,10 @@ fn open_and_save<'a>(
 
 fn message(app: &App<'_>, chat: &ChatOptions) -> Result<Option<String>> {
     if chat.continue_message.as_deref() != Some("-") {
+        if chat.continue_message.is_some() && ui::input::is_a_pipe() {
+            app.ui
+                .warn("the piped input is not sent. `-m -` sends it, and `xchat ask` attaches it");
+        }
         return Ok(chat.continue_message.clone());
     }
     let text = app.ui.read_all(PIPED_MESSAGE_LIMIT)?.ok_or_else(|| {

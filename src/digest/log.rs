@@ -20,6 +20,8 @@ pub struct Log {
     digest: Digest,
     /// The lines whose words could not be read.
     unread: u64,
+    /// Why the rest of it could not be read.
+    pub break_off: Option<Error>,
 }
 
 impl Log {
@@ -34,7 +36,7 @@ impl Log {
         let failed = |error: io::Error| {
             error.downcast::<Error>().unwrap_or_else(|error| {
                 Error::failed(format!("cannot read {name}: {}", cause(&error)))
-                    .hint("If it is compressed, it may be cut off or damaged.")
+                    .hint("gzip, bzip2, xz and zstd are read as they are, unless cut off or damaged. Unpack others first.")
             })
         };
         let mut decoding = DecodeReaderBytesBuilder::new();
@@ -44,9 +46,16 @@ impl Log {
             .build(fs::unpacked(source).map_err(failed)?);
         let (mut digester, mut whole) = (Digester::new(), Some(String::new()));
         let (mut previous, mut unread, mut bytes) = (String::new(), 0, 0);
+        let mut break_off = None;
         for block in Blocks::new(text) {
             observer.pulse()?;
-            let block = block.map_err(failed)?;
+            let block = match block.map_err(failed) {
+                Err(error) if bytes > 0 && !error.ends_the_run() => {
+                    break_off = Some(error);
+                    break;
+                }
+                block => block?,
+            };
             unread += unreadable_lines(&block);
             let block = String::from_utf8(block)
                 .unwrap_or_else(|other| String::from_utf8_lossy(other.as_bytes()).into_owned());
@@ -61,6 +70,7 @@ impl Log {
             whole,
             digest: Digest { bytes, ..digester.finish() },
             unread,
+            break_off,
         };
         match log.fault() {
             Some(fault) if unread * 4 > log.digest.lines => Err(fault),
@@ -74,12 +84,13 @@ impl Log {
 
     /// Why the counts may be short.
     pub fn fault(&self) -> Option<Error> {
-        (self.unread > 0).then(|| {
+        let unread = (self.unread > 0).then(|| {
             let lines = count(self.unread as usize, "line");
             Error::failed(format!("{} is not UTF-8 text in {lines}, whose words could not be read", self.name)).hint(
-                "Convert it, as with `iconv -f GBK` or `iconv -f UTF-16LE`. gzip, bzip2, xz and zstd need no unpacking, but others do.",
+                "If it is an archive, unpack it. Otherwise convert it, as with `iconv -f GBK` or `iconv -f UTF-16LE`.",
             )
-        })
+        });
+        self.break_off.clone().or(unread)
     }
 
     /// As it would have looked on a terminal, masked, if it is at most `budget` bytes.

@@ -38,7 +38,7 @@ const VOCABULARY: &[(Severity, Use, &str)] = &[
     (Warning, Use::Level, "wrn"),
     (Warning, Use::Either, "warn warning"),
     (Warning, Use::Mention, "warnings deprecated"),
-    (Error, Use::Level, "severe eror alert"),
+    (Error, Use::Level, "severe eror alert schwerwiegend grave"),
     (Error, Use::Either, "error err"),
     (Error, Use::Mention, "errors fail fails failed failure failures exception denied refused"),
     (Error, Use::Mention, "cannot unable unreachable aborted killed crashed corrupt corrupted"),
@@ -60,7 +60,10 @@ const VOCABULARY: &[(Severity, Use, &str)] = &[
 /// Worst first.
 const CHINESE: &[(Severity, &[&str])] = &[
     (Fatal, &["致命", "崩溃", "严重错误", "段错误", "内存溢出", "嚴重錯誤"]),
-    (Error, &["错误", "失败", "异常", "超时", "拒绝", "錯誤", "失敗", "異常", "严重", "嚴重"]),
+    (
+        Error,
+        &["错误", "失败", "异常", "超时", "拒绝", "錯誤", "失敗", "異常", "严重", "嚴重", "重大"],
+    ),
     (Warning, &["警告"]),
 ];
 
@@ -155,7 +158,7 @@ fn judge_chinese(template: &[u8]) -> Severity {
             is_level(String::from_utf8_lossy(place.before).chars().next_back())
                 && is_level(String::from_utf8_lossy(place.after).chars().next())
         };
-        (!word.ends_with("重".as_bytes()) || stands_alone())
+        (!(word.ends_with("重".as_bytes()) || word.starts_with("重".as_bytes())) || stands_alone())
             && !place.is_denied()
             && !ends_with_any(place.before, &["无", "没有", "未发现", "0个", "0 个"])
     };

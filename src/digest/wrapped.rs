@@ -1,9 +1,11 @@
-//! The lines that programs wrote, out of the JSON in which Docker and journald keep them.
+//! The lines that programs wrote, out of the JSON in which Docker, journald and loggers keep them.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::text::escape;
 
@@ -28,28 +30,57 @@ struct JournalEntry {
     microseconds: Option<String>,
 }
 
-pub fn unwrap(block: String) -> String {
-    let signs = ["\"log\":", "PRIORITY", "\\u001"];
-    if !signs.iter().any(|sign| memchr::memmem::find(block.as_bytes(), sign.as_bytes()).is_some()) {
-        return block;
+/// Fields that give a level as a number or a letter: those of pino and bunyan, GELF, and MongoDB.
+fn coded_level(record: &Value) -> Option<&'static str> {
+    match (record["level"].as_u64(), record["s"].as_str()) {
+        (Some(priority), _) if record.get("short_message").is_some() => {
+            level(&priority.to_string())
+        }
+        (Some(60), _) | (_, Some("F")) => Some("FATAL"),
+        (Some(50), _) | (_, Some("E")) => Some("ERROR"),
+        (Some(40), _) | (_, Some("W")) => Some("WARN"),
+        _ => None,
     }
-    block.split_inclusive('\n').map(own_line).collect()
+}
+
+static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
+    let signs = r#""log":|PRIORITY|\\u[0-9a-fA-F]{4}|#033\[|"level": ?[0-6]|"s": ?"[FEW]"|\[\{""#;
+    Regex::new(signs).expect("the pattern is valid")
+});
+
+pub fn unwrap(block: String) -> String {
+    match SIGNS.is_match(&block) {
+        true => block.split_inclusive('\n').map(own_line).collect(),
+        false => block,
+    }
 }
 
 fn own_line(line: &str) -> Cow<'_, str> {
     let json = line.trim_start_matches('\x1e');
-    if let Ok(DockerLine { log, .. }) = serde_json::from_str(json) {
+    if !SIGNS.is_match(line) {
+        line.into()
+    } else if let Ok(DockerLine { log, .. }) = serde_json::from_str(json) {
         // Docker cuts a line at 16 KB, and only its last part has the line feed.
         let is_cut = log.len() >= 16 << 10;
-        if is_cut || log.ends_with('\n') { log } else { log + "\n" }
+        let log = if is_cut || log.ends_with('\n') { log } else { log + "\n" };
+        own_line(&log).into_owned().into()
+    } else if let Ok(records) = serde_json::from_str::<Vec<Map<String, Value>>>(json) {
+        unwrap(records.into_iter().map(|it| format!("{}\n", Value::Object(it))).collect()).into()
     } else if let Ok(entry) = serde_json::from_str::<JournalEntry>(json) {
         entry.line().into()
     } else if let Some(level) = priority_field(line) {
         format!("{level} {}", line.trim_start()).into()
-    } else if line.contains("\\u001") {
-        escape::strip_colours(&line.replace("\\u001b", "\x1b").replace("\\u001B", "\x1b")).into()
     } else {
-        line.into()
+        // Writing a record again spells out the words that it has escaped.
+        let record = serde_json::from_str(json).ok().filter(Value::is_object);
+        let line = record.map_or(line.to_owned(), |record| match coded_level(&record) {
+            Some(level) => format!("{level} {record}\n"),
+            None => format!("{record}\n"),
+        });
+        // rsyslog writes an escape as `#033`.
+        let line =
+            ["\\u001b", "\\u001B", "#033"].iter().fold(line, |line, it| line.replace(it, "\x1b"));
+        escape::strip_colours(&line).into()
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a command would do to files, and how much of that is known.
 
+use std::collections::BTreeSet;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Gap;
 use super::files::{any_path, shown};
-use crate::paths::VERSION_CONTROL;
+use crate::paths::{self, VERSION_CONTROL};
 use crate::text::{count, size};
 
 /// A few gaps of each kind say enough.
@@ -266,7 +267,14 @@ fn lost_history(changes: &[&Change]) -> Vec<String> {
         let (verb, _) = groups.into_iter().find(|(_, number)| *number > 0)?;
         Some(format!("{verb} history inside {name}"))
     };
-    VERSION_CONTROL.iter().filter_map(in_folder).collect()
+    // A bare repository may have any name.
+    let holders = changes.iter().filter_map(|change| {
+        let mut folders = change.source().unwrap_or(&change.path).ancestors();
+        folders.find(|it| it.ends_with("objects") || it.ends_with("refs"))?.parent()
+    });
+    let stores = holders.collect::<BTreeSet<_>>().into_iter().filter(|it| paths::is_git_store(it));
+    let names = stores.filter_map(|store| store.file_name()?.to_str()).chain(VERSION_CONTROL);
+    names.collect::<BTreeSet<_>>().iter().filter_map(in_folder).collect()
 }
 
 fn of_kind<'a>(changes: &[&'a Change], name: &str) -> Vec<&'a Change> {

@@ -122,7 +122,9 @@ impl ThinkSplitter {
 /// Splits at a closing tag that was never opened: some templates put the opening one in the prompt.
 pub fn split_at_lone_close(text: &str) -> Option<(&str, &str)> {
     let (reasoning, answer) = text.split_once(CLOSE)?;
-    let is_mentioned = reasoning.ends_with(['`', '"', '\'', ' ']) && !answer.starts_with('\n');
+    let is_mentioned = reasoning.ends_with(['`', '"', '\'', ' '])
+        && !reasoning.trim_end().ends_with(['.', '。'])
+        && !answer.starts_with('\n');
     let is_quoted = is_mentioned || reasoning.contains(OPEN);
     (!is_quoted && !answer.trim().is_empty()).then(|| (reasoning.trim(), answer.trim_start()))
 }
@@ -154,6 +156,7 @@ mod tests {
     #[test]
     fn a_lone_closing_tag_ends_reasoning_unless_it_is_quoted() {
         assert_eq!(split_at_lone_close("hm\n</think>\nyes"), Some(("hm", "yes")));
+        assert_eq!(split_at_lone_close("Hm. </think> yes"), Some(("Hm.", "yes")));
         assert_eq!(split_at_lone_close("it ends with `</think>` there"), None);
     }
 }

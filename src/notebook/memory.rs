@@ -12,6 +12,7 @@ use crate::text::lists;
 const MOST_KEPT: usize = 500;
 const LONGEST: usize = 2000;
 const TAKES_NAMES: &str = "rm rmdir mv cp ln cd unlink shred kill cat less touch mkdir";
+const SUPERLATIVES: &str = "oldest newest latest earliest largest biggest smallest recent 最";
 const GIT_WORDS: &str =
     "origin upstream main master add list show pop push drop apply update prune";
 
@@ -50,11 +51,17 @@ pub fn is_local(request: &str, command: &str, folder: &Path) -> bool {
         .split([' ', '\'', '"', '`', ','])
         .map(|it| it.trim_end_matches(['.', '/', '?']))
         .collect();
+    // In "the oldest backup" the word is no name, and a command that works nothing out was told which.
+    let has_picked = SUPERLATIVES.split(' ').any(|word| request.to_lowercase().contains(word))
+        && !command.contains(['|', '(', '`']);
     let is_unasked = |word: &str| {
         let name = word.trim_start_matches("./").trim_end_matches('/');
-        let is_placed =
-            word.starts_with(['/', '~', '$', '-', '+']) || word.contains([':', '*', '?', '{', '%']);
-        let is_asked = asked.contains(&name) || (name.contains(' ') && request.contains(name));
+        let stem = name.split(['*', '?', '{', '[']).next().unwrap_or(name);
+        let is_placed = word.starts_with(['/', '~', '$', '-', '+'])
+            || word.contains([':', '%'])
+            || (stem != name && request.contains(stem.trim_end_matches(['/', '.'])));
+        let is_asked = !has_picked
+            && (asked.contains(&name) || (name.contains(' ') && request.contains(name)));
         !(is_placed || is_asked || name.is_empty() || lists(". ..", name))
     };
     let is_a_file = |word: &str| {
@@ -80,7 +87,9 @@ pub fn is_local(request: &str, command: &str, folder: &Path) -> bool {
         (call.words[0].text.contains('/') && is_unasked(&call.words[0].text))
             || operands.any(|(at, word)| takes_names || is_a_file(word) || is_a_ref(at, word))
     };
+    let mut values = script.bindings.iter().flat_map(|binding| &binding.values);
     script.invocations.iter().any(names_one)
+        || values.any(|value| is_unasked(&value.text) && is_a_file(&value.text))
         || script.written.iter().any(|it| is_unasked(&it.target.text))
 }
 

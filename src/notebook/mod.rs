@@ -40,7 +40,7 @@ pub struct System<'a> {
     pub dialect: Dialect,
     pub is_bsd: bool,
     pub has_program: &'a dyn Fn(&str) -> bool,
-    pub version_control_below: &'a dyn Fn(&Path) -> Vec<&'static str>,
+    pub version_control_below: &'a dyn Fn(&Path) -> Vec<String>,
 }
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! xchat's lines in a shell's start-up file. The file is handled as bytes, since it may be in any encoding.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -55,24 +55,45 @@ fn path_of(dialect: Dialect, observer: &dyn Observer) -> Result<PathBuf> {
     })
 }
 
-/// With capture, the shell starts again under the proxy, and all before that point runs twice. So these
-/// lines come first. `PATH` may not be set yet.
-fn opening_block(dialect: Dialect) -> String {
+/// The file that a login shell reads before its rc file, if there is one.
+fn login_path(dialect: Dialect, rc_file: &Path) -> Option<PathBuf> {
+    let names = match dialect {
+        Dialect::Bash => &[".bash_profile", ".bash_login", ".profile"][..],
+        Dialect::Zsh => &[".zprofile"],
+        Dialect::Fish => &[],
+    };
+    let mut paths = names.iter().map(|name| rc_file.with_file_name(name));
+    paths.find(|path| path.exists()).filter(|path| path != rc_file)
+}
+
+/// This program, by the link on the `PATH` if there is one, which lasts through an upgrade.
+fn own_path() -> PathBuf {
     let own = std::env::current_exe().unwrap_or_default();
     let is_it = |found: &PathBuf| found.canonicalize().is_ok_and(|found| found == own);
-    let binary = paths::find_program("xchat").filter(is_it).unwrap_or_else(|| own.clone());
-    let binary = binary.to_string_lossy();
+    paths::find_program("xchat").filter(is_it).unwrap_or_else(|| own.clone())
+}
+
+/// With capture, the shell starts again under the proxy, and all before that point runs twice. So these
+/// lines come first. `PATH` may not be set yet, and any Bourne shell may read `.profile`.
+fn opening_block(dialect: Dialect) -> String {
+    let binary = own_path().to_string_lossy().into_owned();
     let (hook, binary) = (loading_line(dialect, &binary, " --capture"), quote(&binary));
+    let version = format!("${{{}_VERSION-}}", dialect.name().to_uppercase());
     let lines = match dialect {
         Dialect::Fish => format!("if status is-interactive; and test -x {binary}\n    {hook}\nend"),
-        _ => format!("if [[ $- == *i* && -x {binary} ]]; then\n    {hook}\nfi"),
+        _ => format!(
+            "if [ -n \"{version}\" ] && [ \"${{-#*i}}\" != \"$-\" ] && [ -x {binary} ]; then\n    {hook}\nfi"
+        ),
     };
     format!("{FIRST}\n{WHY_FIRST}\n{lines}\n{LAST}\n")
 }
 
 /// The lines that come after the user's own. They do nothing once xchat is gone.
 fn block(dialect: Dialect, has_capture: bool) -> String {
-    let binary = paths::own_name();
+    // A stock `.profile` adds the folders at home to the `PATH` only after it has read the rc file.
+    let is_at_home = paths::home().is_ok_and(|home| own_path().starts_with(home));
+    let binary =
+        if is_at_home { own_path().to_string_lossy().into_owned() } else { paths::own_name() };
     let (hook, name) = (
         loading_line(dialect, &binary, if has_capture { " --capture" } else { "" }),
         dialect.name(),
@@ -103,7 +124,15 @@ fn loads_hooks(line: &str, dialect: Dialect) -> bool {
 
 impl StartupFile {
     pub fn read(dialect: Dialect, observer: &dyn Observer) -> Result<Self> {
-        let path = path_of(dialect, observer)?;
+        Self::at(path_of(dialect, observer)?, dialect)
+    }
+
+    /// The file that a login shell reads before this one.
+    pub fn before_it(&self, dialect: Dialect) -> Result<Option<Self>> {
+        login_path(dialect, &self.path).map(|path| Self::at(path, dialect)).transpose()
+    }
+
+    fn at(path: PathBuf, dialect: Dialect) -> Result<Self> {
         let bytes = fs::read_if_present(&path, 16)
             .map_err(|error| Error::io("read", &path, &error))?
             .unwrap_or_default();
@@ -147,7 +176,15 @@ impl StartupFile {
     }
 
     pub fn with_hooks(&self, dialect: Dialect, has_capture: bool) -> Vec<u8> {
-        let mut bytes = self.with(&block(dialect, has_capture));
+        Self::opened(self.with(&block(dialect, has_capture)), dialect, has_capture)
+    }
+
+    /// A login file needs only the lines that come first.
+    pub fn with_opening(&self, dialect: Dialect, has_capture: bool) -> Vec<u8> {
+        Self::opened(self.without_hooks(), dialect, has_capture)
+    }
+
+    fn opened(mut bytes: Vec<u8>, dialect: Dialect, has_capture: bool) -> Vec<u8> {
         if has_capture {
             let must_lead = bytes.starts_with(b"#!") || bytes.starts_with("\u{feff}".as_bytes());
             let first_line = memchr::memchr(b'\n', &bytes).filter(|_| must_lead);

@@ -209,7 +209,14 @@ impl Script {
 
     /// Whether its last step is one that only matters to the shell that runs it.
     pub fn ends_by_changing_its_shell(&self) -> bool {
-        let Some((last, earlier)) = self.invocations.split_last() else {
+        // What follows it may only report on it, as in `cd a && pwd`.
+        let reports = |call: &&Invocation| {
+            lists("exit return pwd echo true", call.program())
+                && call.words.iter().all(Word::is_literal)
+        };
+        let reports = self.invocations.iter().skip(1).rev().take_while(reports).count();
+        let steps = self.invocations.len() - if self.written.is_empty() { reports } else { 0 };
+        let Some((last, earlier)) = self.invocations[..steps].split_last() else {
             return !self.bindings.is_empty() && self.written.is_empty();
         };
         let moves = |call: &Invocation| lists("cd pushd popd", call.program());

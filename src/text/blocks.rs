@@ -9,11 +9,13 @@ const BLOCK: usize = 256 << 10;
 pub struct Blocks<R> {
     source: R,
     rest: Vec<u8>,
+    /// It comes after what was read before it.
+    failure: Option<io::Error>,
 }
 
 impl<R: Read> Blocks<R> {
     pub fn new(source: R) -> Self {
-        Self { source, rest: Vec::new() }
+        Self { source, rest: Vec::new(), failure: None }
     }
 }
 
@@ -21,11 +23,15 @@ impl<R: Read> Iterator for Blocks<R> {
     type Item = io::Result<Vec<u8>>;
 
     fn next(&mut self) -> Option<Self::Item> {
+        if let Some(error) = self.failure.take() {
+            return Some(Err(error));
+        }
         let mut block = Vec::with_capacity(BLOCK);
         block.append(&mut self.rest);
         let room = (BLOCK - block.len()) as u64;
         if let Err(error) = self.source.by_ref().take(room).read_to_end(&mut block) {
-            return Some(Err(error));
+            self.failure = Some(error);
+            return Some(Ok(block));
         }
         if block.len() == BLOCK {
             // A line that is longer than a block is cut between words, or else between characters.

@@ -85,6 +85,7 @@ fn age(world: &World, name: &str, hours: u64) {
 fn selections_leave_version_control_out_and_mean_what_they_say() {
     let world = World::new();
     let history = [".git/objects/ab/cd", "lib/.hg/store/x", "lib/part/.git", "old/.svn/wc.db"];
+    let history = [&history[..], &["my srv/HEAD", "my srv/objects/a", "my srv/refs/b"]].concat();
     history.iter().for_each(|name| age(&world, name, 2000));
     age(&world, "over", 30 * 24 + 12);
     age(&world, "under", 29 * 24 + 12);
@@ -109,6 +110,7 @@ fn selections_leave_version_control_out_and_mean_what_they_say() {
     }
     assert_eq!(printed("find files larger than 100 MB"), "./larger\n");
     assert_eq!(printed("find files larger than 100 MiB"), "");
+    assert_has(&world.xchat("preview 'rm -r my*'").exits(0).stdout, "history inside my srv");
     for command in ["find . -name cd -delete", "rm -r .git", "mv .git/objects ."] {
         assert_has(&world.xchat(&format!("preview '{command}'")).exits(0).stdout, "inside .git");
     }
@@ -134,6 +136,16 @@ fn a_memory_of_a_bare_name_belongs_to_its_folder() {
     assert_eq!(offered(remembered[0].0, "."), "rm report-v1.txt\n");
     assert_eq!(offered(remembered[1].0, "other"), "uname -s\n");
     assert_lacks(&offered(remembered[0].0, "other"), "report");
+    for (request, command) in [
+        ("zap the two stalest", "touch report-v{1,2}.txt"),
+        ("zap the stale ones", "touch report-v*.txt"),
+        ("zap the oldest report", "touch report"),
+        ("zap the stalest", "for f in report-v1.txt; do touch $f; done"),
+    ] {
+        world.server.script([Reply::command(command)]);
+        world.xchat(&format!("cmd -y {request}")).exits(0);
+        assert_eq!([offered(request, ".").trim(), &offered(request, "other")], [command, ""]);
+    }
     let sent = run(world
         .command("context --cmd delete the oldest file here")
         .current_dir(world.work.join("other")));
@@ -196,6 +208,26 @@ fn a_log_gives_the_same_counts_however_it_was_saved() {
 }
 
 #[test]
+fn each_loggers_way_to_say_error_counts() {
+    let world = World::new();
+    for log in [
+        "app[1]: #033[31mERROR#033[0m db down",
+        r#"{"level":50,"msg":"db down"}"#,
+        r#"{"log":"{\"level\":50,\"msg\":\"db down\"}\n","stream":"stdout"}"#,
+        r#"{"s":"E","c":"NETWORK","msg":"db down"}"#,
+        r#"{"short_message":"db down","level":3}"#,
+        r#"{"level":"\u9519\u8bef"}"#,
+        r#"[{"level":"info","msg":"up"},{"level":"error","msg":"db down"}]"#,
+        r#"[{"PRIORITY":"6","MESSAGE":"up"},{"PRIORITY":"3","MESSAGE":"db down"}]"#,
+        "重大: db down",
+        "SCHWERWIEGEND: db down",
+    ] {
+        let digest = run_piped(&mut world.command("--offline analyze"), log).exits(0).stdout;
+        assert_has(&digest, "0 fatal, 1 error");
+    }
+}
+
+#[test]
 fn a_log_that_cannot_be_read_is_a_failure_that_names_the_cause() {
     let world = World::new();
     let gbk = b"\xb4\xed\xce\xf3 db down\n";
@@ -205,6 +237,11 @@ fn a_log_that_cannot_be_read_is_a_failure_that_names_the_cause() {
         world.write("app.log", bytes);
         world.xchat("analyze --file app.log").exits(1).says(cause);
     }
+    world.write("app.log", [b"\x04\x22\x4d\x18", LOG.as_bytes()].concat());
+    world.xchat("analyze --file app.log").exits(1).says("packed with lz4");
+    world.write("app.log", LOG);
+    run(world.program("sh").args(["-c", "gzip <app.log | head -c -4 >cut.gz"])).exits(0);
+    assert_has(&world.xchat("--offline analyze --file cut.gz").exits(1).stdout, COUNTS);
     assert_eq!(world.server.requests().len(), 0);
     world.write("app.log", [LOG.repeat(9).as_bytes(), gbk].concat());
     assert_has(
@@ -257,4 +294,36 @@ fn with_capture_from_setup_the_rc_file_runs_once(setup: Setup) {
     assert_eq!(world.read("../home/runs"), "once\n");
     world.xchat("setup -y --remove").exits(0);
     assert_eq!(world.read(name), own);
+}
+
+#[test]
+fn with_capture_from_setup_a_stock_login_file_runs_once() {
+    let world = World::new();
+    let profile = "echo once >>$HOME/runs\nPS1='ready> '\n. ~/.bashrc\nPATH=~/.local/bin:$PATH\n";
+    world.write("../home/.profile", profile);
+    let bin = world.root.join("home/.local/bin");
+    fs::create_dir_all(&bin).unwrap();
+    fs::rename(world.root.join("bin/xchat"), bin.join("xchat")).unwrap();
+    let setup = |flags: &str| {
+        let mut command = world.command(&format!("setup -y --shell bash {flags}"));
+        run(command.env("PATH", &bin)).exits(0)
+    };
+    setup("--no-model --capture");
+    let mut login = world.program("bash");
+    login.arg("-l");
+    let shell = crate::support::terminal::Terminal::start(login, 80);
+    shell.wait_for("ready>");
+    assert_lacks(&shell.text(), "not found");
+    assert_eq!(world.read("../home/runs"), "once\n");
+    setup("--remove");
+    assert_eq!(world.read("../home/.profile"), profile);
+}
+
+#[test]
+fn a_change_to_the_shell_fails_whatever_reports_on_it() {
+    let world = World::new();
+    for (command, status) in [("cd .. || exit 1", 1), ("cd .. && pwd", 1), ("cd .. && ls", 0)] {
+        world.server.script([Reply::command(command)]);
+        world.xchat("cmd -y go up").exits(status);
+    }
 }

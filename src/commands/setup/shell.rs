@@ -38,8 +38,26 @@ impl Wizard<'_> {
         let new = file.with_hooks(dialect, has_capture);
         if new == file.bytes {
             ui.notice(&format!("{} has the hook line already.", file.path.display()));
-        } else if self.change_file(&file.path, &file.bytes, &new)? {
+        } else if !self.change_file(&file.path, &file.bytes, &new)? {
+            return Ok(());
+        }
+        self.change_login_file(&file, dialect, has_capture)?;
+        if new != file.bytes {
             ui.show_paragraph("Open a new shell, type what you want, and press Ctrl-G. `xchat doctor` checks that all is well.");
+        }
+        Ok(())
+    }
+
+    fn change_login_file(
+        &self,
+        rc: &StartupFile,
+        dialect: Dialect,
+        has_capture: bool,
+    ) -> Result<()> {
+        let Some(file) = rc.before_it(dialect)? else { return Ok(()) };
+        let new = file.with_opening(dialect, has_capture);
+        if new != file.bytes {
+            self.change_file(&file.path, &file.bytes, &new)?;
         }
         Ok(())
     }
@@ -71,6 +89,7 @@ impl Wizard<'_> {
         if file.has_capture().is_some() {
             self.change_file(&file.path, &file.bytes, &file.without_hooks())?;
         }
+        self.change_login_file(&file, dialect, false)?;
         if file.own_line.is_some() {
             let path = file.path.display();
             self.app
