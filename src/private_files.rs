@@ -15,6 +15,9 @@ const NAMES: &str = ".env .env.* .env-* *.env .envrc .dev.vars .pgpass pgpass.co
     service-account*.json service_account*.json secrets secrets.* .secrets *.secrets shadow gshadow \
     id_rsa* id_dsa* id_ecdsa* id_ed25519* ssh_host_*_key *.pem *.key *.p12 *.pfx *.ppk *.jks *.keystore \
     *.kdbx *.keytab *.ovpn *.tfstate *.tfstate.* *.tfvars cookies.txt xml_chat.ini \
+    passwords passwords.* *password.txt *passwords.txt token.json tokens.json *deploy_key *.p8 admin.conf \
+    wg[0-9]*.conf env.local .env_* .flaskenv local.settings.json wp-config.php database.yml *accesskeys.csv \
+    logins.json netrc pgpass .rhistory *sh_history consolehost_history.txt \
     .*_history .*-history .history .histfile .zhistory fish_history .dbshell .lesshst .viminfo";
 /// What is made to be shared, and source code that only deals with secrets.
 const OPEN_NAMES: &str =
@@ -78,6 +81,8 @@ mod tests {
             ".env.local",
             ".pgpass.bak",
             ".zsh_history",
+            "bash_history.bak",
+            "passwords.txt",
             "ID_RSA",
             "x/.ssh/any",
         ] {

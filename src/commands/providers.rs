@@ -2,7 +2,10 @@
 
 use super::app::{App, overrides};
 use crate::cli::Options;
-use crate::config::{Config, DeclaredRisk, Expanded, IniTool, Provider, Service, Untrusted};
+use crate::config::{
+    Config, DeclaredRisk, Expanded, IniTool, Provider, Service, Untrusted, is_home_of_openai_key,
+    parse_url,
+};
 use crate::error::Result;
 use crate::tools::BUILT_IN_NAMES;
 use crate::ui::Ui;
@@ -31,6 +34,8 @@ pub fn describe(config: &Config, in_use: Option<&str>) -> Vec<String> {
 }
 
 fn provider(provider: &Provider, is_in_use: bool) -> String {
+    let url = provider.base_url.as_ref().and_then(|url| parse_url(&url.text).ok());
+    let is_elsewhere = url.is_some_and(|url| !is_home_of_openai_key(&url));
     let key = match (&provider.api_key, &provider.api_key_cmd) {
         (Some(Expanded { unset: None, variables, .. }), _) => match variables.first() {
             Some(name) => format!("**** (from ${name})"),
@@ -38,7 +43,7 @@ fn provider(provider: &Provider, is_in_use: bool) -> String {
         },
         (_, Some(command)) => format!("printed by `{command}`"),
         (Some(Expanded { unset: Some(name), .. }), None) => format!("none (${name} is not set)"),
-        (None, None) if provider.preset.is_some() => "none".to_owned(),
+        (None, None) if provider.preset.is_some() || is_elsewhere => "none".to_owned(),
         (None, None) => "$OPENAI_API_KEY, if set".to_owned(),
     };
     let or_else =

@@ -193,7 +193,7 @@ impl From<&'static Service> for Provider {
 }
 
 /// Whether `OPENAI_API_KEY` was set for this address.
-fn is_home_of_openai_key(url: &Url) -> bool {
+pub fn is_home_of_openai_key(url: &Url) -> bool {
     let homes = [Some(OPENAI_URL.to_owned()), variable("OPENAI_BASE_URL")];
     homes
         .iter()
@@ -206,10 +206,17 @@ fn key_source(flags: &Overrides, provider: &Provider, url: &Url) -> (KeySource, 
     if let Some(key) = flags.api_key.as_deref().filter(|key| !key.is_empty()) {
         return (KeySource::Given(key.to_owned()), Some("--api-key".into()));
     }
+    // The config has named the address that this key is for, and --base-url names another.
+    let configured = provider.base_url.as_ref().and_then(|own| parse_url(&own.text).ok());
+    let is_redirected = flags.base_url.is_some()
+        && configured.is_some_and(|own| own.origin() != url.origin())
+        && provider.api_key.iter().flat_map(|key| &key.variables).any(|it| it == "OPENAI_API_KEY");
     let written = provider
         .api_key
         .as_ref()
-        .filter(|_| !provider.has_presets_openai_key || is_home_of_openai_key(url))
+        .filter(|_| {
+            !(provider.has_presets_openai_key || is_redirected) || is_home_of_openai_key(url)
+        })
         .map(|key| (complete(key, "api_key", provider), key.variables.first()));
     match (written, &provider.api_key_cmd) {
         (Some((Ok(key), name)), _) => {

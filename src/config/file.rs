@@ -135,7 +135,8 @@ const FIXED_SECTIONS: [(&str, &[Setter<Settings>]); 5] = [
 ];
 
 /// The keys that forbid something or keep it private, each with its section.
-const GUARDS: [(&str, &str); 5] = [
+const GUARDS: [(&str, &str); 6] = [
+    ("enabled", "sandbox"),
     ("deny", "safety"),
     ("risky_keywords", "safety"),
     ("ignore", "shell"),
@@ -203,6 +204,9 @@ impl<'a> SectionReader<'a> {
     fn check_is_no_guard(&self, entry: &Entry, cause: &str) -> Result<()> {
         let is_in = |name: &str| self.section.name.eq_ignore_ascii_case(name);
         let meant = text::nearest(&entry.key, GUARDS.map(|(key, _)| key));
+        let names_a_guard = ["sandbox", "safety", "deny", "ignore", "capture"]
+            .iter()
+            .any(|word| entry.key.to_lowercase().contains(word));
         let fault = Error::at_line(self.path, entry.line, cause);
         match GUARDS.iter().find(|(key, _)| Some(*key) == meant) {
             Some((key, section)) if !is_in(section) => {
@@ -210,7 +214,7 @@ impl<'a> SectionReader<'a> {
                 Err(Error::at_line(self.path, entry.line, cause)
                     .hint(format!("Move it to [{section}].")))
             }
-            None if !is_in("safety") && !is_in("sandbox") => Ok(()),
+            None if !is_in("safety") && !is_in("sandbox") && !names_a_guard => Ok(()),
             _ => Err(fault.hint("Correct it, or take the line out.")),
         }
     }
@@ -436,6 +440,9 @@ mod tests {
             ("[safety]\ntool_timeout = -1\n", "line 2:"),
             ("[safety]\nblock = rm\n", "line 2: unknown key `block`"),
             ("[sandbox]\nenable = true\n", "line 2: unknown key `enable`"),
+            ("[default]\nsandbox = true\n", "line 2: unknown key `sandbox`"),
+            ("[default]\nenabled = true\n", "Move it to [sandbox]"),
+            ("[shell]\nignore_commands = a\n", "line 2: unknown key `ignore_commands`"),
             ("[shell]\nsend_ouput = false\n", "line 2: unknown key `send_ouput`"),
             (
                 "[security]\ndeny = rm\n",

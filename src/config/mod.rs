@@ -11,7 +11,7 @@ pub mod trust;
 
 use std::path::{Path, PathBuf};
 
-pub use endpoint::{Endpoint, KeySource, Overrides, parse_url, variable};
+pub use endpoint::{Endpoint, KeySource, Overrides, is_home_of_openai_key, parse_url, variable};
 use file::ConfigFile;
 pub use services::{SERVICES, Service};
 pub use settings::*;

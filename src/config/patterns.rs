@@ -39,24 +39,28 @@ fn items(line: &str) -> Vec<String> {
     let mut items = Vec::new();
     // A list as JSON, TOML, Python and YAML write it.
     let line = line.trim();
-    let mut rest = line.strip_prefix(['[', '(']).or(line.strip_prefix("- ")).unwrap_or(line).trim();
+    let listed = line.strip_prefix(['[', '(', '{']);
+    let item = ["- ", "* ", "$ "].iter().find_map(|mark| line.strip_prefix(mark));
+    let mut rest = listed.or(item).unwrap_or(line).trim();
     while !rest.is_empty() && !rest.starts_with([';', '#']) {
         let quoted = rest.chars().next().filter(|c| "\"'`".contains(*c)).and_then(|mark| {
             let (inner, after) = rest[1..].split_once(mark)?;
             let is_whole =
-                after.trim_start().chars().next().is_none_or(|c| ",;#])\"'`".contains(c));
+                after.trim_start().chars().next().is_none_or(|c| ",;#])}\"'`".contains(c));
             is_whole.then_some((inner, after))
         });
         let (item, after) = quoted.unwrap_or_else(|| {
-            let ends = [",", ";", " # "].iter().filter_map(|end| rest.find(end));
+            let ends = [",", ";", " #", " // "].iter().filter_map(|end| rest.find(end));
             let (item, after) = rest.split_at(ends.min().unwrap_or(rest.len()));
-            let is_comment = item.ends_with(' ') && after.starts_with(';');
+            let is_comment =
+                (item.ends_with(' ') && after.starts_with(';')) || after.starts_with(' ');
             (unbracketed(item.trim()), if is_comment { "" } else { after })
         });
         // `"a, b"` might be one or two, and matching both is the safe side. So might `a; b`.
         let parts = item.split(',').filter(|_| item.contains(','));
         items.extend([item].into_iter().chain(parts).map(tidy).filter(|it| !it.is_empty()));
-        rest = after.strip_prefix(';').unwrap_or(after).trim_start_matches([',', ' ', ']', ')']);
+        rest =
+            after.strip_prefix(';').unwrap_or(after).trim_start_matches([',', ' ', ']', ')', '}']);
     }
     items
 }
@@ -64,16 +68,20 @@ fn items(line: &str) -> Vec<String> {
 /// Less the bracket that closes a list.
 fn unbracketed(item: &str) -> &str {
     let closes = |close, open| item.strip_suffix(close).filter(|_| !item.contains(open));
-    closes(']', '[').or(closes(')', '(')).unwrap_or(item)
+    closes(']', '[').or(closes(')', '(')).or(closes('}', '{')).unwrap_or(item)
 }
 
 fn tidy(item: &str) -> String {
     let word = |word: &str| match word.strip_prefix(['–', '—']) {
+        _ if word == "..." || word == "…" || (word.starts_with('<') && word.ends_with('>')) => {
+            "*".into()
+        }
         // Typography makes one dash out of one hyphen or two.
         Some(name) if name.len() > 3 && !name.starts_with('-') => format!("--{name}"),
         _ => word.replace(['–', '—'], "-"),
     };
     let item = item.strip_suffix('。').unwrap_or(item);
+    let item = item.strip_suffix(":*").unwrap_or(item);
     item.split_whitespace().map(word).collect::<Vec<_>>().join(" ")
 }
 
@@ -85,6 +93,10 @@ fn fault(pattern: &str) -> Option<&'static str> {
         Some("looks like a key, but its line is indented")
     } else if is_open('"') || first.starts_with(['\'', '`']) {
         Some("has a quote that is not closed")
+    } else if pattern.matches('{').count() > pattern.matches('}').count() {
+        Some("has a choice in braces, and needs a pattern for each")
+    } else if first.starts_with("Bash(") || first.starts_with('/') && pattern.ends_with('/') {
+        Some("must stand bare, with nothing around it")
     } else if first.starts_with('-') {
         Some("starts with an option, where a program must stand")
     } else if pattern.split(' ').any(is_choice)
@@ -118,6 +130,8 @@ mod tests {
             "“terraform destroy”, ‘git push —force’",
             "`terraform destroy` `git push --force`",
             "terraform destroy; git push --force",
+            "{\"terraform destroy\", \"git push --force\"}",
+            "* terraform destroy #prod\n$ git push --force:* // shared",
             "terraform\u{200b} destroy；git push –force。",
         ] {
             assert_eq!(
@@ -131,8 +145,16 @@ mod tests {
 
     #[test]
     fn what_could_never_match_is_refused_with_its_line() {
-        for line in ["deny = rm", "\"rm -rf", "--force", "terraform (destroy|apply)", "rm\\s+\\w+"]
-        {
+        for line in [
+            "deny = rm",
+            "\"rm -rf",
+            "--force",
+            "terraform (destroy|apply)",
+            "rm\\s+\\w+",
+            "helm {delete,rollback}",
+            "Bash(rm:*)",
+            "/rm -rf/",
+        ] {
             assert_eq!(patterns(&format!("ls\n{line}")).unwrap_err().0, 2, "{line}");
         }
     }

@@ -127,7 +127,9 @@ fn remedy(refusal: &Refusal, endpoint: &Endpoint, models: &[String]) -> String {
                 .into()
         }
         _ if refusal.has_wrong_key() => format!("{}.", key()),
-        Some(403) => format!("{}, and that the account may use `{}`.", key(), endpoint.model),
+        Some(403) => {
+            format!("{}. The account must also be allowed to use `{}`.", key(), endpoint.model)
+        }
         _ if refusal.is_too_long() => "Send less, or set a lower [history] max_messages.".into(),
         _ if refusal.is_over_the_rate() => {
             "The request is larger than the account may send at once. Send less.".into()

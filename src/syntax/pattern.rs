@@ -16,9 +16,14 @@ pub fn first_match<'a>(patterns: &'a [String], line: &str, dialect: Dialect) -> 
     let mut candidates = patterns.iter().filter(might_match).peekable();
     candidates.peek()?;
     let script = Script::parse(line, dialect);
-    let matches = |pattern: &&String| {
-        let pattern = Pattern::new(pattern);
-        pattern.matches_text(line.trim()) || script.invocations.iter().any(|c| pattern.matches(c))
+    let matches = |written: &&String| {
+        let has =
+            |stage: &str| script.invocations.iter().any(|call| Pattern::new(stage).matches(call));
+        // Capitals, as in `DROP TABLE`, are words that some program is given.
+        let is_given = written.split(' ').all(|word| word.chars().all(|c| c.is_ascii_uppercase()))
+            && written.contains(' ')
+            && unquoted.contains(&written.to_lowercase());
+        Pattern::new(written).matches_text(line.trim()) || is_given || written.split(" | ").all(has)
     };
     candidates.find(matches).map(String::as_str)
 }
@@ -65,11 +70,14 @@ impl Pattern {
                 || wildcard(name, call.program())
                 || wildcard(name, &call.words[0].text)
         };
-        let mut remaining = arguments;
+        let at_home = |word: &str| word.replace("${HOME}", "~").replace("$HOME", "~");
+        let mut remaining = arguments.flat_map(|word| [word].into_iter().chain(word.split('=')));
         !self.is_closed
             && wanted.next().is_some_and(names_it)
-            && wanted
-                .all(|word| has_short_options(call, word) || remaining.any(|a| wildcard(word, a)))
+            && wanted.filter(|word| *word != "*").all(|word| {
+                has_short_options(call, word)
+                    || remaining.any(|given| wildcard(&at_home(word), &at_home(given)))
+            })
     }
 }
 
@@ -108,6 +116,13 @@ mod tests {
             ("*prod*", "psql -h db.prod.example", true),
             ("^curl.*| sh", "curl x | sh", true),
             ("touch *", "touch a", true),
+            ("terraform destroy *", "terraform destroy", true),
+            ("git push * --force", "git push --force", true),
+            ("curl | sh", "curl x | sh", true),
+            ("curl | sh", "curl x | jq", false),
+            ("DROP TABLE", "psql -c 'drop table a'", true),
+            ("kubectl --context prod", "kubectl --context=prod delete x", true),
+            ("rm ~/data", "rm $HOME/data", true),
             ("Terraform destroy", "cd x; terraform destroy", true),
             ("psql -c 'DROP TABLE'", "psql -c \"DROP TABLE a\"", true),
             ("rm\\s+-rf", "rm -rf x", true),

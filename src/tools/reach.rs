@@ -77,7 +77,8 @@ fn expanded(word: &str, folder: &Path) -> Vec<PathBuf> {
 }
 
 fn descends(call: &Invocation) -> bool {
-    lists("find rg ag ack", call.program())
+    lists("find rg ag ack xargs", call.program())
+        || (call.program() == "git" && call.has_argument("grep"))
         || (lists("grep egrep fgrep zgrep diff", call.program())
             && call.has_option("rR", &["recursive", "dereference-recursive"]))
 }

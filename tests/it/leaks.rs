@@ -21,6 +21,10 @@ fn openais_key_goes_only_where_it_was_set_for() {
     world.xchat("ask hi").exits(1).says("api_key = ${OPENAI_API_KEY}");
     world.configure(&format!("[default]\nbase_url = {url}\napi_key = ${{OPENAI_API_KEY}}\n"));
     assert!(sends_key("ask hi"));
+    let own = "base_url = http://127.0.0.1:9/v1\napi_key = ${OPENAI_API_KEY}";
+    world.configure(&format!("[default]\n{own}\n[keyless]\nbase_url = {url}\n"));
+    assert!(!sends_key(&format!("--base-url {url} ask hi")));
+    assert_has(&world.xchat("--list-providers").stdout, "key     none");
     world.configure(&format!("[default]\nbase_url = {}/other\n", world.server.url()));
     world.xchat("ask hi").exits(0);
     assert_has(&world.server.last().head, KEY);

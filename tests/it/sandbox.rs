@@ -77,7 +77,9 @@ fn without_a_working_bubblewrap_no_command_runs() {
 fn a_confined_command_reaches_no_socket_and_no_private_file() {
     let (Some(_), Some(_)) = (working_bubblewrap(), find("perl")) else { return };
     let world = World::below(Path::new(env!("CARGO_TARGET_TMPDIR")));
-    for name in [".pgpass", ".aws/credentials", ".cargo/credentials.toml", "dotfiles/netrc"] {
+    for name in
+        [".pgpass", ".aws/credentials", ".cargo/credentials.toml", "dotfiles/netrc", "app/.env"]
+    {
         world.write(&format!("../home/{name}"), "wombat\n");
     }
     std::os::unix::fs::symlink("dotfiles/netrc", world.root.join("home/.netrc")).unwrap();
@@ -87,7 +89,7 @@ fn a_confined_command_reaches_no_socket_and_no_private_file() {
     let home = fs::File::open(world.root.join("home")).unwrap();
     let listener = UnixListener::bind(format!("/proc/self/fd/{}/s", home.as_raw_fd())).unwrap();
     listener.set_nonblocking(true).unwrap();
-    let script = "cd; cat .pgpass .netrc .aws/* .cargo/*.toml .cargo/bin/tool notes; \
+    let script = "cd; test $PWD = $OLDPWD || cat app/.env; cat .pgpass .netrc .aws/* .cargo/*.toml .cargo/bin/tool notes; \
         perl -MIO::Socket::UNIX -e 'IO::Socket::UNIX->new(Peer => \"s\")'; touch .aws/new && echo written";
     for root in [".", "~"] {
         world.configure(&format!("[sandbox]\nenabled = true\nroot = {root}\n"));

@@ -134,7 +134,7 @@ impl Sandbox {
         let is_gone = |path: &PathBuf| {
             !path.starts_with(&self.root) && EMPTIED.iter().any(|dir| path.starts_with(dir))
         };
-        let mut hidden = hidden::private_places();
+        let mut hidden = hidden::private_places(&self.root);
         hidden.retain(|path| !is_gone(path) && *path != self.root);
         let is_hidden = |path: &PathBuf| hidden.iter().any(|place| path.starts_with(place));
         let tools: Vec<_> = hidden::tools().into_iter().filter(is_hidden).collect();
