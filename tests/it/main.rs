@@ -28,6 +28,7 @@ mod sandbox;
 mod sessions;
 mod setup;
 mod slash;
+mod snapshots;
 mod support;
 mod sync;
 mod tools;
