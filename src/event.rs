@@ -1,7 +1,7 @@
 //! How the silent core tells a front end what is going on.
 
 use crate::error::Result;
-use crate::interrupt;
+use crate::os::interrupt;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {

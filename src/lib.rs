@@ -3,42 +3,30 @@
 //! The product is the `xchat` binary, and this library offers only its entry point.
 //! `docs/architecture.md` describes the modules.
 
-mod advice;
 mod agent;
 mod cli;
-mod commands;
 mod config;
-mod context;
-mod digest;
-mod effects;
+mod copilot;
 mod error;
 mod event;
-mod fs;
-mod inspect;
-mod interrupt;
-mod knowledge;
-mod llm;
+mod gate;
 mod manual;
 mod message;
-mod notebook;
-mod paths;
-mod private_files;
-mod process;
-mod repair;
-mod risk;
-mod search;
-mod session;
+mod model;
+mod offline;
+mod os;
+mod review;
 mod shell;
 mod syntax;
+mod terminal;
 mod text;
-mod tools;
 mod transcript;
-mod ui;
+mod undo;
 
 use std::process::ExitCode;
 
 /// Runs xchat with this process's arguments, environment and standard streams.
 pub fn main() -> ExitCode {
-    interrupt::install();
-    ExitCode::from(commands::run(std::env::args_os().skip(1).collect()))
+    os::interrupt::install();
+    ExitCode::from(cli::run(std::env::args_os().skip(1).collect()))
 }

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::conversation::{Conversation, Place};
+use super::knowledge::{self, Base};
+use super::prompt::capability::Capability;
+use super::prompt::{self, Mode, references};
 use crate::config::trust::{self, Pin};
-use crate::context::capability::Capability;
-use crate::context::{self, Mode, references};
 use crate::error::Result;
 use crate::event::Observer;
-use crate::knowledge::{self, Base};
-use crate::paths;
+use crate::os::paths;
 use crate::shell::RunningShell;
 use crate::transcript::{Choice, Document, Edit};
 
@@ -55,9 +55,9 @@ impl Conversation<'_> {
         shell: &RunningShell,
     ) -> Result<String> {
         let mut parts =
-            Vec::from_iter((mode != Mode::PlainChat).then(|| context::COMMON_PROMPT.to_owned()));
+            Vec::from_iter((mode != Mode::PlainChat).then(|| prompt::COMMON_PROMPT.to_owned()));
         for capability in capabilities {
-            parts.push(context::fill_in(&capability.prompt, shell)?);
+            parts.push(prompt::fill_in(&capability.prompt, shell)?);
         }
         let language = self.transcript.document().chosen(Choice::Language).pop();
         parts.extend(language.map(|name| {

@@ -3,23 +3,22 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::config::trust::{self, Pin};
-use crate::config::{Config, Settings};
-use crate::context::capability::Capability;
-use crate::context::{self, Mode};
-use crate::error::{Error, Result};
-use crate::event::Observer;
-use crate::llm::{Purpose, Request};
-use crate::message::{self, CommandRecord};
-use crate::paths;
-use crate::process::sandbox::Sandbox;
-use crate::shell::handover::{self, Privacy};
-use crate::shell::{LiveShell, RunningShell};
-
-use crate::tools::{
+use super::prompt::capability::Capability;
+use super::prompt::{self, Mode};
+use super::sandbox::Sandbox;
+use super::tools::{
     self, BUILT_IN_NAMES, MANUAL_TOOL, OUTPUT_TOOL, Secrets, Toolbox, WRITING_NAMES,
 };
+use crate::config::trust::{self, Pin};
+use crate::config::{Config, Settings};
+use crate::error::{Error, Result};
+use crate::event::Observer;
+use crate::message::{self, CommandRecord};
+use crate::model::{Purpose, Request};
+use crate::os::paths;
+use crate::shell::{LiveShell, RunningShell};
 use crate::transcript::entry::{self, ContextKind};
+use crate::transcript::handover::{self, Privacy};
 use crate::transcript::{self, Choice, Edit, Element, Transcript, store};
 
 const STORED_WINDOW: usize = 20;
@@ -126,7 +125,7 @@ impl<'a> Conversation<'a> {
             }
         } else {
             let environment =
-                self.secrets.masker.mask(&context::describe(shell, observer)?).into_owned();
+                self.secrets.masker.mask(&prompt::describe(shell, observer)?).into_owned();
             self.add_shell_commands();
             for (kind, text) in [
                 (ContextKind::Environment, environment),
@@ -216,7 +215,7 @@ impl<'a> Conversation<'a> {
             .collect();
         if mode == Mode::PlainChat {
             let as_remark =
-                |element| Some(entry::remark_for(element, &context::preface_of(element)?));
+                |element| Some(entry::remark_for(element, &prompt::preface_of(element)?));
             elements = elements.iter().filter_map(as_remark).collect();
         }
         Ok(elements.into_iter().map(|element| self.transcript.append(element)).collect())
@@ -243,11 +242,11 @@ impl<'a> Conversation<'a> {
     ) -> Request {
         let (document, mode) = (self.transcript.document(), *mode);
         let messages = if self.rejected.is_empty() {
-            context::messages(document, mode, self.window(), &self.settings.shell)
+            prompt::messages(document, mode, self.window(), &self.settings.shell)
         } else {
             let mut without = document.clone();
             self.rejected.iter().for_each(|element| without.apply(&Edit::Retire(element.clone())));
-            context::messages(&without, mode, self.window(), &self.settings.shell)
+            prompt::messages(&without, mode, self.window(), &self.settings.shell)
         };
 
         let mut parameters = document.parameters();
@@ -259,7 +258,7 @@ impl<'a> Conversation<'a> {
     /// Tells the user, once, if output goes along that they may not expect to.
     pub fn announce_output(&mut self, mode: Mode, observer: &dyn Observer) {
         let sent =
-            context::command_with_output(self.transcript.document(), mode, &self.settings.shell);
+            prompt::command_with_output(self.transcript.document(), mode, &self.settings.shell);
         if let Some(command) = sent.as_ref().filter(|_| sent != self.announced) {
             observer.notice(&format!("sending the output of `{}`", command.brief()));
         }
@@ -372,7 +371,7 @@ impl<'a> Conversation<'a> {
     pub fn record_command(&mut self, record: CommandRecord, observer: &dyn Observer) -> Result<()> {
         let Some(record) = self.privacy().screen(record) else { return Ok(()) };
         let element = if self.is_plain {
-            entry::command_remark(&record, &context::as_remark(&record, &self.settings.shell))
+            entry::command_remark(&record, &prompt::as_remark(&record, &self.settings.shell))
         } else {
             entry::command(&record)
         };

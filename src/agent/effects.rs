@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
+use super::tools::{Action, Secrets};
 use super::{Agent, Conversation};
 use crate::config::Settings;
-use crate::effects::undo::Record;
-use crate::effects::{Customs, Foresight, Setting};
 use crate::error::Result;
 use crate::event::Observer;
-use crate::shell::handover::Privacy;
+use crate::review::preview::{Customs, Setting};
 use crate::syntax::Dialect;
-use crate::tools::{Action, Secrets};
 use crate::transcript::entry::{self, ContextKind};
+use crate::transcript::handover::Privacy;
+use crate::undo::Record;
+use crate::undo::planner::Foresight;
 
 const PRIVATE_LABEL: &str = "(a private command)";
 

@@ -3,14 +3,14 @@
 mod choices;
 mod conversation;
 mod effects;
-mod frontend;
-mod gate;
+pub mod knowledge;
+pub mod prompt;
+pub mod sandbox;
 mod saving;
 mod summary;
+pub mod tools;
 mod turn;
 
 pub use conversation::{Conversation, Input, Place};
 pub use effects::{foresight, seal, undo_label};
-pub use frontend::{Answer, Frontend, Question, Subject};
-pub use gate::{Gate, Origin, Verdict, surroundings};
 pub use turn::{Agent, Tokens};

@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::conversation::Conversation;
 use crate::error::Result;
 use crate::event::{Event, Observer};
-use crate::interrupt::TICK;
+use crate::os::interrupt::TICK;
 
 /// Saves once a wait has lasted a tick. A reply that is quicker than that is saved with its question.
 pub struct Saving<'a, 'b> {

@@ -1,11 +1,11 @@
 //! A summary of the turns that leave the window, where `[history] summarize` asks for one.
 
+use super::prompt::{self, Mode};
 use super::saving::Saving;
 use super::turn::Agent;
-use crate::context::{self, Mode};
 use crate::error::Result;
-use crate::llm::{Purpose, Request};
 use crate::message::Message;
+use crate::model::{Purpose, Request};
 use crate::text::clip;
 use crate::transcript::entry;
 
@@ -19,7 +19,7 @@ impl Agent<'_> {
             (self.conversation.transcript.document(), self.conversation.window());
         let wanted = self.conversation.settings.history.summarize;
         let Some((messages, covered)) =
-            wanted.then(|| context::unsummarized(document, mode, window)).flatten()
+            wanted.then(|| prompt::unsummarized(document, mode, window)).flatten()
         else {
             return Ok(());
         };
@@ -33,8 +33,8 @@ impl Agent<'_> {
             .unwrap_or_default();
         let request = Request {
             messages: vec![
-                Message::System(context::SUMMARY_PROMPT.into()),
-                Message::User(context::as_data("the conversation", &(earlier + &said))),
+                Message::System(prompt::SUMMARY_PROMPT.into()),
+                Message::User(prompt::as_data("the conversation", &(earlier + &said))),
             ],
             tools: Vec::new(),
             parameters: Default::default(),

@@ -4,23 +4,23 @@
 
 use super::conversation::{Conversation, Input, Place, Setup};
 use super::effects::{foresight, seal};
-use super::frontend::Frontend;
-use super::gate::{Gate, Origin, Verdict, surroundings};
+use super::prompt::{self, Mode};
 use super::saving::Saving;
+use super::tools::{Action, Performed, Toolbox};
 use crate::config::{DeclaredRisk, trust};
-use crate::context::{self, Mode};
-use crate::effects::Foresight;
 use crate::error::{Error, Result};
 use crate::event::Event;
-use crate::inspect::Inspector;
-use crate::llm::{Client, Reply};
+use crate::gate::Frontend;
+use crate::gate::{Gate, Origin, Verdict, surroundings};
 use crate::message::{ToolCall, Usage};
-use crate::process::tool_shell;
+use crate::model::{Client, Reply};
+use crate::os::process::tool_shell;
+use crate::review::inspect::Inspector;
 use crate::shell::RunningShell;
 use crate::syntax::Dialect;
 use crate::text;
-use crate::tools::{Action, Performed, Toolbox};
 use crate::transcript::{Edit, Element, entry};
+use crate::undo::planner::Foresight;
 
 #[derive(Clone, Copy, Default)]
 pub struct Tokens {
@@ -250,7 +250,7 @@ impl<'a> Agent<'a> {
         };
         let result = match verdict {
             Verdict::Allowed => {
-                let commands = context::latest_commands(self.conversation.transcript.document());
+                let commands = prompt::latest_commands(self.conversation.transcript.document());
                 let saved = self.protect(&action, call.name(), foresight)?;
                 let performed = toolbox.perform(
                     action,

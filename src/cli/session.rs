@@ -1,116 +1,256 @@
-//! The definitions of `xchat session`, and of the choices that a transcript keeps.
+//! `xchat session`: the stored transcripts.
 
-use clap::{ArgAction, Args, Subcommand, ValueEnum};
-use serde_json::Value;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use crate::message::{checked_parameter, parse_parameter};
+use serde_json::json;
 
-/// An ID may be any start or end that only one session has.
-#[derive(Subcommand)]
-pub enum SessionAction {
-    /// List the sessions, latest first
-    #[command(after_help = "Example:\n  xchat session list --all")]
-    List {
-        /// List more than the latest 20
-        #[arg(long)]
-        all: bool,
-        /// Print the list as JSON
-        #[arg(long)]
-        json: bool,
-    },
-    /// Print a session's turns; by default this terminal's, or the latest
-    #[command(after_help = "Example:\n  xchat session show")]
-    Show { id: Option<String> },
-    /// Go on with a session in the REPL
-    #[command(after_help = "Example:\n  xchat session open 3fa9")]
-    Open { id: Option<String> },
-    /// Find words in requests, answers, commands and output
-    #[command(after_help = "Example:\n  xchat session search nginx reload")]
-    Search {
-        /// List more than the latest 50 finds
-        #[arg(long)]
-        all: bool,
-        #[arg(required = true)]
-        words: Vec<String>,
-    },
-    /// Copy a session up to a turn, and print the copy's id
-    #[command(after_help = "Example:\n  xchat session fork --turn 2")]
-    Fork {
-        id: Option<String>,
-        /// The last turn to keep; by default all
-        #[arg(long, value_name = "N")]
-        turn: Option<usize>,
-    },
-    /// Print a session in another form
-    #[command(after_help = "Example:\n  xchat session export --format script")]
-    Export {
-        id: Option<String>,
-        #[arg(long, default_value = "markdown")]
-        format: Format,
-    },
-    /// Delete sessions from this machine
-    #[command(after_help = "Example:\n  xchat session delete 3fa9")]
-    Delete {
-        #[arg(required = true, value_name = "ID")]
-        ids: Vec<String>,
-    },
-    /// Exchange sessions with the rclone remote named by the `sync` setting
-    #[command(after_help = "Example:\n  xchat session sync")]
-    Sync,
+use super::app::App;
+use super::arguments::{Format, Options, SessionAction};
+use super::repl;
+use crate::agent::prompt::Mode;
+use crate::error::{Error, Result};
+use crate::event::Observer;
+use crate::shell::LiveShell;
+use crate::terminal::Ui;
+use crate::text::{self, clip};
+use crate::transcript::search::Query;
+use crate::transcript::store::{self, Stored};
+use crate::transcript::story::{Happening, story};
+use crate::transcript::sync::{self, Remote};
+use crate::transcript::{self, Document, Transcript, entry, export};
+
+const LISTED: usize = 20;
+const HITS: usize = 50;
+const TITLE_CHARS: usize = 200;
+
+pub fn run(options: Options, action: SessionAction, ui: &Ui) -> Result<()> {
+    match action {
+        SessionAction::List { all, json } => list(all, json, ui),
+        SessionAction::Show { id } => show(&Transcript::read(&chosen(id, &options)?)?, ui),
+        SessionAction::Open { id } => {
+            let session = options.xml.is_none().then(|| chosen(id, &options)).transpose()?;
+            let options = Options { session: session.map(|path| store::id_of(&path)), ..options };
+            let mut app = App::for_copilot(&options, ui)?;
+            let client = app.connect(true)?;
+            app.with_agent(app.conversation()?, client, None, |agent| {
+                repl::run(&app, agent, Mode::Ask)
+            })
+        }
+        SessionAction::Search { all, words } => search(&Query::new(&words)?, all, ui),
+        SessionAction::Fork { id, turn } => fork(&chosen(id, &options)?, turn, ui),
+        SessionAction::Export { id, format } => {
+            let path = chosen(id, &options)?;
+            let (document, title) = (Transcript::read(&path)?, store::id_of(&path));
+            let exported = match format {
+                Format::Markdown => export::markdown(&title, &document),
+                Format::Jsonl => export::json_lines(&document),
+                Format::Script => export::script(&title, &document),
+            };
+            if io::stdout().is_terminal() {
+                ui.print_lines(exported.trim_end())
+            } else {
+                ui.print(&exported)
+            }
+        }
+        SessionAction::Delete { ids } => delete(&ids, options.yes, ui),
+        SessionAction::Sync => sync(&App::for_copilot(&options, ui)?),
+    }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Format {
-    #[value(alias = "md")]
-    Markdown,
-    /// One object a line, with role, content and timestamp
-    Jsonl,
-    /// The commands that succeeded
-    #[value(aliases = ["sh", "shell"])]
-    Script,
+/// The transcript that is named in any way, or else this terminal's own, or else the latest.
+fn chosen(id: Option<String>, options: &Options) -> Result<PathBuf> {
+    let own = || LiveShell::current()?.session().filter(|path| path.exists() && !options.resume);
+    match id.as_ref().or(options.session.as_ref()) {
+        Some(id) => store::find(id),
+        None => options.xml.clone().or_else(own).map_or_else(store::latest, Ok),
+    }
 }
 
-#[derive(Args, Default)]
-#[command(next_help_heading = "Saved in the transcript (`none` takes a name back)")]
-pub struct Chosen {
-    /// Use this prompt with its tools: chat, cmd, explain, analyze, git, kubectl, or one of yours
-    #[arg(long, global = true, value_name = "NAME")]
-    pub capability: Option<String>,
-    /// Send matching passages from this folder, or from kb/NAME in the config folder
-    #[arg(long, global = true, value_name = "NAME", action = ArgAction::Append)]
-    pub kb: Vec<String>,
-    /// Attach a notebook, or some of its recipes
-    #[arg(long, global = true, value_name = "NAME[:ID,…]", action = ArgAction::Append)]
-    pub notebook_ref: Vec<String>,
-    /// Attach an earlier session
-    #[arg(long, global = true, value_name = "ID", action = ArgAction::Append)]
-    pub history_ref: Vec<String>,
-    /// Answer in this language, not in that of the question
-    #[arg(short, long, global = true, value_name = "NAME")]
-    pub language: Option<String>,
-    /// Set a request parameter, such as top_p=0.9
-    #[arg(long, global = true, value_name = "KEY=VALUE", action = ArgAction::Append, value_parser = assignment)]
-    pub set: Vec<(String, Value)>,
-    /// Set several request parameters; --set beats it
-    #[arg(long, global = true, value_name = "OBJECT", action = ArgAction::Append, value_parser = fields)]
-    pub set_json: Vec<Fields>,
+fn moment(time: SystemTime) -> jiff::Timestamp {
+    jiff::Timestamp::try_from(time).unwrap_or_default()
 }
 
-#[derive(Clone)]
-pub struct Fields(pub Vec<(String, Value)>);
-
-fn assignment(text: &str) -> Result<(String, Value), String> {
-    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
-    parse_parameter(key, value)
+pub fn turns(document: &Document) -> usize {
+    document.elements().filter(|element| entry::is_question(element)).count()
 }
 
-fn fields(text: &str) -> Result<Fields, String> {
-    match serde_json::from_str(text).map_err(|cause| format!("it is not JSON ({cause})"))? {
-        Value::Object(object) => object
-            .into_iter()
-            .map(|(key, value)| checked_parameter(&key, value))
-            .collect::<Result<_, _>>()
-            .map(Fields),
-        _ => Err(r#"it must be a JSON object, such as {"top_p": 0.9}"#.into()),
+/// Its first question, or else its first command.
+pub fn title(document: &Document) -> String {
+    let question = document
+        .elements()
+        .find(|element| entry::is_question(element))
+        .map(|element| element.text.clone());
+    let text = question
+        .or_else(|| Some(format!("$ {}", document.commands().next()?.line)))
+        .unwrap_or_default();
+    let words: Vec<_> =
+        text.split_whitespace().filter(|word| !word.starts_with("```")).take(TITLE_CHARS).collect();
+    clip::line(&words.join(" "), TITLE_CHARS).into_owned()
+}
+
+fn list(all: bool, as_json: bool, ui: &Ui) -> Result<()> {
+    let sessions = store::by_recency()?;
+    let shown = &sessions[..if all { sessions.len() } else { sessions.len().min(LISTED) }];
+    let (zone, mut objects) = (jiff::tz::TimeZone::system(), Vec::new());
+    let id_width = shown.iter().map(|session| session.id.len()).max().unwrap_or(0);
+    for Stored { id, modified } in shown {
+        ui.pulse()?;
+        let path = store::path_of(id)?;
+        let document = Transcript::read(&path);
+        if as_json {
+            let (document, error) =
+                (document.as_ref().ok(), document.as_ref().err().map(|error| &error.message));
+            let modified = crate::message::timestamp(moment(*modified).as_second());
+            objects.push(json!({"id": id, "path": path.to_string_lossy(), "modified": modified,
+                "turns": document.map(turns), "title": document.map(title), "error": error}));
+            continue;
+        }
+        let about = match &document {
+            Ok(document) => {
+                format!("{:>9}  {}", text::count(turns(document), "turn"), title(document))
+            }
+            Err(error) => format!(
+                "  damaged  {}",
+                error.message.replace(&format!("{}, ", path.display()), "")
+            ),
+        };
+        let time = moment(*modified).to_zoned_datetime(zone.clone()).strftime("%Y-%m-%d %H:%M");
+        ui.print_row(&format!("{id:id_width$}  {time} {about}"))?;
+    }
+    if as_json {
+        ui.print_json(&objects.into())?;
+    }
+    match sessions.len() - shown.len() {
+        0 if sessions.is_empty() => ui.notice("There is no stored session yet."),
+        0 => {}
+        older => ui.notice(&format!("… and {older} older; --all lists them")),
+    }
+    Ok(())
+}
+
+fn show(document: &Document, ui: &Ui) -> Result<()> {
+    for moment in story(document) {
+        match &moment.what {
+            Happening::Question(text) => {
+                ui.print_heading(&format!("\n{} >>> {text}", moment.turn))?
+            }
+            Happening::Answer(text) => ui.print_answer(text)?,
+            Happening::Tool { number, .. } => ui.print_folded(
+                &format!("[result {number}] {}", moment.what.heading().unwrap_or_default()),
+                &moment.what.body(),
+            )?,
+            Happening::Command(command) => {
+                let exit =
+                    command.exit.filter(|code| *code != 0).map(|code| format!("  (exit {code})"));
+                ui.print_folded(
+                    &format!("$ {}{}", command.line, exit.unwrap_or_default()),
+                    &moment.what.body(),
+                )?
+            }
+            Happening::System(text) | Happening::Note(text) => {
+                ui.print_folded(&format!("[{}]", moment.what.role()), text)?
+            }
+        }
+    }
+    Ok(())
+}
+
+fn search(query: &Query, all: bool, ui: &Ui) -> Result<()> {
+    let mut found = 0;
+    for Stored { id, .. } in store::by_recency()? {
+        ui.pulse()?;
+        let hits =
+            query.in_file(&store::path_of(&id)?).inspect_err(|error| ui.warn(&error.message));
+        for hit in hits.unwrap_or_default() {
+            if found == HITS && !all {
+                ui.notice("… and more; --all lists them");
+                return Ok(());
+            }
+            found += 1;
+            ui.print_row(&format!(
+                "{id}  turn {}  {}: {}",
+                hit.turn,
+                hit.role,
+                clip::line(hit.excerpt.trim(), TITLE_CHARS)
+            ))?;
+        }
+    }
+    match found {
+        0 => Err(Error::failed("no stored session has that")
+            .hint("All the words must be in one message, or in one command and its output.")),
+        _ => Ok(()),
+    }
+}
+
+fn fork(source: &Path, turn: Option<usize>, ui: &Ui) -> Result<()> {
+    let document = Transcript::read(source)?;
+    let (all, id) = (turns(&document), store::id_of(source));
+    let turn = turn.unwrap_or(all);
+    if turn > all {
+        return Err(Error::failed(format!(
+            "{id} has {}, so there is no turn {turn}",
+            text::count(all, "turn")
+        ))
+        .hint("`xchat session show` numbers them."));
+    }
+    let path = store::new_path()?;
+    transcript::create(&path, &document.until(turn))?;
+    ui.print_lines(&store::id_of(&path))?;
+    ui.notice(&format!(
+        "It has {} of {id}. Go on with: xchat session open {}",
+        text::count(turn, "turn"),
+        store::id_of(&path)
+    ));
+    Ok(())
+}
+
+fn delete(ids: &[String], assumes_yes: bool, ui: &Ui) -> Result<()> {
+    let mut paths = ids.iter().map(|id| store::find(id)).collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    paths.dedup();
+    for path in &paths {
+        let title = Transcript::read(path).map_or("(damaged)".into(), |document| title(&document));
+        ui.show_aside(&format!("{}  {}", store::id_of(path), clip::line(&title, 50)));
+    }
+    let count = text::count(paths.len(), "session");
+    if !assumes_yes && !ui.confirm(&format!("Delete {count} for good?"))? {
+        return Err(Error::declined("nothing was deleted").hint("--yes agrees beforehand."));
+    }
+    for path in &paths {
+        std::fs::remove_file(path).map_err(|error| Error::io("delete", path, &error))?;
+    }
+    ui.notice(&format!("Deleted {count}."));
+    Ok(())
+}
+
+fn sync(app: &App<'_>) -> Result<()> {
+    let written = app.config.settings.history.sync.as_ref().ok_or_else(|| {
+        Error::failed("there is no remote to sync with").hint("Name an rclone remote or a folder in the config file:\n  [history]\n  sync = NAME:BUCKET/xchat")
+    })?;
+    if let Some(name) = &written.unset {
+        return Err(Error::failed(format!("sync in [history] uses ${{{name}}}, which is not set"))
+            .hint(format!("Export {name}, then try again.")));
+    } else if app.options.offline {
+        return Err(Error::failed("syncing needs a connection, and --offline allows none"));
+    }
+    let report = sync::sync(&Remote::new(&written.text, &app.secrets, app.ui)?, app.ui)?;
+    app.ui.print_lines(&format!(
+        "{} sent, {} new, {} updated",
+        report.sent,
+        report.added + report.branches.len(),
+        report.updated
+    ))?;
+    for id in &report.branches {
+        app.ui.notice(&format!(
+            "One session went on in two ways. Both are kept, and the other machine's is {id}."
+        ));
+    }
+    report.faults.iter().for_each(|fault| app.ui.warn(&fault.to_string()));
+    match report.faults.len() {
+        0 => Ok(()),
+        count => Err(Error::failed(format!("the sync left out {}", text::count(count, "file")))
+            .hint("All the others are in step.")),
     }
 }

@@ -11,8 +11,9 @@ use super::settings::{DeclaredRisk, Expanded, IncludeThink, IniTool, Key, Provid
 use super::{Service, patterns};
 use crate::error::{Error, Result};
 use crate::message::parse_temperature;
-use crate::text::{self, boolean, decode::decode};
-use crate::{fs, paths};
+use crate::os::{fs, paths};
+use crate::text::decode::decode;
+use crate::text::{self, boolean};
 
 const LIMIT_MB: u64 = 1;
 /// As good as none, and safe to add to a clock.

@@ -18,7 +18,7 @@ pub use settings::*;
 use trust::Pin;
 
 use crate::error::Result;
-use crate::paths;
+use crate::os::paths;
 use crate::text::secrets::Masker;
 
 pub const TEMPLATE: &str = include_str!("template.ini");

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::settings::{DeclaredRisk, Settings};
 use crate::error::{Error, Result};
-use crate::{fs, paths};
+use crate::os::{fs, paths};
 
 pub struct Pin {
     file: PathBuf,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::{Manuals, Page, help, locate};
-use crate::paths;
+use crate::os::paths;
 use crate::syntax::Dialect;
 use crate::text::lists;
 

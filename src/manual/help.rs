@@ -10,8 +10,8 @@ use super::lines::{self, Kind, Line, split_entry};
 use super::store::{self, Stored};
 use super::{Manual, Page};
 use crate::event::Silent;
-use crate::paths;
-use crate::process::unattended;
+use crate::os::paths;
+use crate::os::process::unattended;
 use crate::text::{escape, lists};
 
 /// Their help lists every option.

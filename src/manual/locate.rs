@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::paths;
+use crate::os::paths;
 
 const USUAL_ROOTS: [&str; 5] =
     ["/usr/local/share/man", "/usr/local/man", SYSTEM_ROOT, "/opt/homebrew/share/man", "/usr/man"];

@@ -20,7 +20,7 @@ pub use builtins::{fish_function_file, is_builtin};
 pub use options::Value;
 pub use page::Page;
 
-use crate::paths;
+use crate::os::paths;
 use crate::syntax::Dialect;
 
 /// Where pages are looked for, and those that this run has read.

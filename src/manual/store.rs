@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::lines::Line;
 use super::{Page, locate, roff};
-use crate::{fs, paths};
+use crate::os::{fs, paths};
 
 /// Raised when the reader would make something else of the same page.
 const READER_VERSION: u32 = 1;

@@ -8,9 +8,9 @@ use std::env;
 use std::path::Path;
 
 use super::LiveShell;
+use crate::os::{fs, paths};
 use crate::syntax::Dialect;
 use crate::text::lists;
-use crate::{fs, paths};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Definition {

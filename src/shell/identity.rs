@@ -9,9 +9,9 @@ use super::LiveShell;
 use crate::config::variable;
 use crate::error::Result;
 use crate::event::Observer;
-use crate::process::{procfs, tool_shell, unattended};
+use crate::os::process::{tool_shell, unattended};
+use crate::os::{fs, paths, procfs};
 use crate::syntax::Dialect;
-use crate::{fs, paths};
 
 /// Programs that start us on a shell's behalf.
 const GO_BETWEENS: &[&str] = &["sudo", "doas", "env", "time", "timeout", "nice", "xargs", "cargo"];

@@ -10,8 +10,8 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 use super::capture::marker;
-use crate::fs;
 use crate::message::{CommandRecord, RanBy, timestamp};
+use crate::os::fs;
 
 const RECORD_START: char = '\u{1e}';
 const FIELDS: usize = 6;

@@ -14,9 +14,8 @@ use nix::unistd::{Pid, getsid};
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
-use crate::fs::{PRIVATE_FILE, claim_private_dir, write_state};
-use crate::paths;
-use crate::process::procfs;
+use crate::os::fs::{PRIVATE_FILE, claim_private_dir, write_state};
+use crate::os::{paths, procfs};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Owner {

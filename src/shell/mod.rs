@@ -2,10 +2,9 @@
 
 pub mod capture;
 mod definitions;
-pub mod handover;
 pub mod hooks;
 mod identity;
-mod journal;
+pub mod journal;
 mod live;
 pub mod startup;
 pub mod state;

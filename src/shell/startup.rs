@@ -9,9 +9,9 @@ use super::hooks::loading_line;
 use crate::config::variable;
 use crate::error::{Error, Result};
 use crate::event::Observer;
-use crate::process::unattended;
+use crate::os::process::unattended;
+use crate::os::{fs, paths};
 use crate::syntax::{Dialect, quote};
-use crate::{fs, paths};
 
 const FIRST: &str = "# >>> xchat: `xchat setup --remove` takes these lines out >>>";
 const WHY_FIRST: &str = "# Capture starts the shell again, so what stands above this runs twice.";

@@ -19,9 +19,10 @@ mod zsh;
 
 use std::ops::Range;
 
-use crate::text::lists;
 pub use outline::{Construct, Item, Outline};
 pub use rewrite::{without_comments, without_history_expansion};
+
+use crate::text::lists;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Dialect {

@@ -7,6 +7,8 @@ pub mod entries;
 pub mod escape;
 pub mod screen;
 pub mod secrets;
+pub mod terms;
+pub mod wildcard;
 
 /// The candidate that `word` most nearly spells, if it is near enough to be a slip.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

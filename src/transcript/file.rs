@@ -17,8 +17,8 @@ use super::node::Element;
 use super::{read, write};
 use crate::error::{Error, Result};
 use crate::event::Observer;
-use crate::fs::{self, Staged};
-use crate::interrupt::TICK;
+use crate::os::fs::{self, Staged};
+use crate::os::interrupt::TICK;
 use crate::text::secrets::Masker;
 
 pub const LIMIT_MB: u64 = 256;

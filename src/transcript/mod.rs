@@ -3,11 +3,16 @@
 mod choice;
 mod document;
 pub mod entry;
+pub mod export;
 mod file;
+pub mod handover;
 mod node;
 mod read;
 mod schema;
+pub mod search;
 pub mod store;
+pub mod story;
+pub mod sync;
 #[cfg(test)]
 mod tests;
 mod write;

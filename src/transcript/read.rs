@@ -13,7 +13,8 @@ use super::document::Document;
 use super::node::{Element, Node, comment, xml_safe};
 use super::schema;
 use crate::error::{Error, Result};
-use crate::text::{self, decode::decode};
+use crate::text;
+use crate::text::decode::decode;
 
 const MAX_DEPTH: usize = 32;
 const MAX_ATTRIBUTES: usize = 256;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::error::{Error, Result};
-use crate::paths;
+use crate::os::paths;
 
 pub fn dir() -> Result<PathBuf> {
     Ok(paths::data_dir()?.join("sessions"))
@@ -14,7 +14,7 @@ pub fn dir() -> Result<PathBuf> {
 /// The path for a new session. The file comes with the first save, which reports any fault here.
 pub fn new_path() -> Result<PathBuf> {
     let dir = dir()?;
-    let _ = crate::fs::create_private_dirs(&dir);
+    let _ = crate::os::fs::create_private_dirs(&dir);
     let began = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S");
     Ok(dir.join(format!("{began}-{:06x}.xml", fastrand::u32(..1 << 24))))
 }
@@ -28,7 +28,7 @@ pub fn path_of(id: &str) -> Result<PathBuf> {
 }
 
 pub fn ids() -> Result<Vec<String>> {
-    Ok(crate::fs::names_in(&dir()?, ".xml"))
+    Ok(crate::os::fs::names_in(&dir()?, ".xml"))
 }
 
 pub struct Stored {

@@ -16,9 +16,10 @@ use std::hash::{BuildHasher, RandomState};
 
 use nix::unistd::getsid;
 
+use restart::Restart;
+
 use super::LiveShell;
 use crate::config::variable;
-use restart::Restart;
 
 /// Names the terminal that a proxy serves, or after a `!`, one where it could not start.
 pub const PROXIED: &str = "XCHAT_PROXIED";

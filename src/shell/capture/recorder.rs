@@ -11,11 +11,11 @@ use std::path::{Path, PathBuf};
 
 use super::marker::{Kind, Marker, Piece, Scanner};
 use super::{slices, typed_ahead};
-use crate::fs::PRIVATE_FILE;
-use crate::process::{CHUNK, read_ready};
+use crate::os::fs::PRIVATE_FILE;
+use crate::os::process::{CHUNK, read_ready};
+use crate::os::{interrupt, paths};
 use crate::shell::LiveShell;
 use crate::text::clip::HeadAndTail;
-use crate::{interrupt, paths};
 
 const KEPT_EACH_END: usize = 48 << 10;
 const SLICES_PER_SHELL: usize = 80;

@@ -8,8 +8,7 @@ use std::process::Command;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::paths;
-use crate::process::procfs;
+use crate::os::{paths, procfs};
 use crate::shell::RunningShell;
 use crate::syntax::Dialect;
 use crate::text::lists;

@@ -6,9 +6,9 @@ use std::time::Duration;
 use super::tmux::Pane;
 use crate::config::variable;
 use crate::event::Silent;
-use crate::process::unattended;
+use crate::os::process::unattended;
+use crate::os::{fs, paths};
 use crate::shell::LiveShell;
-use crate::{fs, paths};
 
 const LINES: usize = 2000;
 const PATIENCE: Duration = Duration::from_secs(1);

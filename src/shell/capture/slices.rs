@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::{marker, recorder, this_terminal, typed_ahead};
-use crate::fs;
+use crate::os::fs;
 use crate::shell::LiveShell;
 use crate::text::clip::{Excerpt, HeadAndTail};
 use crate::text::{escape, screen};

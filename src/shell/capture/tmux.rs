@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::{recorder, this_terminal};
 use crate::config::variable;
 use crate::event::Silent;
-use crate::paths;
-use crate::process::unattended;
+use crate::os::paths;
+use crate::os::process::unattended;
 use crate::syntax::quote;
 
 /// A server that hangs must not hold up a shell for long.

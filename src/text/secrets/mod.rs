@@ -20,8 +20,9 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
-use super::lists;
 use names::Certainty;
+
+use super::lists;
 
 pub const MASK: &str = "[xchat:masked]";
 const MASK_START: &str = "[xchat:masked";

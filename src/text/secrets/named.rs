@@ -7,7 +7,7 @@ use aho_corasick::AhoCorasick;
 use super::names::{self, Certainty, is_name_char};
 use super::values::{self, is_secret, quoted};
 use super::{Spans, apart, finder, lines, span_of};
-use crate::paths;
+use crate::os::paths;
 use crate::text::{is_variable_name, lists};
 
 const LONGEST_NAME: usize = 100;

@@ -1,0 +1,420 @@
+//! The command line's definitions.
+
+#[cfg(test)]
+mod manual_page;
+mod session;
+mod setup;
+mod words;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+pub use session::{Format, SessionAction};
+pub use setup::Setup;
+
+use crate::error::Result;
+use crate::shell::capture::Reach;
+use crate::syntax::Dialect;
+
+const EXAMPLES: &str = "\
+Examples:
+  xchat setup                       then type what you want, and press Ctrl-G
+  xchat cmd find the largest files  propose a command, ask, and run it
+  make 2>&1 | xchat what failed     ask about piped text
+  xchat -x notes.xml -m 'go on'     add one turn to a file";
+
+/// A command copilot for bash, zsh and fish, with an XML transcript that you can read and edit.
+#[derive(Parser)]
+#[command(name = "xchat", version, args_override_self = true, after_help = EXAMPLES)]
+#[command(override_usage = "xchat [OPTIONS] [QUESTION]...\n       xchat [OPTIONS] <COMMAND>")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub options: Options,
+    #[command(flatten)]
+    pub chat: ChatOptions,
+}
+
+impl Cli {
+    /// Reads a command line, less the program's name. The inner error is clap's help or complaint.
+    pub fn read(arguments: Vec<OsString>) -> Result<Result<Self, clap::Error>> {
+        // Taking the definitions apart again would cost a good part of a millisecond.
+        let definition = Box::leak(Box::new(Self::command()));
+        let line = words::arrange(arguments, definition)?;
+        let parse = |definition: &mut clap::Command| {
+            definition
+                .try_get_matches_from_mut([&OsString::from("xchat")].into_iter().chain(&line))
+                .and_then(|mut matches| Self::from_arg_matches_mut(&mut matches))
+        };
+        // clap copies every option into every subcommand, so it is first given only the one that is named.
+        let quick =
+            line.first().and_then(|name| definition.find_subcommand(name)).and_then(|named| {
+                let alone = clap::Command::new("xchat").args_override_self(true);
+                let alone = alone.args(definition.get_arguments()).subcommand(named);
+                parse(Box::leak(Box::new(alone))).ok()
+            });
+        Ok(quick.map_or_else(|| parse(definition), Ok))
+    }
+}
+
+/// The shell and the `--capture` of a hook line. Every new shell waits for it, so it is read without clap.
+pub fn plain_init(arguments: &[OsString]) -> Option<(Dialect, bool)> {
+    let [init, shell, flags @ ..] = arguments else { return None };
+    let dialect = Dialect::from_name(shell.to_str()?)
+        .filter(|dialect| init == "init" && shell == dialect.name())?;
+    (flags.is_empty() || flags == ["--capture"]).then_some((dialect, !flags.is_empty()))
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Turn words into a command, ask, and run it
+    #[command(after_help = "Example:\n  xchat cmd find the five largest files here")]
+    Cmd {
+        /// Write only the command to stdout, and do not run it
+        #[arg(long)]
+        print: bool,
+        /// What you want done
+        #[arg(required = true)]
+        request: Vec<String>,
+    },
+    /// Explain each part of a command from this machine's manuals
+    #[command(
+        after_help = "Examples:\n  xchat explain tar -xzf a.tgz\n  xchat explain --offline 'ps aux | sort -k3,3nr'"
+    )]
+    Explain {
+        #[command(flatten)]
+        examined: Examined,
+        /// One quoted line, or a program and its arguments; by default the last command
+        command: Vec<String>,
+    },
+    /// Say what the last command's output means, or that of a file or a pipe
+    #[command(
+        after_help = "Examples:\n  xchat analyze why did that fail\n  journalctl -b | xchat analyze"
+    )]
+    Analyze {
+        #[command(flatten)]
+        analyzed: Analyzed,
+        /// What you want to know about it
+        question: Vec<String>,
+    },
+    /// Propose a repair of the last command, if it failed
+    #[command(after_help = "Example:\n  git psuh\n  xchat fix")]
+    Fix {
+        /// Write only the command to stdout, and do not run it
+        #[arg(long)]
+        print: bool,
+    },
+    /// Run a command and record its output, asking only if it is dangerous
+    #[command(after_help = "Examples:\n  xchat run -- make test\n  xchat run 'dmesg | tail'")]
+    Run {
+        /// One quoted line, or a program and its arguments
+        #[arg(required = true)]
+        command: Vec<String>,
+    },
+    /// Rate a command's risk and find its mistakes, without running it
+    #[command(after_help = "Example:\n  xchat check 'find . -name \"*.log\" | xargs rm' --json")]
+    Check {
+        #[command(flatten)]
+        examined: Examined,
+        /// The command, in quotes; `-` reads it from stdin
+        #[arg(required = true)]
+        command: Vec<String>,
+    },
+    /// Show the files that a command would change, without changing them
+    #[command(after_help = "Example:\n  xchat preview 'sed -i s/colour/color/ *.md'")]
+    Preview {
+        /// Print the report as JSON
+        #[arg(long)]
+        json: bool,
+        /// The command, in quotes; `-` reads it from stdin
+        #[arg(required = true)]
+        command: Vec<String>,
+    },
+    /// Take back the latest change to files that was made from this folder
+    #[command(after_help = "Examples:\n  xchat undo\n  xchat undo --list")]
+    Undo {
+        /// List the changes that can be taken back
+        #[arg(long, conflicts_with = "id")]
+        list: bool,
+        /// Delete the saved files, of one change or of all, to free their space
+        #[arg(long, conflicts_with = "list")]
+        clear: bool,
+        /// One from the list, instead of the latest
+        id: Option<String>,
+    },
+    /// Ask one question; piped input is attached
+    #[command(after_help = "Example:\n  git diff | xchat ask write a commit message")]
+    Ask {
+        /// What you want to know
+        question: Vec<String>,
+    },
+    /// Print what the next request would send, and send nothing
+    #[command(after_help = "Example:\n  xchat context --cmd --json")]
+    Context {
+        /// Show the request of `cmd` and Ctrl-G, not that of `ask`
+        #[arg(long)]
+        cmd: bool,
+        /// Show the request of -m and -i on a chat in a file, not that of `ask`
+        #[arg(long, conflicts_with = "cmd")]
+        chat: bool,
+        /// Print the request's body as it would go on the wire
+        #[arg(long)]
+        json: bool,
+        /// The words that the request would carry
+        words: Vec<String>,
+    },
+    /// List, search, fork, export and sync the stored transcripts
+    #[command(
+        after_help = "Examples:\n  xchat session search nginx\n  xchat session fork --turn 3\n  xchat session export --format script"
+    )]
+    Session {
+        #[command(subcommand)]
+        action: SessionAction,
+    },
+    /// List, show, add and remove the recipes that answer with no model
+    #[command(
+        after_help = "Examples:\n  xchat notebook list git\n  xchat notebook add deploy the site\n  xchat notebook list memory"
+    )]
+    Notebook {
+        #[command(subcommand)]
+        action: NotebookAction,
+    },
+    /// Connect a model, and add the keys to your shell
+    #[command(
+        after_help = "Examples:\n  xchat setup\n  xchat setup -p deepseek --shell zsh --yes\n  xchat setup --remove"
+    )]
+    Setup(Setup),
+    /// Check the config, the model, the hooks and this machine, and say what to mend
+    #[command(after_help = "Example:\n  xchat doctor -p ollama")]
+    Doctor,
+    /// Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell
+    #[command(after_help = "Examples:\n  eval \"$(xchat init zsh)\"\n  xchat init fish | source")]
+    Init {
+        shell: Dialect,
+        /// Outside tmux too, record what commands print, by running the shell under a small proxy
+        #[arg(long)]
+        capture: bool,
+    },
+    /// Trust this folder's xml_chat.ini and chat.xml, as they are now
+    #[command(after_help = "Example:\n  less xml_chat.ini && xchat trust")]
+    Trust,
+    /// Print tab completions for a shell
+    #[command(
+        after_help = "Example:\n  xchat completions fish > ~/.config/fish/completions/xchat.fish"
+    )]
+    Completions { shell: Dialect },
+}
+
+#[derive(Subcommand)]
+pub enum NotebookAction {
+    /// List the notebooks, or the recipes in one; `memory` holds what has worked for you
+    #[command(after_help = "Example:\n  xchat notebook list git")]
+    List { notebook: Option<String> },
+    /// Print a recipe or a whole notebook
+    #[command(after_help = "Example:\n  xchat notebook show docker")]
+    Show {
+        /// ID, NOTEBOOK:ID or NOTEBOOK
+        recipe: String,
+    },
+    /// Save the last command as a recipe
+    #[command(after_help = "Example:\n  xchat notebook add restart the staging server")]
+    Add {
+        /// The notebook to put it in
+        #[arg(long, value_name = "NOTEBOOK", default_value = "mine")]
+        to: String,
+        /// How you would ask for it
+        words: Vec<String>,
+    },
+    /// Remove a recipe of your own, or forget a memory
+    #[command(after_help = "Example:\n  xchat notebook remove mine:restart-the-staging-server")]
+    Remove {
+        /// ID, NOTEBOOK:ID, or NOTEBOOK for all of its recipes
+        recipe: String,
+    },
+}
+
+#[derive(Args)]
+pub struct Analyzed {
+    /// Analyse this many of the latest commands
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=100))]
+    pub last: Option<u16>,
+    /// Analyse this file, of any size
+    #[arg(long, value_name = "FILE", conflicts_with = "last")]
+    pub file: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Examined {
+    /// Read the command as this shell would, not as the one that is running
+    #[arg(long)]
+    pub shell: Option<Dialect>,
+    /// Print the report as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// What the shell hooks call, as `xchat hook …`. A running shell keeps its hooks across an
+/// upgrade, so these must stay as they are, although people never type them.
+#[derive(Parser)]
+pub enum Hook {
+    Start {
+        pid: i32,
+        #[arg(requires = "reach")]
+        shell: Option<Dialect>,
+        reach: Option<Reach>,
+        #[arg(long)]
+        login: bool,
+    },
+    Proxy {
+        shell: Dialect,
+        /// The hooks were loaded at a prompt, so the new shell's start-up files will not load them.
+        #[arg(long)]
+        by_hand: bool,
+    },
+    Record {
+        runtime_dir: PathBuf,
+        terminal: i32,
+    },
+    Widget {
+        shell: Dialect,
+    },
+    Explain {
+        shell: Dialect,
+    },
+    Save {
+        shell: Dialect,
+        /// In bash, the number that this line got if the history took it.
+        entry: Option<u64>,
+    },
+    Seal {
+        /// Absent if the command has not ended.
+        status: Option<i32>,
+    },
+    Overlay,
+    Sync,
+    End,
+    /// Prints the choices for the last of the words.
+    Complete {
+        #[arg(last = true, required = true)]
+        words: Vec<OsString>,
+    },
+}
+
+#[derive(Args, Default)]
+pub struct Options {
+    /// Use this provider from the config file, or this preset
+    #[arg(short, long, global = true, value_name = "NAME", help_heading = "Model")]
+    pub provider: Option<String>,
+    /// Use this model
+    #[arg(long, global = true, value_name = "NAME", help_heading = "Model")]
+    pub model: Option<String>,
+    /// Call this OpenAI-compatible address
+    #[arg(long, global = true, value_name = "URL", help_heading = "Model")]
+    pub base_url: Option<String>,
+    /// Use this key; other users can see it in `ps`, so prefer OPENAI_API_KEY
+    #[arg(
+        long,
+        global = true,
+        value_name = "KEY",
+        allow_hyphen_values = true,
+        help_heading = "Model"
+    )]
+    pub api_key: Option<String>,
+    /// Read this config file
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Model")]
+    pub config: Option<PathBuf>,
+    /// Use no model, and open no connection
+    #[arg(long, global = true, help_heading = "Model")]
+    pub offline: bool,
+    /// Wait for whole replies (also NO_STREAM=1)
+    #[arg(long, global = true, help_heading = "Model")]
+    pub no_stream: bool,
+    /// Leave out the token line
+    #[arg(long, global = true, help_heading = "Model")]
+    pub no_tokens: bool,
+
+    /// Work on this file, not on a stored session
+    #[arg(short, long, global = true, value_name = "FILE", help_heading = "Transcript")]
+    #[arg(conflicts_with_all = ["session", "resume"])]
+    pub xml: Option<PathBuf>,
+    /// Work on this stored session
+    #[arg(
+        long,
+        global = true,
+        value_name = "ID",
+        conflicts_with = "resume",
+        help_heading = "Transcript"
+    )]
+    pub session: Option<String>,
+    /// Work on the latest stored session
+    #[arg(long = "continue", global = true, help_heading = "Transcript")]
+    pub resume: bool,
+    /// Set the system prompt, if the transcript has none
+    #[arg(
+        long,
+        global = true,
+        value_name = "TEXT",
+        allow_hyphen_values = true,
+        help_heading = "Transcript"
+    )]
+    pub system: Option<String>,
+
+    /// Declare tools, separated by commas or spaces
+    #[arg(short, long = "tool", global = true, value_name = "NAMES", action = ArgAction::Append, help_heading = "Tools")]
+    pub tool: Vec<String>,
+    /// Keep the transcript's tools inside this folder
+    #[arg(short, long, global = true, value_name = "DIR", help_heading = "Tools")]
+    pub workdir: Option<String>,
+    /// Run the model's commands without bubblewrap (also XML_CHAT_NO_SANDBOX=1)
+    #[arg(long, global = true, help_heading = "Tools")]
+    pub no_sandbox: bool,
+    /// Agree to every question, danger too
+    #[arg(short, long, global = true, help_heading = "Tools")]
+    pub yes: bool,
+
+    #[command(flatten)]
+    pub chosen: session::Chosen,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Chat in a file (-x, or else ./chat.xml)")]
+pub struct ChatOptions {
+    /// Send one message, then exit; `-` reads it from stdin
+    #[arg(
+        short = 'm',
+        long,
+        alias = "continue-content",
+        value_name = "TEXT",
+        allow_hyphen_values = true
+    )]
+    pub continue_message: Option<String>,
+    /// Open the REPL
+    #[arg(short, long)]
+    pub interactive: bool,
+    /// Do not answer a question that the file ends in
+    #[arg(long)]
+    pub no_auto_reply: bool,
+    /// Declare all eight built-in tools, then exit
+    #[arg(short, long)]
+    pub agent: bool,
+    /// Start a new file with the settings of this one, then exit
+    #[arg(short, long, alias = "from-xml", value_name = "FILE")]
+    pub clone: Option<PathBuf>,
+    /// Ask for a system prompt, tools and a first message
+    #[arg(long, overrides_with = "no_wizard")]
+    pub wizard: bool,
+    /// Create a missing file empty, without the wizard
+    #[arg(long)]
+    pub no_wizard: bool,
+    /// Print the names of the built-in tools
+    #[arg(long)]
+    pub tools: bool,
+    /// List the providers and tools in the config file
+    #[arg(long)]
+    pub list_providers: bool,
+    /// Print a config file to start from
+    #[arg(long)]
+    pub init_config: bool,
+}

@@ -1,0 +1,58 @@
+//! `xchat ask`: one turn with tools and shell context.
+
+use super::app::App;
+use super::arguments::Options;
+use crate::agent::Input;
+use crate::agent::prompt::Mode;
+use crate::error::{Error, Result};
+use crate::event::Observer;
+use crate::offline::digest::Log;
+use crate::terminal::{Ui, input};
+use crate::text;
+use crate::transcript::entry::ContextKind;
+
+const ATTACHMENT_LIMIT: usize = 100_000;
+const DIGEST_BUDGET: usize = 32_000;
+const DIGEST_PREFACE: &str = "This is a digest of the input, which was too long to send. It counts every \
+    line and shows some. Where the answer could be in a line that is not shown, say so.";
+
+pub fn run(options: &Options, question: &str, ui: &Ui) -> Result<()> {
+    let no_question =
+        || Error::usage("there is no question").hint("Try: xchat ask what does umask 022 mean");
+    if question.trim().is_empty() && !input::is_piped() {
+        return Err(no_question());
+    }
+    let mut app = App::for_copilot(options, ui)?;
+    let client = app.connect(true)?;
+    // Before the transcript is locked: the command that feeds us may be another xchat.
+    let (question, attachment) = match (question.trim(), attachment(&app)?) {
+        ("", piped) => (piped.ok_or_else(no_question)?, None),
+        (_, piped) => (question.to_owned(), piped),
+    };
+    app.with_agent(app.conversation()?, client, None, |agent| {
+        app.converse(
+            agent,
+            Mode::Ask,
+            Input::new(&question).with(ContextKind::Attachment, attachment),
+        )
+    })
+}
+
+/// Piped input as it would have looked on a terminal, masked, or the digest of one that is too long.
+pub fn attachment(app: &App<'_>) -> Result<Option<String>> {
+    if !input::is_piped() {
+        return Ok(None);
+    }
+    let (ui, masker) = (app.ui, &app.secrets.masker);
+    let log = Log::read("the input", ui.input()?, ATTACHMENT_LIMIT, masker, ui)?;
+    log.break_off.clone().map_or(Ok(()), Err)?;
+    log.fault().inspect(|fault| ui.warn(&fault.to_string()));
+    let text = log.whole(ATTACHMENT_LIMIT, masker).unwrap_or_else(|| {
+        let size = text::size(log.bytes());
+        ui.notice(&format!(
+            "The input is {size}, too long to send, so a digest of all of it goes instead."
+        ));
+        format!("{DIGEST_PREFACE}\n{}", log.digest(DIGEST_BUDGET, masker))
+    });
+    Ok(Some(text).filter(|text| !text.trim().is_empty()))
+}

@@ -1,0 +1,83 @@
+//! `xchat context`: builds the next request as a turn would, and prints it instead.
+
+use serde_json::Value;
+
+use super::app::{App, named_file};
+use super::arguments::Options;
+use super::ask;
+use crate::agent::Input;
+use crate::agent::prompt::Mode;
+use crate::error::Result;
+use crate::event::Observer;
+use crate::model::Quirks;
+use crate::shell::RunningShell;
+use crate::terminal::Ui;
+use crate::text::secrets::TypedSecrets;
+use crate::transcript::entry::ContextKind;
+
+pub fn run(options: &Options, words: &str, mode: Mode, as_json: bool, ui: &Ui) -> Result<()> {
+    let file = named_file(options, true).filter(|_| mode == Mode::PlainChat);
+    let app = match file {
+        Some(_) => App::new(options, super::trust::chat_config(options, ui)?, ui),
+        None => App::for_copilot(options, ui)?,
+    };
+    // A stored session has no plain form.
+    let mode = if mode == Mode::PlainChat && file.is_none() { Mode::Ask } else { mode };
+    let mut endpoint = app.endpoint()?;
+    let masker = &app.secrets.masker;
+
+    let input = match words {
+        "" => Input::new("(your words go here)"),
+        _ if mode == Mode::PlainChat => Input::new(&masker.mask(words)),
+        _ if mode == Mode::Command => Input::new(&TypedSecrets::default().hide(masker, words))
+            .with(
+                ContextKind::Examples,
+                super::offline::examples(&app, words, RunningShell::detect(None).dialect),
+            ),
+        _ => Input::new(&masker.mask(words)).with(ContextKind::Attachment, ask::attachment(&app)?),
+    };
+    let mut conversation =
+        file.map_or_else(|| app.unsaved_conversation(), |file| app.open(file))?;
+    let setup = conversation.prepare(mode, &RunningShell::detect(None), ui)?;
+    conversation.add_input(&input, mode, ui)?;
+    if let Some(endpoint) = &mut endpoint
+        && let Some(model) = app.saved_model(&conversation, &endpoint.address())
+    {
+        endpoint.model = model;
+    }
+    let quirks = endpoint.as_ref().map(Quirks::of).unwrap_or_default();
+    let body =
+        Value::Object(conversation.request(&setup, app.streams()).body(endpoint.as_ref(), &quirks));
+
+    match endpoint {
+        Some(endpoint) => {
+            ui.notice(&format!("This would go to {}. Nothing was sent.", endpoint.address()))
+        }
+        None => ui.notice("xchat is offline, so this would go nowhere."),
+    }
+    if as_json { ui.print_json(&body) } else { ui.print_lines(&readable(&body)) }
+}
+
+fn readable(body: &Value) -> String {
+    let list = |key: &str| body[key].as_array().into_iter().flatten();
+    let fields = body
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(key, _)| !["messages", "tools"].contains(&key.as_str()));
+    let mut lines: Vec<_> = fields.map(|(key, value)| format!("{key}: {value}")).collect();
+    let tools: Vec<_> =
+        list("tools").filter_map(|tool| tool["function"]["name"].as_str()).collect();
+    lines.push(format!("tools: {}", tools.join(", ")));
+    for message in list("messages") {
+        lines.push(format!("\n--- {} ---", message["role"].as_str().unwrap_or_default()));
+        lines.extend(message["content"].as_str().map(String::from));
+        let others = message
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, _)| !["role", "content"].contains(&key.as_str()));
+        lines.extend(others.map(|(key, value)| format!("{key}: {value}")));
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,91 @@
+//! Which config is in use and why, and whether its model answers.
+
+use std::path::Path;
+
+use super::Finding;
+use crate::cli::app::{App, overrides};
+use crate::cli::arguments::Options;
+use crate::config::{Config, FOLDER_FILE, FolderConfig, own_files, variable};
+use crate::error::Result;
+
+pub fn config(options: &Options, config: &Config) -> Vec<Finding> {
+    let present: Vec<_> = own_files().into_iter().flatten().filter(|path| path.exists()).collect();
+    let Some(path) = &config.path else {
+        return vec![Finding::good(
+            "config",
+            "There is no file, so the defaults and the environment apply.",
+        )];
+    };
+    let why = match () {
+        () if options.config.is_some() => "--config names it",
+        () if path == Path::new(FOLDER_FILE) => "this folder is trusted",
+        () => "it is the first of your own that exists",
+    };
+    let mut findings = vec![Finding::good("config", format!("{}, since {why}.", path.display()))];
+    if let [first, second] = present.as_slice()
+        && first == path
+    {
+        let text = format!("{} is not read, since the file above comes first.", second.display());
+        findings.push(Finding::absent("config", text, "Join the two, or remove one."));
+    }
+    findings.extend(
+        config
+            .warnings
+            .iter()
+            .map(|warning| Finding::broken("config", warning, "Correct or remove that line.")),
+    );
+    findings
+}
+
+pub fn provider(app: &mut App<'_>) -> Result<Vec<Finding>> {
+    let mut findings =
+        Vec::from_iter(matches!(app.config.folder, FolderConfig::Ignored).then(|| {
+            Finding::absent(
+                "config",
+                format!("{FOLDER_FILE} is not trusted, and so not read."),
+                "Read it, then run `xchat trust`.",
+            )
+        }));
+    let outcome = try_model(app, &mut findings);
+    findings.extend(outcome.err().map(|error| Finding::from_error("model", error)).transpose()?);
+    Ok(findings)
+}
+
+fn try_model(app: &mut App<'_>, findings: &mut Vec<Finding>) -> Result<()> {
+    let Some(endpoint) = app.endpoint()? else {
+        findings.push(match app.options.offline {
+            true => Finding::absent("model", "Not tried.", "Leave out --offline to try it."),
+            false => Finding::absent(
+                "model",
+                "None is configured, so only the notebooks answer.",
+                "`xchat setup` connects one.",
+            ),
+        });
+        return Ok(());
+    };
+    let chosen = match app.config.provider(&overrides(app.options))? {
+        Some(provider) if app.options.provider.is_some() => {
+            format!("{}, from --provider", provider.name)
+        }
+        Some(provider) if variable("XML_CHAT_PROVIDER").is_some() => {
+            format!("{}, from XML_CHAT_PROVIDER", provider.name)
+        }
+        Some(provider) => format!("[{}] in the config", provider.name),
+        None => "From the flags and the OPENAI_ variables".into(),
+    };
+    let key = endpoint
+        .key_place
+        .as_ref()
+        .map_or("no key".into(), |place| format!("the key from {place}"));
+    findings
+        .push(Finding::good("provider", format!("{chosen}: {}, with {key}.", endpoint.address())));
+    let mut client = app.client_for(endpoint, false)?;
+    let time = client.try_out(app.ui)?;
+    findings.push(Finding::good("model", format!("{} answers, in {time:.1?}.", client.model())));
+    let learnt =
+        client.quirks().learnt().iter().map(|quirk| format!("It {}.", quirk.explanation()));
+    findings.extend(learnt.map(|text| {
+        Finding::absent("model", text, "xchat works all the same. Another model may do more.")
+    }));
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! What Tab offers: slash commands, their arguments, and elsewhere the names of files.
+
+use super::slash::COMMANDS;
+use crate::agent::knowledge;
+use crate::agent::prompt::capability;
+use crate::cli::app::{App, overrides};
+use crate::cli::choices::NONE;
+use crate::cli::completions;
+use crate::offline::recipes::store as notebooks;
+use crate::os::paths;
+use crate::syntax::quote;
+use crate::terminal::Completer;
+
+const PARAMETERS: &str =
+    "temperature top_p max_tokens reasoning_effort seed stop frequency_penalty presence_penalty";
+const MOST: usize = 200;
+
+pub fn completer(app: &App<'_>) -> Completer {
+    let provider = app.config.provider(&overrides(app.options)).ok().flatten();
+    let models = provider.map(|provider| provider.models).unwrap_or_default();
+    let tools = completions::tools(&app.config.settings);
+    Box::new(move |before, word| {
+        let words = |list: &str| list.split(' ').map(String::from).collect::<Vec<_>>();
+        let mut choices = match before.split_whitespace().collect::<Vec<_>>()[..] {
+            [] if word.is_empty()
+                || COMMANDS.iter().any(|command| command.name.starts_with(word)) =>
+            {
+                COMMANDS.iter().map(|command| command.name.to_owned()).collect()
+            }
+            ["/model"] => models.clone(),
+            ["/show"] => [words("last"), tools.clone()].concat(),
+            ["/tool"] => words("on off"),
+            ["/tool", ..] => tools.clone(),
+            ["/cap"] => [capability::names(), words(NONE)].concat(),
+            ["/kb", ..] if word.contains(['/', '~']) => files(word),
+            ["/kb"] => [knowledge::names(), words("add none"), files(word)].concat(),
+            ["/kb", "add"] => [knowledge::names(), files(word)].concat(),
+            ["/history" | "/notebook"] => words("add clear"),
+            ["/history", "add"] => completions::sessions(),
+            ["/notebook", "add"] => recipes(word),
+            ["/config"] => words("show set clear"),
+            ["/config", "set" | "clear"] => words(PARAMETERS),
+            _ => files(word),
+        };
+        choices.retain(|choice| choice.starts_with(word));
+        choices.truncate(MOST);
+        let whole = |name: String| {
+            if name.contains([' ', '(', '&', ';', '$']) { quote(&name) } else { name }
+        };
+        choices.into_iter().map(whole).collect()
+    })
+}
+
+fn recipes(word: &str) -> Vec<String> {
+    let all = notebooks::all();
+    match word
+        .split_once(':')
+        .and_then(|(name, _)| all.iter().find(|notebook| notebook.name == name))
+    {
+        Some(notebook) => {
+            let done = word.trim_end_matches(|c| c != ':' && c != ',');
+            notebook.recipes.iter().map(|recipe| format!("{done}{}", recipe.id)).collect()
+        }
+        None => all.into_iter().map(|notebook| notebook.name).collect(),
+    }
+}
+
+fn files(word: &str) -> Vec<String> {
+    let (dir, start) = word.split_at(word.rfind('/').map_or(0, |slash| slash + 1));
+    let entries = paths::expand_home(if dir.is_empty() { "." } else { dir })
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
+    let name = |entry: std::fs::DirEntry| {
+        let name = entry.file_name().into_string().ok()?;
+        let suits = name.starts_with(start)
+            && (!name.starts_with('.') || !start.is_empty())
+            && !name.contains(char::is_control);
+        suits.then(|| format!("{dir}{name}{}", if entry.path().is_dir() { "/" } else { "" }))
+    };
+    let mut names: Vec<_> = entries.filter_map(name).collect();
+    names.sort();
+    names
+}

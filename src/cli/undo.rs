@@ -1,0 +1,150 @@
+//! `xchat undo`: taking a change back, and looking after the store.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use super::app::App;
+use super::arguments::Options;
+use crate::error::{Error, Result};
+use crate::event::Observer;
+use crate::os::paths;
+use crate::review::preview::shown;
+use crate::shell::LiveShell;
+use crate::terminal::Ui;
+use crate::text;
+use crate::transcript::entry::{self, ContextKind};
+use crate::transcript::handover;
+use crate::undo::{self, Header, Record, Undone, later};
+
+pub fn list(ui: &Ui) -> Result<()> {
+    let (headers, limits, folder) = (undo::list()?, undo::limits()?, here()?);
+    if headers.is_empty() {
+        ui.notice("There is nothing to undo.");
+    }
+    ui.print_report(|layout| layout.undo_list(&headers, limits, &folder))
+}
+
+pub fn clear(options: &Options, id: Option<&str>, ui: &Ui) -> Result<()> {
+    undo::clear(id, |records| {
+        let changes = text::count(records, "change");
+        let question = format!("Delete the saved files of {changes}, for good?");
+        if records > 0 && !options.yes && !ui.confirm(&question)? {
+            return Err(Error::declined("nothing was deleted").hint("--yes agrees beforehand."));
+        }
+        Ok(())
+    })?;
+    ui.notice("Cleared.");
+    Ok(())
+}
+
+/// The working folder, which may be just what the command deleted.
+fn here() -> Result<PathBuf> {
+    paths::working_dir().or_else(|error| {
+        let named = env::var_os("PWD").map(PathBuf::from).filter(|path| path.is_absolute());
+        named.and_then(|path| crate::os::fs::resolve(&path).ok()).ok_or(error)
+    })
+}
+
+pub fn run(options: &Options, id: Option<&str>, ui: &Ui) -> Result<()> {
+    let (headers, folder) = (undo::list()?, here()?);
+    let latest = || undo::latest(&headers, &folder).map(|header| header.id.as_str());
+    let mut record = Record::open(id.or_else(latest).ok_or_else(|| nothing_here(&headers))?)?;
+    let (app, header) = (App::for_copilot(options, ui)?, record.header.clone());
+    let cautions = cautions(&mut record, &folder)?;
+    ui.print_report(|layout| layout.undo_plan(&header, &record.steps(), &cautions, &folder))?;
+    if !options.yes && !ui.confirm("Undo it?")? {
+        return Err(Error::declined("nothing was undone").hint("--yes agrees beforehand."));
+    }
+    ui.waiting("restoring");
+    let Undone { kept, left, lost, altered, way_back, failures } = record.undo(ui)?;
+    if paths::working_dir().is_err() {
+        // The transcript needs a working folder.
+        let _ = folder.ancestors().find(|dir| env::set_current_dir(dir).is_ok());
+        if folder.exists() {
+            ui.tell("This folder is back. `cd \"$PWD\"` takes your shell into it.");
+        }
+    }
+    let mut notes = Vec::new();
+    for (paths, what) in [
+        (&kept, "kept the later version as"),
+        (&left, "left in place"),
+        (&lost, "could not bring back"),
+        (&altered, "restored with later changes in it:"),
+    ] {
+        notes.extend((!paths.is_empty()).then(|| format!("{what} {}", names(paths, &folder))));
+    }
+    notes.iter().for_each(|note| ui.caution(note));
+    if let Some(id) = way_back {
+        ui.tell(&format!(
+            "What it removed or overwrote is kept: `xchat undo {id}` takes this back."
+        ));
+    }
+    let outcome = match (failures.first(), lost.len()) {
+        (Some(first), _) => {
+            let message = format!(
+                "{} could not be undone: {}",
+                text::count(failures.len(), "file"),
+                first.message
+            );
+            Err(Error::failed(message).hint(format!(
+                "Mend that, and run `xchat undo` again to finish.\n`xchat undo --clear {}` gives it up.",
+                header.id
+            )))
+        }
+        (None, 0) if altered.is_empty() => Ok(()),
+        (None, 0) => Err(Error::failed(format!(
+            "{} had been written to since the save; the rest is restored",
+            text::count(altered.len(), "file")
+        ))),
+        (None, lost) => Err(Error::failed(format!(
+            "{} had not been saved; the rest is restored",
+            text::count(lost, "file")
+        ))),
+    };
+    let extent = if outcome.is_ok() { "undid" } else { "undid part of" };
+    let account =
+        [vec![format!("The user {extent} {}", header.title())], notes].concat().join("; ") + ".";
+    let recorded = app.with_conversation(|conversation| {
+        conversation
+            .transcript
+            .append(entry::context(ContextKind::Undo, &app.secrets.masker.mask(&account)));
+        conversation.save(ui)
+    });
+    outcome.inspect(|()| ui.notice("Undone.")).and(recorded)
+}
+
+/// What to know before agreeing.
+fn cautions(record: &mut Record, folder: &Path) -> Result<Vec<String>> {
+    let mut cautions = Vec::from_iter(record.survey()?);
+    let altered = record.altered();
+    if !altered.is_empty() {
+        cautions.push(format!("written to since the save: {}", names(&altered, folder)));
+    }
+    let typed = LiveShell::hooked().map(|shell| handover::typed(&shell)).unwrap_or_default();
+    let later = later::count(&record.header, folder, &typed);
+    if later > 0 {
+        let commands = text::count(later, "later command");
+        cautions.push(format!("this may not be the last change: there is no undo for {commands}"));
+    }
+    Ok(cautions)
+}
+
+fn names(paths: &[PathBuf], folder: &Path) -> String {
+    let names: Vec<_> = paths.iter().take(10).map(|path| shown(path, folder)).collect();
+    match paths.len() - names.len() {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names.join(", ")),
+    }
+}
+
+fn nothing_here(headers: &[Header]) -> Error {
+    let changes = headers.iter().filter(|header| !header.is_an_undo).count();
+    Error::failed("there is nothing to undo in this folder").hint(match changes {
+        _ if !undo::is_on() => "`max_mb = 0` in [undo] has switched it off.".to_owned(),
+        0 if !headers.is_empty() => "`xchat undo --list` shows undos to take back.".to_owned(),
+        0 => "Undo covers file commands that ran through xchat or came from Ctrl-G.".to_owned(),
+        others => {
+            format!("`xchat undo --list` shows {} made elsewhere.", text::count(others, "change"))
+        }
+    })
+}

@@ -1,0 +1,316 @@
+//! One completion from start to end, with its mending and retries, behind a blocking call.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use serde_json::{Map, Value};
+use tokio::runtime::{Builder, Runtime};
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::failure::Failure;
+use super::quirks::{Quirk, Quirks};
+use super::refusal::Refusal;
+use super::reply::{Assembler, Ending, Reply};
+use super::request::{Purpose, Request};
+use super::think::Split;
+use super::transport::Transport;
+use crate::config::Endpoint;
+use crate::error::{Error, ErrorKind, Result};
+use crate::event::{Event, Observer};
+use crate::message::Message;
+use crate::os::interrupt::TICK;
+use crate::text::secrets::{MASK, Masker};
+
+/// For a list of models, and for the usage that follows the end of a reply.
+const SHORT_WAIT: Duration = Duration::from_secs(5);
+
+pub struct Client {
+    endpoint: Endpoint,
+    pub(super) transport: Transport,
+    quirks: Quirks,
+    masker: Masker,
+    /// A key too short to mask everywhere, which is still kept out of the error that rejects it.
+    short_key: Option<String>,
+    /// That tools are left out is said once.
+    has_wanted_tools: bool,
+    /// Always `Some`, until the client is dropped.
+    runtime: Option<Runtime>,
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        // An ordinary drop would wait for a name look-up that hangs.
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_background();
+        }
+    }
+}
+
+impl Client {
+    pub fn new(endpoint: Endpoint, key: Option<&str>, masker: Masker) -> Result<Self> {
+        let runtime = Builder::new_current_thread().enable_all().build();
+        let runtime = runtime.map_err(|error| Error::failed(format!("cannot start: {error}")))?;
+        let (transport, quirks) = (Transport::new(&endpoint, key)?, Quirks::of(&endpoint));
+        let short_key = key.filter(|key| key.len() > 2 && !masker.is_key(key)).map(String::from);
+        Ok(Self {
+            endpoint,
+            transport,
+            quirks,
+            masker,
+            short_key,
+            has_wanted_tools: false,
+            runtime: Some(runtime),
+        })
+    }
+
+    pub fn model(&self) -> &str {
+        &self.endpoint.model
+    }
+
+    pub fn set_model(&mut self, name: &str) {
+        self.endpoint.model = name.to_owned();
+        // What one model refused, another may take.
+        self.quirks = Quirks::of(&self.endpoint);
+        self.transport.follow(&self.endpoint);
+    }
+
+    pub fn quirks(&self) -> &Quirks {
+        &self.quirks
+    }
+
+    /// Has the next request find out anew what the service refuses.
+    pub(super) fn forget_refusals(&mut self) {
+        self.quirks.forget();
+    }
+
+    /// The models that can chat, in the service's own order.
+    pub fn models(&self, observer: &dyn Observer) -> Result<Vec<String>> {
+        observer.waiting("asking for the models");
+        let limit = self.endpoint.connect_timeout + SHORT_WAIT;
+        let listed =
+            self.wait(async { timeout(limit, self.transport.get("/models")).await }, observer)?;
+        let listed = listed
+            .unwrap_or(Err(Failure::TimedOut(limit)))
+            .map_err(|failure| self.explain(failure, &[]))?;
+        let entries = listed["data"].as_array().or(listed.as_array()).into_iter().flatten();
+        let names = entries
+            .filter_map(|entry| entry["id"].as_str())
+            .map(|id| id.strip_prefix("models/").unwrap_or(id));
+        let chats = |name: &&str| {
+            let others = ["embed", "whisper", "tts", "dall-e", "moderation", "rerank"];
+            !others.iter().any(|kind| name.to_lowercase().contains(kind))
+                && !name.contains(char::is_control)
+        };
+        Ok(names.filter(chats).map(String::from).collect())
+    }
+
+    /// Takes a local server's first model, if none is named.
+    pub fn ensure_model(&mut self, observer: &dyn Observer) -> Result<()> {
+        if self.endpoint.model.is_empty() {
+            let first = self.models(observer)?.into_iter().next().ok_or_else(|| {
+                Error::failed(format!("{} has no model", self.address()))
+                    .hint("`xchat setup` helps you get one.")
+            })?;
+            self.set_model(&first);
+        }
+        Ok(())
+    }
+
+    pub(super) fn explain(&self, mut failure: Failure, models: &[String]) -> Error {
+        self.mask(&mut failure);
+        let error = failure.into_error(&self.endpoint, models);
+        Error { hint: error.hint.map(|hint| self.masker.mask_keys(&hint).into_owned()), ..error }
+    }
+
+    /// Services quote the key that they reject.
+    fn mask(&self, failure: &mut Failure) {
+        let Failure::Refused(refusal) = failure else { return };
+        refusal.body = self.masker.mask_keys(&refusal.body).into_owned();
+        if let Some(key) = self
+            .short_key
+            .as_ref()
+            .filter(|_| refusal.has_wrong_key() || refusal.status == Some(403))
+        {
+            refusal.body = refusal.body.replace(key, MASK);
+        }
+    }
+
+    pub fn address(&self) -> String {
+        self.endpoint.address()
+    }
+
+    pub fn complete(&mut self, mut request: Request, observer: &dyn Observer) -> Result<Reply> {
+        self.ensure_model(observer)?;
+        let (mut retries, mut has_trimmed) = (0, false);
+        loop {
+            let body = request.body(Some(&self.endpoint), &self.quirks);
+            let wants_tools = !request.tools.is_empty() && request.purpose == Purpose::Answer;
+            if wants_tools
+                && !std::mem::replace(&mut self.has_wanted_tools, true)
+                && !body.contains_key("tools")
+            {
+                observer.notice("No tools are sent, since this model has refused them. `xchat doctor` tries them again.");
+            }
+            let mut has_shown = false;
+            observer.waiting("thinking");
+            let outcome =
+                self.wait(self.attempt(&body, request.purpose, &mut has_shown, observer), observer);
+            // Whatever keeps the last line break from being written, the reply itself must be saved.
+            let _ = observer.event(Event::ReplyEnded);
+            let mut failure = match outcome?? {
+                Ok(reply) => {
+                    self.quirks.note(Quirk::LeavesThinkUnopened, reply.was_unopened);
+                    self.quirks.remember();
+                    return Ok(reply);
+                }
+                Err(failure) => failure,
+            };
+            self.mask(&mut failure);
+            if has_shown {
+                return Err(self.explain(failure, &[]));
+            } else if let Some(quirk) =
+                failure.refusal().and_then(|refusal| self.quirks.learn(refusal, &body))
+            {
+                observer.warn(&format!("the service {}", quirk.explanation()));
+            } else if failure.is_too_long()
+                && !has_trimmed
+                && drop_older_turns(&mut request.messages)
+            {
+                has_trimmed = true;
+                observer.warn(
+                    "the conversation is too long for the model, so older turns are left out",
+                );
+            } else if let Some(delay) = failure.retry_delay(retries, &self.endpoint) {
+                retries += 1;
+                let address = self.endpoint.address();
+                observer.notice(&format!("{address} {failure}; trying again in {delay:.1?}"));
+                self.wait(async { tokio::time::sleep(delay).await }, observer)?;
+            } else {
+                let listed = failure
+                    .refusal()
+                    .is_some_and(Refusal::lacks_the_model)
+                    .then(|| self.models(observer));
+                return Err(match listed {
+                    Some(Err(error)) if error.ends_the_run() => error,
+                    listed => {
+                        self.explain(failure, &listed.and_then(Result::ok).unwrap_or_default())
+                    }
+                });
+            }
+        }
+    }
+
+    /// Runs `work` to its end, unless a pulse says to stop.
+    pub(super) fn wait<T>(
+        &self,
+        work: impl Future<Output = T>,
+        observer: &dyn Observer,
+    ) -> Result<T> {
+        let runtime = self.runtime.as_ref().ok_or_else(|| Error::failed("the client is closed"))?;
+        runtime.block_on(async {
+            let mut work = pin!(work);
+            let mut ticks = tokio::time::interval(TICK);
+            loop {
+                tokio::select! {
+                    biased;
+                    _ = ticks.tick() => observer.pulse()?,
+                    done = &mut work => return Ok(done),
+                }
+            }
+        })
+    }
+
+    /// The outer error is ours, such as a closed pipe. The inner one is the service's.
+    async fn attempt(
+        &self,
+        body: &Map<String, Value>,
+        purpose: Purpose,
+        has_shown: &mut bool,
+        observer: &dyn Observer,
+    ) -> Result<Result<Reply, Failure>> {
+        let mut show = |Split { reasoning, text }| -> Result<()> {
+            if !reasoning.is_empty() {
+                observer.event(Event::Reasoning(&reasoning))?;
+            }
+            if !text.is_empty() && purpose == Purpose::Answer {
+                *has_shown = true;
+                observer.event(Event::Answer(&text))?;
+            }
+            Ok(())
+        };
+        // Only progress puts the limit off, since comments and empty chunks can hold a dead stream open.
+        let limit = self.endpoint.timeout;
+        let mut deadline = Instant::now() + limit;
+        let mut chunks = match timeout_at(deadline, self.transport.open(body)).await {
+            Ok(Ok(chunks)) => chunks,
+            Ok(Err(failure)) => return Ok(Err(failure)),
+            Err(_) => return Ok(Err(Failure::TimedOut(limit))),
+        };
+        let mut assembler = Assembler::new(purpose);
+        let may_think_aloud = !self.endpoint.service().is_some_and(|it| it.has("no-think-tags"));
+        if self.quirks.has(&Quirk::LeavesThinkUnopened)
+            || (may_think_aloud && purpose == Purpose::Answer && observer.answer_is_piped())
+        {
+            assembler.expect_unopened();
+        }
+        let mut failure = None;
+        while assembler.wants_more() && failure.is_none() {
+            let before = (assembler.progress(), assembler.has_ended());
+            let chunk = match timeout_at(deadline, chunks.next()).await {
+                Ok(Some(chunk)) => chunk,
+                Err(_) if !assembler.has_ended() => Err(Failure::TimedOut(limit)),
+                _ => break,
+            };
+            match chunk.and_then(|chunk| assembler.push(&chunk)) {
+                Ok(split) => match show(split) {
+                    Err(error) if error.kind == ErrorKind::ClosedPipe => {
+                        assembler.stop(Ending::Unread)
+                    }
+                    shown => shown?,
+                },
+                Err(met) => failure = Some(met),
+            }
+            if before != (assembler.progress(), assembler.has_ended()) {
+                deadline = Instant::now()
+                    + if assembler.has_ended() { limit.min(SHORT_WAIT) } else { limit };
+            }
+        }
+        if show(assembler.flush()).is_err() {
+            assembler.stop(Ending::Unread);
+        }
+        if let Some(failure) = failure {
+            return Ok(Err(failure));
+        }
+        let cut = assembler.cut_prompt(|| prompt_bytes(body));
+        Ok(match (assembler.finish(self.endpoint.address()), cut) {
+            (Err(Failure::Empty(_)), Some(read)) => Err(Failure::Overfull(read)),
+            // Its calls would be made without the question that they are for.
+            (Ok(reply), Some(read)) if !reply.message.calls.is_empty() => {
+                Err(Failure::Overfull(read))
+            }
+            (Ok(reply), Some(read)) => Ok(Reply { ending: Ending::Overfull(read), ..reply }),
+            (outcome, _) => outcome,
+        })
+    }
+}
+
+fn prompt_bytes(body: &Map<String, Value>) -> usize {
+    let messages = body.get("messages").and_then(Value::as_array).into_iter().flatten();
+    messages.filter_map(|message| message["content"].as_str()).map(str::len).sum()
+}
+
+/// Drops the older half of the turns before the present one. False if there are none.
+fn drop_older_turns(messages: &mut Vec<Message>) -> bool {
+    let is_start = |at: &usize| matches!(messages[*at], Message::User(_));
+    let starts: Vec<_> = (0..messages.len()).filter(is_start).collect();
+    let Some(first_kept) = starts.get(starts.len() / 2).filter(|_| starts.len() > 1) else {
+        return false;
+    };
+    let mut index = 0;
+    messages.retain(|message| {
+        index += 1;
+        index > *first_kept || matches!(message, Message::System(_))
+    });
+    true
+}

@@ -1,0 +1,22 @@
+//! The wire: one request to an OpenAI-compatible service, and its reply as it streams in.
+
+mod client;
+mod failure;
+mod framing;
+pub mod ollama;
+mod order;
+mod quirks;
+mod refusal;
+mod repetition;
+mod reply;
+mod request;
+mod surrogates;
+mod think;
+mod transport;
+mod trial;
+
+pub use client::Client;
+pub use failure::{MORE_CONTEXT, on_offer};
+pub use quirks::Quirks;
+pub use reply::{Ending, Reply};
+pub use request::{Purpose, Request};

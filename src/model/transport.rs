@@ -1,0 +1,248 @@
+//! async-openai, set up so that statuses, error bodies and odd streams all reach us.
+
+use std::time::Duration;
+
+use async_openai::config::Config;
+use async_openai::error::OpenAIError;
+use async_openai::middleware::HttpRequestFactory;
+use futures_util::{Stream, StreamExt, stream};
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Certificate, Response, Url, redirect};
+use secrecy::SecretString;
+use serde_json::{Map, Value};
+
+use super::failure::Failure;
+use super::framing::Reframer;
+use super::refusal::Refusal;
+use crate::config::{Endpoint, variable};
+use crate::error::{Error, Result};
+use crate::os::fs;
+
+const MAX_ERROR_BODY: usize = 64 << 10;
+const MAX_LISTING: usize = 32 << 20;
+const PROXY_VARIABLES: [&str; 4] = ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"];
+
+pub struct Transport {
+    api: async_openai::Client<Target>,
+    http: reqwest::Client,
+}
+
+/// Replaces async-openai's own config, which reads OpenAI's variables for every provider.
+#[derive(Clone)]
+struct Target {
+    base_url: Url,
+    headers: HeaderMap,
+    unused_key: SecretString,
+}
+
+impl Config for Target {
+    fn headers(&self) -> HeaderMap {
+        self.headers.clone()
+    }
+
+    fn url(&self, path: &str) -> String {
+        let mut url = self.base_url.clone();
+        let base = self.base_url.path().trim_end_matches('/');
+        url.set_path(&format!("{}{path}", base.strip_suffix("/chat/completions").unwrap_or(base)));
+        url.into()
+    }
+
+    fn query(&self) -> Vec<(&str, &str)> {
+        Vec::new()
+    }
+
+    fn api_base(&self) -> &str {
+        self.base_url.as_str()
+    }
+
+    fn api_key(&self) -> &SecretString {
+        &self.unused_key
+    }
+}
+
+impl Transport {
+    pub fn new(endpoint: &Endpoint, key: Option<&str>) -> Result<Self> {
+        let http = http_client(endpoint, authorities(endpoint)?).map_err(|error| {
+            Error::failed(format!("cannot set up the connection: {}", root_cause(&error)))
+                .hint("Install the system's CA certificates, and check any proxy variables.")
+        })?;
+        let target = Target {
+            base_url: endpoint.url_for_model(),
+            headers: headers(endpoint, key)?,
+            unused_key: SecretString::default(),
+        };
+        Ok(Self::with(http, target))
+    }
+
+    fn with(http: reqwest::Client, target: Target) -> Self {
+        let (client, own) = (async_openai::Client::build(http.clone(), target), http.clone());
+        let service = tower::service_fn(move |request| exchange(own.clone(), request));
+        Self { api: client.with_http_service(service), http }
+    }
+
+    /// The model's name can be part of the URL.
+    pub fn follow(&mut self, endpoint: &Endpoint) {
+        let target = Target { base_url: endpoint.url_for_model(), ..self.api.config().clone() };
+        *self = Self::with(self.http.clone(), target);
+    }
+
+    pub async fn get(&self, path: &str) -> Result<Value, Failure> {
+        let response = self.send(self.http.get(self.api.config().url(path))).await?;
+        let body = read_up_to(response, MAX_LISTING).await;
+        let json = serde_json::from_str(&body).unwrap_or_else(|_| super::framing::not_an_api());
+        Refusal::in_chunk(&json).map_or(Ok(json), |refusal| Err(Failure::Refused(refusal)))
+    }
+
+    /// Posts to a path of the server's own, which stands beside `/v1`.
+    pub async fn post_beside(&self, path: &str, body: &Value) -> Result<Response, Failure> {
+        let mut url = self.api.config().base_url.clone();
+        url.set_path(&format!(
+            "{}{path}",
+            url.path().trim_end_matches('/').trim_end_matches("/v1")
+        ));
+        self.send(
+            self.http.post(url).header(CONTENT_TYPE, "application/json").body(body.to_string()),
+        )
+        .await
+    }
+
+    async fn send(&self, request: reqwest::RequestBuilder) -> Result<Response, Failure> {
+        let response = request.headers(self.api.config().headers()).send().await;
+        accepted(response.map_err(|error| failure(error.into()))?).await
+    }
+
+    /// Sends a request. A reply that is not streamed comes as a single chunk.
+    pub async fn open(
+        &self,
+        body: &Map<String, Value>,
+    ) -> Result<impl Stream<Item = Result<Value, Failure>> + Unpin + use<>, Failure> {
+        let chunks = self.api.chat().create_stream_byot::<_, Value>(body).await.map_err(failure)?;
+        Ok(chunks.map(|chunk| chunk.map_err(failure)))
+    }
+}
+
+fn authorities(endpoint: &Endpoint) -> Result<Vec<Certificate>> {
+    let Some(path) = &endpoint.ca_file else { return Ok(Vec::new()) };
+    let read = fs::open_regular(path).and_then(|file| fs::read_limited(&file, 16));
+    let pem = read.map_err(|error| {
+        Error::io("read", path, &error).hint("Check ca_file in the provider's section.")
+    })?;
+    Certificate::from_pem_bundle(&pem).ok().filter(|found| !found.is_empty()).ok_or_else(|| {
+        Error::failed(format!("{} holds no certificate", path.display()))
+            .hint("ca_file takes a file in PEM format.")
+    })
+}
+
+fn http_client(
+    endpoint: &Endpoint,
+    authorities: Vec<Certificate>,
+) -> reqwest::Result<reqwest::Client> {
+    #[allow(
+        deprecated,
+        reason = "it only lacks post-quantum key exchange, and is far smaller than aws-lc"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    // Keys also travel in headers of the user's choice, which reqwest would carry to another host.
+    let origin = endpoint.base_url.origin();
+    let same_origin_only = redirect::Policy::custom(move |attempt| {
+        let stays = attempt.url().origin() == origin && attempt.previous().len() < 5;
+        if stays { attempt.follow() } else { attempt.stop() }
+    });
+    let mut builder = reqwest::Client::builder()
+        .user_agent(concat!("xchat/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(endpoint.connect_timeout)
+        // Nothing tends idle connections between requests, so one could be dead by the next.
+        .pool_idle_timeout(Duration::from_secs(2))
+        .redirect(same_origin_only);
+    if endpoint.is_loopback() {
+        builder = builder.no_proxy();
+    }
+    let is_secure = |name| variable(name).is_some_and(|proxy| proxy.starts_with("https:"));
+    let uses_tls = endpoint.base_url.scheme() == "https"
+        || (!endpoint.is_loopback() && PROXY_VARIABLES.into_iter().any(is_secure));
+    // Loading the system's certificates would take longer than the rest of a request.
+    if uses_tls { builder.tls_certs_merge(authorities) } else { builder.tls_certs_only([]) }.build()
+}
+
+fn headers(endpoint: &Endpoint, key: Option<&str>) -> Result<HeaderMap> {
+    let usual =
+        if endpoint.host().ends_with(".azure.com") { "api-key" } else { AUTHORIZATION.as_str() };
+    let carriers = endpoint.preset.and_then(|service| service.carriers).unwrap_or(usual).split(' ');
+    let key_headers = carriers.filter_map(|name| {
+        let scheme = if name == AUTHORIZATION { "Bearer " } else { "" };
+        Some((name.to_owned(), format!("{scheme}{}", key?.trim())))
+    });
+    let mut headers = HeaderMap::new();
+    for (name, value) in &key_headers.chain(endpoint.headers.clone()).collect::<Vec<_>>() {
+        let (Ok(name), Ok(mut value)) = (HeaderName::try_from(name), HeaderValue::from_str(value))
+        else {
+            return Err(Error::failed(format!("the header `{name}` cannot be sent as it is"))
+                .hint("Look for a line break or a stray character in the key or the header."));
+        };
+        value.set_sensitive(true);
+        headers.insert(name, value);
+    }
+    Ok(headers)
+}
+
+async fn exchange(
+    http: reqwest::Client,
+    request: HttpRequestFactory,
+) -> Result<Response, OpenAIError> {
+    let response = accepted(http.execute(request.build().await?).await?).await;
+    response.map(reframed).map_err(|failure| OpenAIError::Boxed(Box::new(failure)))
+}
+
+async fn accepted(response: Response) -> Result<Response, Failure> {
+    if response.status().is_success() {
+        return Ok(response);
+    }
+    let (status, headers) = (response.status().as_u16(), response.headers().clone());
+    Err(Failure::Refused(Refusal::new(
+        status,
+        &headers,
+        read_up_to(response, MAX_ERROR_BODY).await,
+    )))
+}
+
+async fn read_up_to(mut response: Response, limit: usize) -> String {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.ok().flatten().filter(|_| body.len() < limit) {
+        body.extend_from_slice(&chunk);
+    }
+    String::from_utf8_lossy(&body).into_owned()
+}
+
+fn reframed(response: Response) -> Response {
+    let events = stream::unfold(Some((response, Reframer::default())), |state| async {
+        let (mut response, mut reframer) = state?;
+        Some(match response.chunk().await {
+            Ok(Some(bytes)) => (reframer.push(&bytes), Some((response, reframer))),
+            // Whether the reply was whole shows in its events, however the connection ended.
+            Ok(None) | Err(_) => (reframer.finish(), None),
+        })
+    });
+    http::Response::new(reqwest::Body::wrap_stream(events.map(Ok::<_, std::io::Error>))).into()
+}
+
+fn failure(error: OpenAIError) -> Failure {
+    match error {
+        OpenAIError::Boxed(boxed) => match boxed.downcast() {
+            Ok(failure) => *failure,
+            Err(other) => Failure::Unreachable { cause: other.to_string(), was_dropped: false },
+        },
+        OpenAIError::Reqwest(error) if error.is_timeout() => {
+            Failure::Unreachable { cause: "the connection timed out".into(), was_dropped: false }
+        }
+        OpenAIError::Reqwest(error) => {
+            let was_dropped = error.is_request() && !error.is_connect();
+            Failure::Unreachable { cause: root_cause(&error.without_url()), was_dropped }
+        }
+        _ => Failure::CutOff,
+    }
+}
+
+fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+    root.downcast_ref().map_or_else(|| root.to_string(), crate::error::cause)
+}

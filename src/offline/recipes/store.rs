@@ -1,0 +1,163 @@
+//! The notebooks that are built in, and the user's files.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use super::format::{self, Fault, Recipe};
+use super::memory;
+use crate::error::{Error, Result};
+use crate::os::fs::{self, PRIVATE_FILE, Staged};
+use crate::os::paths;
+
+pub const MEMORY: &str = "memory";
+const ENDING: &str = "notebook";
+const LARGEST_MB: u64 = 4;
+
+macro_rules! built_in {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("built-in/", $name, ".notebook")))),*] };
+}
+
+const BUILT_IN: [(&str, &str); 12] = built_in!(
+    "files",
+    "text",
+    "archives",
+    "permissions",
+    "system",
+    "processes",
+    "disks",
+    "network",
+    "git",
+    "docker",
+    "kubectl",
+    "media"
+);
+
+pub struct Notebook {
+    pub name: String,
+    /// `None` if it is built in.
+    pub path: Option<PathBuf>,
+    pub text: Cow<'static, str>,
+    pub recipes: Vec<Recipe>,
+    /// What could not be read, each with its place.
+    pub faults: Vec<Error>,
+}
+
+impl Notebook {
+    pub fn new(name: &str, path: Option<PathBuf>, text: Cow<'static, str>) -> Self {
+        let (recipes, faults) = match text {
+            Cow::Borrowed(text) if path.is_none() => format::parse_built_in(text),
+            _ => format::parse(&text),
+        };
+        let place = path.clone().unwrap_or(name.into());
+        let faults = faults
+            .into_iter()
+            .map(|Fault { line, cause }| Error::at_line(&place, line, cause))
+            .collect();
+        Self { name: name.to_owned(), path, text, recipes, faults }
+    }
+
+    pub fn is_memory(&self) -> bool {
+        self.name == MEMORY
+    }
+
+    /// Drops the recipes that are for another folder.
+    pub fn keep_those_for(&mut self, folder: &Path) {
+        let is_memory = self.is_memory();
+        self.recipes.retain(|recipe| match &recipe.folder {
+            Some(own) => paths::expand_home(own).canonicalize().is_ok_and(|own| own == folder),
+            None => {
+                !is_memory || !memory::is_local(&recipe.asks[0], &recipe.forms[0].template, folder)
+            }
+        });
+    }
+
+    fn read(name: &str, path: PathBuf) -> Self {
+        match read_text(&path) {
+            Ok(text) => Self::new(name, Some(path), text.into()),
+            Err(fault) => Self { faults: vec![fault], ..Self::new(name, Some(path), "".into()) },
+        }
+    }
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    let bytes = fs::read_if_present(path, LARGEST_MB)
+        .map_err(|error| Error::io("read", path, &error))?
+        .unwrap_or_default();
+    crate::text::decode::decode(path, &bytes, encoding_rs::UTF_8)
+}
+
+pub fn built_in() -> impl Iterator<Item = Notebook> {
+    BUILT_IN.into_iter().map(|(name, text)| Notebook::new(name, None, text.into()))
+}
+
+/// Where the user's notebook of this name is, or would be.
+pub fn path(name: &str) -> Result<PathBuf> {
+    if !format::is_id(name) {
+        return Err(Error::usage(format!("`{name}` cannot be a notebook's name"))
+            .hint("Use letters, digits and hyphens."));
+    }
+    let dir =
+        if name == MEMORY { paths::data_dir()? } else { paths::config_dir()?.join("notebooks") };
+    Ok(dir.join(format!("{name}.{ENDING}")))
+}
+
+/// The memory, the user's notebooks, and then those that are built in.
+pub fn all() -> Vec<Notebook> {
+    let entries = paths::config_dir().ok().and_then(|dir| dir.join("notebooks").read_dir().ok());
+    let mut files: Vec<_> =
+        entries.into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    files.retain(|file| {
+        file.extension().is_some_and(|ending| ending == ENDING)
+            && file.file_stem().is_some_and(|name| name != MEMORY)
+    });
+    files.sort();
+    let memory = path(MEMORY).ok().filter(|file| file.exists());
+    let own = memory
+        .into_iter()
+        .chain(files)
+        .filter_map(|file| Some(Notebook::read(file.clone().file_stem()?.to_str()?, file)));
+    own.chain(built_in()).collect()
+}
+
+/// Rewrites one of the user's notebooks, safe from another xchat that does the same.
+pub fn change<T>(name: &str, edit: impl FnOnce(&Notebook) -> Result<(String, T)>) -> Result<T> {
+    let path = path(name)?;
+    let dir = path.parent().unwrap_or(&path);
+    let lock = fs::create_private_dirs(dir)
+        .and_then(|()| File::open(dir))
+        .and_then(|dir| dir.lock().map(|()| dir));
+    let _lock = lock.map_err(|error| Error::io("open", dir, &error))?;
+    let (text, outcome) = edit(&Notebook::new(name, Some(path.clone()), read_text(&path)?.into()))?;
+    let written =
+        Staged::new(&path, text.as_bytes(), PRIVATE_FILE).and_then(Staged::replace_under_all_names);
+    written.map(|()| outcome).map_err(|error| Error::io("write", &path, &error))
+}
+
+/// A notebook's text without some recipes. All else stays as it was written.
+pub fn without(notebook: &Notebook, is_unwanted: impl Fn(&Recipe) -> bool) -> String {
+    let mut text = notebook.text.to_string();
+    for recipe in notebook.recipes.iter().rev().filter(|recipe| is_unwanted(recipe)) {
+        let end = recipe.span.end + usize::from(text[recipe.span.end..].starts_with('\n'));
+        text.replace_range(recipe.span.start..end, "");
+    }
+    text
+}
+
+/// `text` with one more recipe, and that recipe's id, which is made from its words.
+pub fn with(text: &str, ask: &str, command: &str, key: &str) -> Result<(String, String)> {
+    let words = ask.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(5);
+    let base = Some(words.collect::<Vec<_>>().join("-").to_lowercase())
+        .filter(|base| !base.is_empty())
+        .unwrap_or("recipe".into());
+    let taken = format::parse(text).0;
+    let mut ids =
+        (1..).map(|number| if number == 1 { base.clone() } else { format!("{base}-{number}") });
+    let id = ids.find(|id| taken.iter().all(|recipe| recipe.id != *id)).unwrap_or(base.clone());
+    let added = format::write(&id, ask, command, key);
+    if let Some(Fault { cause, .. }) = format::parse(&added).1.pop() {
+        return Err(Error::failed(format!("that would not be a sound recipe: {cause}")));
+    }
+    let before = text.trim_end();
+    Ok((format!("{before}{}{added}", if before.is_empty() { "" } else { "\n\n" }), id))
+}

@@ -1,0 +1,9 @@
+//! Files, signals, processes and git: what the rest asks of the operating system.
+
+pub mod fs;
+pub mod git;
+pub mod interrupt;
+pub mod paths;
+pub mod private_files;
+pub mod process;
+pub mod procfs;

@@ -1,0 +1,5 @@
+//! x
+
+pub mod inspect;
+pub mod preview;
+pub mod risk;

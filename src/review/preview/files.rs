@@ -1,0 +1,115 @@
+//! Small facts about files that the preview and undo both need.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs::Metadata;
+use std::io::{self, Read};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use nix::fcntl::AT_FDCWD;
+use nix::sys::stat::{UtimensatFlags, utimensat};
+use nix::sys::time::TimeSpec;
+use walkdir::WalkDir;
+
+use crate::os::fs::open_regular;
+
+/// A device and an inode.
+pub type FileId = (u64, u64);
+
+pub fn id_of(found: &Metadata) -> FileId {
+    (found.dev(), found.ino())
+}
+
+pub fn permissions(found: &Metadata) -> u32 {
+    found.mode() & 0o7777
+}
+
+pub fn modified(found: &Metadata) -> (i64, i64) {
+    (found.mtime(), found.mtime_nsec())
+}
+
+/// Sets the time of a symlink itself, not of what it leads to.
+pub fn set_modified(path: &Path, (seconds, nanos): (i64, i64)) -> io::Result<()> {
+    let (time, flags) = (TimeSpec::new(seconds, nanos), UtimensatFlags::NoFollowSymlink);
+    Ok(utimensat(AT_FDCWD, path, &TimeSpec::UTIME_OMIT, &time, flags)?)
+}
+
+pub fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
+    const BLOCK: u64 = 256 << 10;
+    let files = [open_regular(one)?, open_regular(other)?];
+    let mut blocks = [Vec::new(), Vec::new()];
+    loop {
+        for (file, block) in files.iter().zip(&mut blocks) {
+            block.clear();
+            file.take(BLOCK).read_to_end(block)?;
+        }
+        if blocks[0] != blocks[1] || blocks[0].is_empty() {
+            return Ok(blocks[0] == blocks[1]);
+        }
+    }
+}
+
+/// The names below `root` of each file that has several, as far as there is time to look.
+pub fn hard_links(root: &Path, deadline: Instant) -> HashMap<FileId, Vec<PathBuf>> {
+    let mut names = HashMap::<_, Vec<_>>::new();
+    let entries = WalkDir::new(root).same_file_system(true).into_iter().flatten();
+    for entry in entries.take_while(|_| Instant::now() < deadline) {
+        if let Ok(found) = entry.metadata()
+            && found.is_file()
+            && found.nlink() > 1
+        {
+            names.entry(id_of(&found)).or_default().push(entry.into_path());
+        }
+    }
+    names
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// `path` as it is reached from `folder`. Both are absolute.
+pub fn relative(path: &Path, folder: &Path) -> PathBuf {
+    let shared = path.iter().zip(folder).take_while(|(one, other)| one == other).count();
+    let up = folder.iter().skip(shared).map(|_| "..".as_ref());
+    let way: PathBuf = up.chain(path.iter().skip(shared)).collect();
+    if way.as_os_str().is_empty() { ".".into() } else { way }
+}
+
+/// A path for people, on one line. One that is far from `folder` stays absolute.
+pub fn shown(path: &Path, folder: &Path) -> String {
+    let way = relative(path, folder);
+    let way = if way.starts_with("../..") { path } else { &way };
+    way.to_string_lossy().replace('\n', "\\n").replace('\t', "\\t")
+}
+
+/// A path in JSON: a string, or an array of bytes if it is not UTF-8.
+pub mod any_path {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::*;
+
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Written {
+        Text(String),
+        Bytes(Vec<u8>),
+    }
+
+    pub fn serialize<S: Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
+        match path.to_str() {
+            Some(text) => text.serialize(to),
+            None => path.as_os_str().as_bytes().serialize(to),
+        }
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<PathBuf, D::Error> {
+        Ok(match Written::deserialize(from)? {
+            Written::Text(text) => text.into(),
+            Written::Bytes(bytes) => OsString::from_vec(bytes).into(),
+        })
+    }
+}

@@ -1,0 +1,291 @@
+//! How a preview, the outlook at the gate, and an undo look.
+
+use std::collections::HashMap;
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use super::Ui;
+use super::report::Layout;
+use super::style::{self, Tone};
+use crate::config::UndoSettings;
+use crate::event::Observer;
+use crate::review::preview::{Change, Gap, Kind, Report, shown};
+use crate::text::escape::visible;
+use crate::text::{clip, count, size};
+use crate::undo::planner::{Outlook, Promise};
+use crate::undo::{Header, PathStep, Step};
+
+const MOST_ROWS: usize = 40;
+const MOST_DIFF_LINES: usize = 30;
+const DIFF_LINE_CHARS: usize = 200;
+/// A folder that comes, goes or moves with more files than this is one row.
+const MOST_UNFOLDED: usize = 5;
+
+impl Ui {
+    /// A notice that is broken between words.
+    pub fn tell(&self, text: &str) {
+        self.wrapped(Tone::Dim, "", text);
+    }
+
+    /// Likewise a warning.
+    pub fn caution(&self, text: &str) {
+        self.wrapped(Tone::Caution, "warning: ", text);
+    }
+
+    fn wrapped(&self, tone: Tone, bullet: &str, text: &str) {
+        self.stop_spinner();
+        let columns = if io::stderr().is_terminal() { self.columns() } else { usize::MAX };
+        self.write(&Layout { palette: self.palette, columns }.bulleted(tone, bullet, text));
+    }
+
+    pub fn show_gap(&self, report: &Report, gap: &Gap, folder: &Path) {
+        self.notice(&format!("{}{}", gap_label(report), gap.describe(folder)));
+    }
+}
+
+fn gap_label(report: &Report) -> &'static str {
+    if report.is_estimate() { "an estimate: " } else { "incomplete: " }
+}
+
+fn name(path: &Path, is_dir: bool, folder: &Path) -> String {
+    visible(&shown(path, folder)).into_owned() + if is_dir { "/" } else { "" }
+}
+
+/// The changes in order, each with those inside it that it stands for.
+fn folded<'a>(report: &'a Report, listed: &[&'a Change]) -> Vec<(&'a Change, Vec<&'a Change>)> {
+    let folders = report.changes.iter().filter(|change| change.is_dir && change.kind != Kind::Mode);
+    let folders: HashMap<_, _> = folders.map(|change| (change.path.as_path(), change)).collect();
+    let mut groups: Vec<(&Change, Vec<&Change>)> = Vec::new();
+    for change in listed.iter().copied() {
+        let around = change.path.ancestors().skip(1).map_while(|dir| folders.get(dir).copied());
+        let head =
+            around.take_while(|dir| dir.kind.name() == change.kind.name()).last().unwrap_or(change);
+        match groups.last_mut().filter(|(last, _)| last.path == head.path) {
+            Some((_, members)) => members.push(change),
+            None => groups.push((head, vec![change])),
+        }
+    }
+    let unfold =
+        |(head, members): (&'a Change, Vec<&'a Change>)| match members.len() > MOST_UNFOLDED {
+            true => vec![(head, members)],
+            false => members.into_iter().map(|change| (change, Vec::new())).collect(),
+        };
+    groups.into_iter().flat_map(unfold).collect()
+}
+
+/// The steps in order, each with the number of those inside it that it stands for.
+fn folded_steps<'a>(mut steps: &[PathStep<'a>]) -> Vec<(PathStep<'a>, usize)> {
+    let mut rows = Vec::new();
+    while let Some((head @ (path, step, _), rest)) = steps.split_first() {
+        let inside = &rest[..rest.iter().take_while(|(it, ..)| it.starts_with(path)).count()];
+        let folds = matches!(step, Step::Restore | Step::Remove | Step::Reset)
+            && inside.len() > MOST_UNFOLDED
+            && inside.iter().all(|(_, other, _)| other == step);
+        let hidden = if folds { inside.len() } else { 0 };
+        rows.push((*head, hidden));
+        steps = &rest[hidden..];
+    }
+    rows
+}
+
+impl Layout {
+    fn table_row(self, tone: Tone, verb: &str, name: &str, note: &str) -> String {
+        let indent = " ".repeat(9);
+        if !note.is_empty()
+            && indent.len() + style::width(name) + 2 + style::width(note) > self.columns
+        {
+            return self.table_row(tone, verb, name, "") + &self.bulleted(Tone::Dim, &indent, note);
+        }
+        let note = if note.is_empty() {
+            String::new()
+        } else {
+            format!("  {}", self.palette.paint(Tone::Dim, note))
+        };
+        format!("{} {name}{note}\n", self.palette.paint(tone, &format!("{verb:8}")))
+    }
+
+    fn more(self, all: usize, most: usize, indent: &str, noun: &str) -> String {
+        match all.saturating_sub(most) {
+            0 => String::new(),
+            more => {
+                self.palette.paint(Tone::Dim, &format!("{indent}… {}", count(more, noun))) + "\n"
+            }
+        }
+    }
+
+    /// Each change, and why there may be more.
+    pub fn preview(self, report: &Report, folder: &Path) -> String {
+        let mut rows = folded(report, &report.parted().0);
+        // What is lost must not be what is left out.
+        let all = rows.len();
+        if all > MOST_ROWS {
+            rows.sort_by_key(|(change, _)| change.lost.is_none() && change.kind != Kind::Deleted);
+        }
+        let drawn =
+            rows.iter().take(MOST_ROWS).map(|(change, inside)| self.change(change, inside, folder));
+        let gaps = report
+            .gaps
+            .iter()
+            .map(|gap| self.bulleted(Tone::Caution, gap_label(report), &gap.describe(folder)));
+        drawn.chain([self.more(all, MOST_ROWS, "", "more change")]).chain(gaps).collect()
+    }
+
+    pub fn preview_summary(self, report: &Report) -> String {
+        self.bulleted(Tone::Strong, "preview: ", &report.summary())
+    }
+
+    fn change(self, change: &Change, inside: &[&Change], folder: &Path) -> String {
+        let (tone, own_name) = match &change.kind {
+            Kind::Created => (Tone::Safe, String::new()),
+            Kind::Deleted => (Tone::Danger, String::new()),
+            Kind::Renamed(from) => (Tone::Caution, name(from, change.is_dir, folder) + " → "),
+            _ => (Tone::Caution, String::new()),
+        };
+        let bytes = |change: &&Change| change.lost.or(change.size).unwrap_or(0);
+        let note = match (&change.kind, change.lost, change.size) {
+            _ if !inside.is_empty() => {
+                format!("{}, {}", count(inside.len(), "file"), size(inside.iter().map(bytes).sum()))
+            }
+            (Kind::Mode, ..) => change.detail.clone().unwrap_or_default(),
+            (Kind::Renamed(_), Some(lost), _) => format!("over a file of {}", size(lost)),
+            (Kind::Renamed(_), ..) => String::new(),
+            (_, Some(old), Some(new)) if old != new => format!("{} → {}", size(old), size(new)),
+            (_, old, new) => old.or(new).map(size).unwrap_or_default(),
+        };
+        let note = if change.is_estimate { format!("{note} (estimate)") } else { note };
+        let row = self.table_row(
+            tone,
+            change.kind.name(),
+            &(own_name + &name(&change.path, change.is_dir, folder)),
+            note.trim(),
+        );
+        row + &change
+            .detail
+            .as_deref()
+            .filter(|_| change.kind == Kind::Modified)
+            .map(|diff| self.diff(diff))
+            .unwrap_or_default()
+    }
+
+    fn diff(self, diff: &str) -> String {
+        let lines = diff.split_terminator('\n');
+        let drawn = lines.clone().take(MOST_DIFF_LINES).map(|line| {
+            let tone = match line.chars().next() {
+                Some('+') => Tone::Safe,
+                Some('-') => Tone::Danger,
+                _ => Tone::Dim,
+            };
+            format!(
+                "  {}\n",
+                self.palette.paint(tone, &clip::line(&visible(line), DIFF_LINE_CHARS))
+            )
+        });
+        drawn.chain([self.more(lines.count(), MOST_DIFF_LINES, "  ", "more line")]).collect()
+    }
+
+    pub fn outlook(self, Outlook { summary, caveat, undo }: &Outlook) -> String {
+        let summary =
+            summary.as_ref().map(|summary| self.bulleted(Tone::Strong, "preview: ", summary));
+        let caveat = caveat.as_ref().map(|caveat| self.bulleted(Tone::Caution, "", caveat));
+        let undo = undo.as_ref().map(|promise| match promise {
+            Promise::Whole => self.bulleted(Tone::Dim, "undo: ", "yes, with `xchat undo`"),
+            Promise::Partial(what) => {
+                self.bulleted(Tone::Caution, "undo: ", &format!("in part; it cannot cover {what}"))
+            }
+            Promise::None(cause) => {
+                let tone = if summary.is_some() { Tone::Caution } else { Tone::Dim };
+                self.bulleted(tone, "undo: ", cause)
+            }
+        });
+        [summary, caveat, undo].into_iter().flatten().collect()
+    }
+
+    pub fn undo_plan(
+        self,
+        header: &Header,
+        steps: &[PathStep<'_>],
+        cautions: &[String],
+        folder: &Path,
+    ) -> String {
+        let mut drawn = self.bulleted(
+            Tone::Strong,
+            "",
+            &format!("Undo of {}, run {}", header.title(), when(header, folder)),
+        );
+        let mut rows = folded_steps(steps);
+        // What needs a look must not be what is left out.
+        rows.sort_by_key(|((_, step, _), _)| match step {
+            Step::Lost | Step::Missing | Step::Replaced | Step::RestoreBeside | Step::Leave => 0,
+            Step::Remove if steps.len() > MOST_ROWS => 1,
+            Step::Restore | Step::Remove | Step::Reset => 2,
+        });
+        for ((path, step, is_dir), inside) in rows.iter().take(MOST_ROWS) {
+            let (tone, verb, note) = match step {
+                Step::Restore => (Tone::Safe, "restore", ""),
+                Step::RestoreBeside => {
+                    (Tone::Caution, "restore", "what is there now is kept beside it")
+                }
+                Step::Reset => (Tone::Safe, "reset", "mode or time"),
+                Step::Remove => (Tone::Danger, "remove", ""),
+                Step::Leave => {
+                    (Tone::Caution, "leave", "the command made it, but it may be needed now")
+                }
+                Step::Lost => (Tone::Danger, "lost", "it was not saved"),
+                Step::Missing => (Tone::Danger, "missing", "it is no longer where it was moved to"),
+                Step::Replaced => (Tone::Caution, "leave", "another has taken its place"),
+            };
+            let note = match inside {
+                0 => note.to_owned(),
+                _ => format!("and {inside} more in it"),
+            };
+            drawn += &self.table_row(tone, verb, &name(path, *is_dir, folder), &note);
+        }
+        drawn += &self.more(rows.len(), MOST_ROWS, "", "more step");
+        if steps.is_empty() {
+            drawn += "Its files are already as they were.\n";
+        }
+        drawn.extend(
+            header
+                .uncovered
+                .as_ref()
+                .map(|what| self.bulleted(Tone::Caution, "not covered: ", what)),
+        );
+        drawn.extend(cautions.iter().map(|text| self.bulleted(Tone::Caution, "note: ", text)));
+        drawn
+    }
+
+    pub fn undo_list(self, headers: &[Header], limits: UndoSettings, folder: &Path) -> String {
+        let mut drawn = String::new();
+        for header in headers {
+            let label = match header.is_an_undo {
+                true => header.title(),
+                false => clip::line(&header.label, 200).into_owned(),
+            };
+            drawn += &self.bulleted(Tone::Strong, &format!("{}  ", header.id), &label);
+            let state = if header.is_undoing { "; its undo is unfinished" } else { "" };
+            drawn += &self.bulleted(
+                Tone::Dim,
+                "        ",
+                &format!("{}: {}{state}", when(header, folder), header.summary),
+            );
+        }
+        let (used, most) =
+            (size(headers.iter().map(|header| header.bytes).sum()), size(limits.max_bytes));
+        let days = count(limits.max_days, "day");
+        let limits =
+            format!("{used} of {most} in use, each kept for {days}. `xchat undo ID` picks one.");
+        drawn.extend((!headers.is_empty()).then(|| self.bulleted(Tone::Dim, "", &limits)));
+        drawn
+    }
+}
+
+fn when(header: &Header, folder: &Path) -> String {
+    let time = header
+        .timestamp()
+        .to_zoned_datetime(jiff::tz::TimeZone::system())
+        .strftime("%Y-%m-%d %H:%M");
+    match header.folder == folder {
+        true => format!("here at {time}"),
+        false => format!("in {} at {time}", header.folder.display()),
+    }
+}

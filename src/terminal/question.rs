@@ -1,0 +1,288 @@
+//! The gate's question, and the few others, as they look and are answered on `/dev/tty`.
+
+use std::path::Path;
+
+use super::editor::Editor;
+use super::report::Layout;
+use super::style::{self, Palette, Tone};
+use super::tty::Tty;
+use super::{Ui, clipboard};
+use crate::error::Result;
+use crate::gate::{Answer, Frontend, Question, Subject};
+use crate::review::inspect::Explanation;
+use crate::review::preview::Report;
+use crate::review::risk::{Level, Rating};
+use crate::text::escape::visible;
+
+/// A wider box is harder to read than a taller one.
+const WIDEST_BOX: usize = 100;
+
+impl Frontend for Ui {
+    fn ask(&self, question: &Question<'_>) -> Result<Answer> {
+        self.stop_spinner();
+        let Some(tty) = Tty::open() else {
+            self.announce(question);
+            return Ok(Answer::Nobody);
+        };
+        let palette = Palette::new(true);
+        tty.expect_line(true);
+        tty.write(&render(question, palette, tty.columns()));
+        loop {
+            tty.write(&prompt(question, palette, tty.columns()));
+            let Some(typed) = tty.read_answer()? else { return Ok(Answer::No) };
+            if let Some(answer) = self.follow_up(&typed.to_lowercase(), question, &tty)? {
+                if typed.contains(|c: char| c == ' ' || !c.is_ascii()) {
+                    self.state.borrow_mut().stray_words = typed;
+                }
+                return Ok(answer);
+            }
+        }
+    }
+
+    fn announce(&self, question: &Question<'_>) {
+        self.stop_spinner();
+        if let Some(tty) = &self.widget_tty {
+            // An Enter typed during the wait must not run a command that nobody has seen.
+            tty.discard_typed_keys();
+        }
+        self.write(&render(question, self.palette, self.columns()));
+    }
+
+    fn show_explanation(&self, explanation: &Explanation) {
+        let Some(tty) = Tty::open() else { return };
+        tty.write(
+            &(Layout { palette: Palette::new(true), columns: tty.columns() }.tree(explanation)
+                + "\n"),
+        );
+    }
+
+    fn show_preview(&self, report: &Report, folder: &Path) {
+        self.stop_spinner();
+        let Some(tty) = Tty::open() else { return };
+        let layout = Layout { palette: Palette::new(true), columns: tty.columns() };
+        tty.write(&(layout.preview(report, folder) + "\n"));
+    }
+}
+
+impl Ui {
+    /// The answer that `typed` leads to, or `None` to ask again.
+    fn follow_up(&self, typed: &str, question: &Question<'_>, tty: &Tty) -> Result<Option<Answer>> {
+        let edit = |prompt, initial| {
+            self.editor().read_on(tty, prompt, initial).map(|text| text.filter(|t| !t.is_empty()))
+        };
+        let command = match question.subject {
+            Subject::Command(command) | Subject::Line(command) => Some(command),
+            Subject::FileChange { .. } | Subject::PrivateFile(_) => None,
+        };
+        Ok(match (typed, command) {
+            ("yes", _) => Some(Answer::Yes),
+            ("y", _) if question.rating.level < Level::Danger => Some(Answer::Yes),
+            ("e" | "edit", Some(command)) => edit("edit: ", &visible(command))?.map(Answer::Edited),
+            ("r" | "revise", _) => edit("what to change: ", "")?.map(Answer::Revise),
+            ("x" | "?" | "explain", _) if question.findings.is_some() => Some(Answer::Explain),
+            ("p" | "preview", Some(_)) => Some(Answer::Preview),
+            ("c" | "copy", Some(command)) => {
+                tty.write(&format!("{}\n", clipboard::copy(command, tty)));
+                Some(Answer::Copied)
+            }
+            ("y", _) => {
+                tty.write("Only the whole word `yes` agrees to this.\n");
+                Some(Answer::No)
+            }
+            _ => Some(Answer::No),
+        })
+    }
+
+    fn editor(&self) -> Editor {
+        Editor::new(self.widget_tty.is_none())
+    }
+
+    /// Asks what to change in a command. `None` means that the user backed out.
+    pub fn ask_revision(&self) -> Result<Option<String>> {
+        let Some(tty) = Tty::open() else { return Ok(None) };
+        tty.expect_line(true);
+        Ok(self.editor().read_on(&tty, "what to change: ", "")?.filter(|words| !words.is_empty()))
+    }
+
+    /// A plain question. With no terminal the answer is no.
+    pub fn confirm(&self, question: &str) -> Result<bool> {
+        let answer = self.ask_line(&format!("{question} [y/N] "), true)?;
+        Ok(answer.is_some_and(|typed| ["y", "yes"].contains(&typed.to_lowercase().as_str())))
+    }
+
+    /// `None` if there is no terminal, or the user ends the input.
+    pub fn ask_text(&self, prompt: &str) -> Result<Option<String>> {
+        self.ask_line(prompt, true)
+    }
+
+    pub fn ask_secret(&self, prompt: &str) -> Result<Option<String>> {
+        Ok(self.ask_line(prompt, false)?.filter(|secret| !secret.is_empty()))
+    }
+
+    fn ask_line(&self, prompt: &str, echoes: bool) -> Result<Option<String>> {
+        self.stop_spinner();
+        let Some(tty) = Tty::open() else { return Ok(None) };
+        tty.expect_line(echoes);
+        tty.write(&visible(prompt));
+        tty.read_answer()
+    }
+}
+
+fn prompt(question: &Question<'_>, palette: Palette, columns: usize) -> String {
+    let others = match question.subject {
+        Subject::FileChange { .. } | Subject::PrivateFile(_) => "r revise",
+        _ if question.findings.is_some() => "e edit, r revise, x explain, p preview, c copy",
+        _ => "e edit, r revise, p preview, c copy",
+    };
+    let verb = match question.subject {
+        Subject::Command(_) => "Run it",
+        Subject::Line(_) => "Put it on the line",
+        Subject::FileChange { .. } => "Write it",
+        Subject::PrivateFile(_) => "Let the model read it",
+    };
+    let is_danger = question.rating.level == Level::Danger;
+    let asked = format!("{verb}? {}", if is_danger { "Type yes" } else { "[y/N]" });
+    let end = if is_danger { ": " } else { " " };
+    let fits = asked.len() + others.len() + 12 < columns;
+    let others = format!("(or {others})");
+    let rows = style::wrap(&others, columns.max(8));
+    let others =
+        rows.iter().map(|row| palette.paint(Tone::Dim, row)).collect::<Vec<_>>().join("\n");
+    if fits { format!("{asked} {others}{end}") } else { format!("{others}\n{asked}{end}") }
+}
+
+fn render(question: &Question<'_>, palette: Palette, columns: usize) -> String {
+    let findings = question.findings.map(|findings| Layout { palette, columns }.findings(findings));
+    let outlook = question.outlook.map(|outlook| Layout { palette, columns }.outlook(outlook));
+    render_subject(question, palette, columns)
+        + &findings.unwrap_or_default()
+        + &outlook.unwrap_or_default()
+}
+
+fn render_subject(question: &Question<'_>, palette: Palette, columns: usize) -> String {
+    let summary = |text: Option<&str>| summary(question.rating.level, text, palette, columns);
+    match question.subject {
+        Subject::Command(command) | Subject::Line(command)
+            if question.rating.level == Level::Danger =>
+        {
+            danger_box(command, question.rating, question.explanation, palette, columns)
+        }
+        Subject::Command(command) => {
+            format!(
+                "{}{}\n",
+                summary(question.explanation),
+                palette.paint(Tone::Strong, &visible(command))
+            )
+        }
+        Subject::Line(_) => summary(question.explanation),
+        Subject::PrivateFile(name) => summary(Some(&format!(
+            "{name} may hold credentials or history, and masking may miss some."
+        ))),
+        Subject::FileChange { name, creates, diff } => {
+            let heading = format!("{} {name}", if creates { "creates" } else { "changes" });
+            let lines = diff.split_terminator('\n').map(|line| {
+                let tone = match line.chars().next() {
+                    Some('+') => Tone::Safe,
+                    Some('-') => Tone::Danger,
+                    _ => Tone::Dim,
+                };
+                palette.paint(tone, &visible(line)) + "\n"
+            });
+            [summary(Some(&heading))].into_iter().chain(lines).collect()
+        }
+    }
+}
+
+/// The level, then the explanation beside it.
+fn summary(level: Level, explanation: Option<&str>, palette: Palette, columns: usize) -> String {
+    let label = format!("[{level}]");
+    let explanation = visible(explanation.unwrap_or_default()).replace(['\n', '\t'], " ");
+    let rows = style::wrap(&explanation, columns.saturating_sub(label.len() + 2).max(8));
+    let rows: Vec<_> =
+        rows.iter().map(|row| format!(" {}", palette.paint(Tone::Dim, row))).collect();
+    let tone = if level == Level::Read { Tone::Safe } else { Tone::Caution };
+    format!(
+        "{}{}\n",
+        palette.paint(tone, &label),
+        rows.join(&format!("\n{}", " ".repeat(label.len())))
+    )
+}
+
+fn danger_box(
+    command: &str,
+    rating: &Rating,
+    explanation: Option<&str>,
+    palette: Palette,
+    columns: usize,
+) -> String {
+    let room = columns.min(WIDEST_BOX).saturating_sub(5).max(12);
+    let command = visible(command).replace('\t', "    ");
+    let mut rows: Vec<_> = command
+        .lines()
+        .flat_map(|l| style::rows(l, room))
+        .map(|row| (Tone::Strong, row.into()))
+        .collect();
+    rows.push((Tone::Plain, String::new()));
+    // The reasons are ours. The model's account comes after them, and quietly.
+    let reasons = rating.reasons.iter().flat_map(|reason| {
+        let safer = reason.safer.map(|safer| (Tone::Plain, "  ", format!("Safer: {safer}")));
+        [(Tone::Danger, "! ", format!("It {}.", reason.message))].into_iter().chain(safer)
+    });
+    for (tone, bullet, text) in
+        reasons.chain(explanation.map(|text| (Tone::Dim, "  ", text.to_owned())))
+    {
+        let text = visible(&text).replace(['\n', '\t'], " ");
+        let bullets = [bullet].into_iter().chain(std::iter::repeat("  "));
+        rows.extend(
+            bullets
+                .zip(style::wrap(&text, room - 2))
+                .map(|(bullet, row)| (tone, format!("{bullet}{row}"))),
+        );
+    }
+    let inner = rows.iter().map(|(_, row)| style::width(row)).max().unwrap_or(0).max(12);
+    let edge = |text: &str| palette.paint(Tone::Danger, text);
+    let boxed = rows.iter().map(|(tone, row)| {
+        let padding = " ".repeat(inner - style::width(row));
+        format!("{} {}{padding} {}\n", edge("│"), palette.paint(*tone, row), edge("│"))
+    });
+    let top = edge(&format!("┌─ danger {}┐", "─".repeat(inner - 7)));
+    format!(
+        "{top}\n{}{}\n",
+        boxed.collect::<String>(),
+        edge(&format!("└{}┘", "─".repeat(inner + 2)))
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::review::risk::Reason;
+
+    #[test]
+    fn the_danger_box_shows_every_byte_within_the_width() {
+        let reasons = vec![Reason {
+            rule: "r",
+            message: "does a very great deal of harm".into(),
+            safer: None,
+        }];
+        let rating = Rating { level: Level::Danger, reasons, is_catastrophic: false };
+        let drawn = danger_box(
+            "rm -r 很长的名字很长的名字\x1b[2K\nls",
+            &rating,
+            None,
+            Palette::new(false),
+            30,
+        );
+        let expected = "\
+┌─ danger ─────────────────┐
+│ rm -r 很长的名字很长的名 │
+│ 字\\x1b[2K                │
+│ ls                       │
+│                          │
+│ ! It does a very great   │
+│   deal of harm.          │
+└──────────────────────────┘
+";
+        assert_eq!(drawn, expected);
+    }
+}

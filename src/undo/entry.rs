@@ -1,0 +1,168 @@
+//! What a record knows of one path. These types are the store's format.
+
+use std::fs;
+use std::io::{self, Read};
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::review::preview::files::{self, FileId, any_path};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Form {
+    File,
+    Folder,
+    Symlink(#[serde(with = "any_path")] PathBuf),
+    Fifo,
+    /// A socket or a device, which cannot be made again.
+    Other,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct State {
+    pub form: Form,
+    pub mode: u32,
+    pub owner: (u32, u32),
+    pub size: u64,
+    pub modified: (i64, i64),
+    pub id: FileId,
+    /// Tells a file from a later one that was given its inode. Not every file system knows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub born: Option<(u64, u32)>,
+    pub links: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sha256: Option<String>,
+}
+
+impl State {
+    /// `None` if nothing is there. What lies behind a symlink in a folder's place is not there.
+    pub fn of(path: &Path) -> io::Result<Option<Self>> {
+        let is_absent = |error: &io::Error| {
+            matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+        };
+        let found = match path.symlink_metadata() {
+            Err(error) if is_absent(&error) => return Ok(None),
+            found => found?,
+        };
+        if !has_real_parent(path)? {
+            return Ok(None);
+        }
+        let form = match found.file_type() {
+            kind if kind.is_file() => Form::File,
+            kind if kind.is_dir() => Form::Folder,
+            kind if kind.is_symlink() => Form::Symlink(fs::read_link(path)?),
+            kind if kind.is_fifo() => Form::Fifo,
+            _ => Form::Other,
+        };
+        let born = found.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        Ok(Some(Self {
+            form,
+            mode: files::permissions(&found),
+            owner: (found.uid(), found.gid()),
+            size: found.len(),
+            modified: files::modified(&found),
+            born: born.map(|since| (since.as_secs(), since.subsec_nanos())),
+            id: files::id_of(&found),
+            links: found.nlink(),
+            sha256: None,
+        }))
+    }
+
+    pub fn is_folder(&self) -> bool {
+        self.form == Form::Folder
+    }
+
+    pub fn has_rights_of(&self, other: &Self) -> bool {
+        (self.mode, self.owner) == (other.mode, other.owner)
+    }
+
+    pub fn looks_like(&self, other: &Self) -> bool {
+        self.form == other.form
+            && self.modified == other.modified
+            && (self.is_folder() || self.size == other.size)
+    }
+
+    /// Whether `now` is the same file, edited or not, or a copy such as an undo puts back.
+    pub fn lives_on_as(&self, now: &Self) -> bool {
+        // A device's number can change at a restart.
+        let has_its_inode = match self.born {
+            Some(_) => (self.id.1, self.born) == (now.id.1, now.born),
+            None => self.id == now.id,
+        };
+        (has_its_inode && self.form == now.form) || self.looks_like(now)
+    }
+
+    /// Whether `path`, whose state is `now`, still holds what this state describes.
+    pub fn still_holds(&self, path: &Path, now: &Self) -> bool {
+        match (&self.form, &self.sha256) {
+            _ if self.form != now.form => false,
+            (Form::File, Some(hash)) => {
+                self.size == now.size && sha256(path).is_ok_and(|it| it == *hash)
+            }
+            // The change time is no guide, since the store's own hard links move it.
+            (Form::File, None) => self.id == now.id && self.looks_like(now),
+            _ => true,
+        }
+    }
+}
+
+pub fn has_real_parent(path: &Path) -> io::Result<bool> {
+    path.parent().map_or(Ok(true), |parent| Ok(parent.canonicalize()? == parent))
+}
+
+pub fn sha256(path: &Path) -> io::Result<String> {
+    let (file, mut hasher, mut block) =
+        (crate::os::fs::open_regular(path)?, Sha256::new(), Vec::new());
+    while (&file).take(256 << 10).read_to_end(&mut block)? > 0 {
+        hasher.update(&block);
+        block.clear();
+    }
+    Ok(files::hex(&hasher.finalize()))
+}
+
+/// Where a file's content is to be had from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kept {
+    /// Its content stays, or it has none.
+    Nothing,
+    /// With its number in the record.
+    Copy(usize),
+    Link(usize),
+    /// It was only renamed, and is too large to be worth a copy.
+    MovedTo(#[serde(with = "any_path")] PathBuf),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum After {
+    /// The end of the command was not seen, so whatever is there counts as the user's.
+    Unknown,
+    Absent,
+    Present(State),
+}
+
+/// Another hard link of a file, which the command leaves alone.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Twin(#[serde(with = "any_path")] pub PathBuf);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    #[serde(with = "any_path")]
+    pub path: PathBuf,
+    pub before: Option<State>,
+    pub kept: Kept,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub twin: Option<Twin>,
+    pub after: After,
+}
+
+impl Entry {
+    pub fn after(&self) -> Option<&State> {
+        if let After::Present(state) = &self.after { Some(state) } else { None }
+    }
+}

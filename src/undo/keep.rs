@@ -1,0 +1,79 @@
+//! Saving what an undo removes or overwrites, which may by now be the only copy of something.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::entry::{Kept, State};
+use super::save::{Need, Plan};
+use super::step::Step;
+use super::store::Record;
+use crate::error::{Error, Result};
+use crate::event::Observer;
+use crate::review::preview::programs::Habits;
+use crate::text::count;
+
+impl Record {
+    /// Settles what the steps depend on. Returns why undo will remove no file, if that is so.
+    pub fn survey(&mut self) -> Result<Option<String>> {
+        self.find_repositories_in_use()?;
+        self.plan_to_keep().err().map(|obstacle| self.spare_all(obstacle)).transpose()
+    }
+
+    fn spare_all(&mut self, obstacle: Error) -> Result<String> {
+        self.spares_all = true;
+        self.find_repositories_in_use()?;
+        Ok(format!("undo removes no file, since it could not keep them: {}", obstacle.message))
+    }
+
+    /// The record by which this undo can be taken back, unless it destroys nothing. `opened` has
+    /// the folders as they were before undo let itself in.
+    pub(super) fn keep(
+        &mut self,
+        opened: &[(PathBuf, State)],
+        observer: &dyn Observer,
+    ) -> Result<Option<Record>> {
+        let save = |mut plan: Plan| {
+            for (path, state) in opened {
+                let entry = plan.entries.iter_mut().find(|entry| entry.path == *path);
+                entry.into_iter().for_each(|entry| entry.before = Some(state.clone()));
+            }
+            let mut record = plan.begin(self.header.folder.clone(), &self.header.label)?;
+            record.header.is_an_undo = true;
+            plan.fill(record, observer)
+        };
+        match self.plan_to_keep().and_then(|plan| plan.map(save).transpose()) {
+            Err(error) if !error.ends_the_run() => {
+                observer.warn(&self.spare_all(error)?);
+                Ok(None)
+            }
+            kept => kept,
+        }
+    }
+
+    fn plan_to_keep(&self) -> Result<Option<Plan>> {
+        let (mut needs, mut renamed) = (BTreeMap::new(), Vec::new());
+        for entry in &self.entries {
+            let Ok(now) = State::of(&entry.path) else { continue };
+            let (step, is_folder) = (self.step(entry), now.as_ref().is_some_and(State::is_folder));
+            if let (Kept::MovedTo(to), Some(Step::Restore | Step::RestoreBeside)) =
+                (&entry.kept, step)
+            {
+                renamed.push((to.as_path(), Need::Moves(&entry.path)));
+            }
+            let need = match step {
+                Some(Step::RestoreBeside) if is_folder => continue,
+                Some(Step::RestoreBeside) => Need::Replaces,
+                Some(Step::Restore | Step::Remove) if now.is_some() && !is_folder => Need::Content,
+                Some(Step::Restore | Step::Remove | Step::Reset) => Need::Attributes,
+                _ if is_folder => Need::Attributes,
+                _ => continue,
+            };
+            needs.insert(entry.path.as_path(), need);
+        }
+        needs.extend(renamed);
+        let lost = needs.values().filter(|need| matches!(need, Need::Content)).count();
+        let summary = format!("removes or overwrites {}", count(lost, "file"));
+        // Undo never writes into a file, so a hard link keeps its content.
+        (lost > 0).then(|| Plan::of(needs, Habits::OnlyRenames, summary)).transpose()
+    }
+}
