@@ -149,10 +149,17 @@ __xchat_sync() {
     __xchat_run hook sync </dev/null >/dev/null
 }
 
-# Tells xchat which aliases and functions count as installed.
+# Tells xchat the aliases and functions, and the bodies of those that people call by hand.
 __xchat_list_names() {
     [[ -w $XCHAT_SHELL_DIR/names ]] || return 0
-    { builtin echo bash && builtin compgen -A function; builtin alias -p; } >|"$XCHAT_SHELL_DIR/names"
+    local called=()
+    builtin compgen -A function -X '_*' >|"$XCHAT_SHELL_DIR/names" || :
+    IFS=$'\n' builtin read -r -d '' -a called <"$XCHAT_SHELL_DIR/names" || :
+    {
+        builtin echo bash && builtin compgen -A function
+        builtin alias -p
+        ((${#called[@]} == 0)) || builtin declare -f -- "${called[@]}"
+    } >|"$XCHAT_SHELL_DIR/names"
     # For `xchat doctor`.
     { builtin bind -X; builtin bind -s; builtin bind -p; } >|"$XCHAT_SHELL_DIR/state" || :
 } 2>/dev/null

@@ -44,11 +44,18 @@ function __xchat_mark --argument-names kind
     return 0
 end
 
-# Tells xchat which functions and abbreviations count as installed.
+# Tells xchat the functions and abbreviations, and the bodies that it cannot read from a file.
 function __xchat_list_names
     test -w "$XCHAT_SHELL_DIR/names"; or return 0
     begin
-        printf '%s\n' fish (functions --all --names) (abbr --list)
+        printf '%s\n' fish (functions --all --names)
+        abbr --show
+        # Asking for one that has a file would load it.
+        set -l files $fish_function_path/*.fish (status list-files functions 2>/dev/null)
+        set -l loadable (string replace -r '^.*/(.*)\.fish$' '$1' -- $files)
+        for name in (functions --names)
+            contains -- $name $loadable; or functions -- $name
+        end
         # fish wraps these itself, so their names do not show whether they are the user's aliases.
         for name in ls grep diff
             functions --details --verbose $name | string match 'alias *'

@@ -42,10 +42,14 @@ __xchat_mark() {
     return 0
 }
 
-# Tells xchat which aliases and functions count as installed.
+# Tells xchat the aliases and functions, and the bodies of those that people call by hand.
 __xchat_list_names() {
     [[ -w $XCHAT_SHELL_DIR/names ]] || return 0
-    { { builtin print -rl -- zsh ${(k)functions}; builtin alias -L } >|$XCHAT_SHELL_DIR/names } 2>/dev/null
+    { {
+        builtin print -rl -- zsh ${(k)functions}
+        builtin alias -L
+        builtin functions -m '[^_]*'
+    } >|$XCHAT_SHELL_DIR/names } 2>/dev/null
     # For `xchat doctor`.
     { {
         builtin print -r -- hooks $precmd_functions

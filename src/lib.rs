@@ -15,6 +15,7 @@ mod message;
 mod model;
 mod offline;
 mod os;
+mod programs;
 mod review;
 mod shell;
 mod syntax;

@@ -217,3 +217,24 @@ pub fn timestamp(unix_seconds: i64) -> Option<String> {
 pub fn now() -> String {
     timestamp(jiff::Timestamp::now().as_second()).unwrap_or_default()
 }
+
+#[derive(Clone, Copy, Default)]
+pub struct Tokens {
+    /// The requests of the latest turn.
+    pub steps: usize,
+    /// What those used, if the service said.
+    pub usage: Option<Usage>,
+    /// The requests of all turns.
+    pub requests: usize,
+    pub total: Usage,
+}
+
+impl Tokens {
+    pub fn count(&mut self, usage: Option<Usage>) {
+        self.requests += 1;
+        if let Some(usage) = usage {
+            *self.usage.get_or_insert_default() += usage;
+            self.total += usage;
+        }
+    }
+}

@@ -10,7 +10,6 @@ use crate::config::trust::{self, Pin};
 use crate::error::Result;
 use crate::event::Observer;
 use crate::os::paths;
-use crate::shell::RunningShell;
 use crate::transcript::{Choice, Document, Edit};
 
 /// These have commands of their own, whose prompts no other of them must join.
@@ -27,7 +26,7 @@ fn or_warn<T>(outcome: Result<T>, observer: &dyn Observer) -> Result<Option<T>> 
     }
 }
 
-impl Conversation<'_> {
+impl Conversation {
     /// The capabilities that shape a turn: the chosen one, then that of the task, which has the last word.
     pub fn capabilities(&self, mode: Mode, observer: &dyn Observer) -> Result<Vec<Capability>> {
         let is_talk = matches!(mode, Mode::Ask | Mode::PlainChat);
@@ -48,22 +47,23 @@ impl Conversation<'_> {
         Ok(chosen.into_iter().chain(own).collect())
     }
 
-    pub(super) fn instructions(
-        &self,
-        mode: Mode,
-        capabilities: &[Capability],
-        shell: &RunningShell,
-    ) -> Result<String> {
+    pub(super) fn instructions(&self, mode: Mode, capabilities: &[Capability]) -> Result<String> {
         let mut parts =
             Vec::from_iter((mode != Mode::PlainChat).then(|| prompt::COMMON_PROMPT.to_owned()));
         for capability in capabilities {
-            parts.push(prompt::fill_in(&capability.prompt, shell)?);
+            parts.push(prompt::fill_in(&capability.prompt, &self.shell)?);
         }
         let language = self.transcript.document().chosen(Choice::Language).pop();
         parts.extend(language.map(|name| {
             format!("Answer in this language, whatever language the user writes in: {name}")
         }));
         Ok(parts.join("\n"))
+    }
+
+    /// The model that `/model` chose for this service, unless a flag names one.
+    pub fn saved_model(&self, address: &str) -> Option<String> {
+        let saved = self.transcript.document().chosen_model(address);
+        saved.filter(|_| self.config.flags.model.is_none()).map(String::from)
     }
 
     /// Whether a reference may be followed. A chat that came with a folder must not send the user's other files.
@@ -129,7 +129,7 @@ impl Conversation<'_> {
         for text in sessions.chain(recipes) {
             texts.extend(or_warn(text, observer)?);
         }
-        Ok(self.secrets.masker.mask(&texts.join("\n")).into_owned())
+        Ok(self.config.secrets.masker.mask(&texts.join("\n")).into_owned())
     }
 
     /// The passages of the knowledge bases that suit a question, if any do.
@@ -142,7 +142,7 @@ impl Conversation<'_> {
         for name in self.attached(Choice::KnowledgeBase, observer) {
             found.extend(or_warn(
                 Base::find(&name)
-                    .and_then(|base| base.search(question, &self.secrets.masker, observer)),
+                    .and_then(|base| base.search(question, &self.config.secrets.masker, observer)),
                 observer,
             )?);
         }
@@ -152,6 +152,6 @@ impl Conversation<'_> {
         }
         let sources: Vec<_> = passages.iter().map(|passage| passage.source.as_str()).collect();
         observer.notice(&format!("[kb] {}", sources.join(", ")));
-        Ok(Some(self.secrets.masker.mask(&references::passages(&passages)).into_owned()))
+        Ok(Some(self.config.secrets.masker.mask(&references::passages(&passages)).into_owned()))
     }
 }

@@ -4,21 +4,21 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::prompt::capability::Capability;
+use super::prompt::git::GitState;
 use super::prompt::{self, Mode};
 use super::sandbox::Sandbox;
-use super::tools::{
-    self, BUILT_IN_NAMES, MANUAL_TOOL, OUTPUT_TOOL, Secrets, Toolbox, WRITING_NAMES,
-};
+use super::tools::{self, Toolbox, Use};
+use crate::config::Config;
 use crate::config::trust::{self, Pin};
-use crate::config::{Config, Settings};
 use crate::error::{Error, Result};
 use crate::event::Observer;
-use crate::message::{self, CommandRecord};
-use crate::model::{Purpose, Request};
+use crate::message::{self, CommandRecord, Tokens};
+use crate::model::{self, Client, Purpose, Request};
 use crate::os::paths;
-use crate::shell::{LiveShell, RunningShell};
+use crate::shell::{LiveShell, PRIVATE_LABEL, Privacy, RunningShell};
+use crate::syntax::Dialect;
 use crate::transcript::entry::{self, ContextKind};
-use crate::transcript::handover::{self, Privacy};
+use crate::transcript::handover;
 use crate::transcript::{self, Choice, Edit, Element, Transcript, store};
 
 const STORED_WINDOW: usize = 20;
@@ -49,6 +49,15 @@ impl Input {
     pub fn with(self, kind: ContextKind, attachment: Option<String>) -> Self {
         Self { attachment: attachment.map(|text| (kind, text)), ..self }
     }
+
+    /// Other attachments are masked as they are read.
+    pub fn masked(mut self, config: &Config) -> Self {
+        self.words = config.mask(&self.words);
+        if let Some((ContextKind::Manual, facts)) = &mut self.attachment {
+            *facts = config.mask(facts);
+        }
+        self
+    }
 }
 
 /// What holds for all the requests of one turn.
@@ -59,12 +68,15 @@ pub struct Setup {
     parameters: serde_json::Map<String, serde_json::Value>,
 }
 
-pub struct Conversation<'a> {
+pub struct Conversation {
     pub transcript: Transcript,
     pub place: Place,
-    pub settings: &'a Settings,
-    pub config: &'a Config,
-    pub secrets: Secrets,
+    pub config: Config,
+    pub shell: RunningShell,
+    pub tokens: Tokens,
+    /// pyxchat's `XML_CHAT_YES` agrees to less than `--yes` does.
+    pub tools_assume_yes: bool,
+    pub git: GitState,
     pub live_shell: Option<LiveShell>,
     /// What happens between turns must be written with pyxchat's elements alone.
     pub is_plain: bool,
@@ -80,17 +92,19 @@ pub struct Conversation<'a> {
     announced: Option<CommandRecord>,
 }
 
-impl<'a> Conversation<'a> {
-    pub fn new(transcript: Transcript, place: Place, config: &'a Config, secrets: Secrets) -> Self {
+impl Conversation {
+    pub fn new(transcript: Transcript, place: Place, config: Config, shell: RunningShell) -> Self {
         Self {
             transcript,
             place,
-            settings: &config.settings,
+            tools_assume_yes: config.flags.yes,
+            is_private: Privacy::of(&config).is_private_call(),
             config,
-            secrets,
+            shell,
+            tokens: Tokens::default(),
+            git: GitState::default(),
             live_shell: None,
             is_plain: false,
-            is_private: false,
             rejected: Vec::new(),
             journal_cursor: None,
             recent: 0..0,
@@ -104,19 +118,26 @@ impl<'a> Conversation<'a> {
     }
 
     pub fn privacy(&self) -> Privacy<'_> {
-        Privacy { settings: &self.settings.shell, masker: &self.secrets.masker }
+        Privacy::of(&self.config)
+    }
+
+    /// What the undo store calls a command.
+    pub fn undo_label(&self, line: &str, dialect: Dialect) -> String {
+        if self.is_private { PRIVATE_LABEL.to_owned() } else { self.privacy().label(line, dialect) }
+    }
+
+    /// Gets a model ready, and keeps its key out of the transcript from now on.
+    pub fn connect(&mut self) -> Result<Client> {
+        let client = model::connect(model::needed_endpoint(&self.config)?, &mut self.config)?;
+        self.transcript.masker = self.config.secrets.masker.clone();
+        Ok(client)
     }
 
     /// Gets a turn ready: adds the shell's new commands, and whatever else goes along if it has changed.
-    pub fn prepare(
-        &mut self,
-        mode: Mode,
-        shell: &RunningShell,
-        observer: &dyn Observer,
-    ) -> Result<Setup> {
+    pub fn prepare(&mut self, mode: Mode, observer: &dyn Observer) -> Result<Setup> {
         let capabilities = self.capabilities(mode, observer)?;
         let toolbox = self.toolbox(mode, &capabilities, observer)?;
-        let instructions = self.instructions(mode, &capabilities, shell)?;
+        let instructions = self.instructions(mode, &capabilities)?;
         let references = self.references(observer)?;
         if mode == Mode::PlainChat {
             let text = format!("{instructions}\n{references}");
@@ -125,7 +146,7 @@ impl<'a> Conversation<'a> {
             }
         } else {
             let environment =
-                self.secrets.masker.mask(&prompt::describe(shell, observer)?).into_owned();
+                self.config.mask(&prompt::describe(&self.shell, &mut self.git, observer)?);
             self.add_shell_commands();
             for (kind, text) in [
                 (ContextKind::Environment, environment),
@@ -155,7 +176,7 @@ impl<'a> Conversation<'a> {
 
     pub fn add_shell_commands(&mut self) {
         let Some(shell) = &self.live_shell else { return };
-        let privacy = Privacy { settings: &self.settings.shell, masker: &self.secrets.masker };
+        let privacy = Privacy::of(&self.config);
         match self.place {
             Place::OwnSession => {
                 let from = self.journal_cursor.unwrap_or_else(|| shell.cursor());
@@ -228,37 +249,37 @@ impl<'a> Conversation<'a> {
 
     /// The most messages that are sent; 0 is all.
     pub(super) fn window(&self) -> usize {
-        self.settings.history.max_messages.unwrap_or(if self.is_stored() {
+        self.config.settings.history.max_messages.unwrap_or(if self.is_stored() {
             STORED_WINDOW
         } else {
             0
         })
     }
 
-    pub fn request(
-        &self,
-        Setup { mode, toolbox, parameters: usual }: &Setup,
-        stream: bool,
-    ) -> Request {
+    pub fn request(&self, Setup { mode, toolbox, parameters: usual }: &Setup) -> Request {
         let (document, mode) = (self.transcript.document(), *mode);
         let messages = if self.rejected.is_empty() {
-            prompt::messages(document, mode, self.window(), &self.settings.shell)
+            prompt::messages(document, mode, self.window(), &self.config.settings.shell)
         } else {
             let mut without = document.clone();
             self.rejected.iter().for_each(|element| without.apply(&Edit::Retire(element.clone())));
-            prompt::messages(&without, mode, self.window(), &self.settings.shell)
+            prompt::messages(&without, mode, self.window(), &self.config.settings.shell)
         };
 
         let mut parameters = document.parameters();
         parameters.extra = usual.clone().into_iter().chain(parameters.fields()).collect();
         let purpose = if mode == Mode::Command { Purpose::Command } else { Purpose::Answer };
+        let stream = !self.config.flags.no_stream;
         Request { messages, tools: toolbox.specs().to_vec(), parameters, stream, purpose }
     }
 
     /// Tells the user, once, if output goes along that they may not expect to.
     pub fn announce_output(&mut self, mode: Mode, observer: &dyn Observer) {
-        let sent =
-            prompt::command_with_output(self.transcript.document(), mode, &self.settings.shell);
+        let sent = prompt::command_with_output(
+            self.transcript.document(),
+            mode,
+            &self.config.settings.shell,
+        );
         if let Some(command) = sent.as_ref().filter(|_| sent != self.announced) {
             observer.notice(&format!("sending the output of `{}`", command.brief()));
         }
@@ -276,26 +297,24 @@ impl<'a> Conversation<'a> {
         let mut usual = match capabilities.iter().find_map(|capability| capability.tools.clone()) {
             Some(tools) => tools,
             None if mode == Mode::PlainChat => Vec::new(),
-            None => BUILT_IN_NAMES.map(String::from).to_vec(),
+            None => tools::built_in_names().into_iter().map(String::from).collect(),
         };
         let off = document.chosen(Choice::ToolOff);
         usual.retain(|name| !off.iter().any(|off| off.eq_ignore_ascii_case(name)));
         let wanted = usual.iter().map(String::as_str).chain(document.declared_tools());
-        let mut names = Vec::new();
+        let (mut names, only_looks) = (Vec::new(), matches!(mode, Mode::Command | Mode::Analyze));
         // To explain a command, the model has no call to run one.
         for name in wanted.filter(|_| mode != Mode::Explain) {
-            match tools::resolve_name(name, self.settings) {
-                Ok(name)
-                    if matches!(mode, Mode::Command | Mode::Analyze)
-                        && WRITING_NAMES.contains(&name.as_str()) => {}
+            match tools::resolve_name(name, &self.config.settings) {
+                Ok(name) if only_looks && tools::named(Use::Writes).any(|it| it == name) => {}
                 Ok(name) if !names.contains(&name) => names.push(name),
                 Ok(_) => {}
                 Err(unknown) => observer.warn(&format!("a declared tool is left out: {unknown}")),
             }
         }
-        let may_read_output = mode != Mode::Explain && self.settings.shell.send_output;
-        let look_ups =
-            [Some(MANUAL_TOOL), may_read_output.then_some(OUTPUT_TOOL)].into_iter().flatten();
+        let may_read_output = mode != Mode::Explain && self.config.settings.shell.send_output;
+        let look_ups = tools::named(Use::ReadsManuals)
+            .chain(tools::named(Use::ReadsOutput).filter(|_| may_read_output));
         for name in look_ups.filter(|_| mode != Mode::PlainChat).map(String::from) {
             names.extend((!names.contains(&name)).then_some(name));
         }
@@ -307,9 +326,12 @@ impl<'a> Conversation<'a> {
             paths::config_dir().ok(),
             paths::data_dir().ok(),
         ];
-        let sandbox =
-            Sandbox::new(self.settings.sandbox.clone(), root, own_files.into_iter().flatten());
-        Ok(Toolbox::new(&names, self.settings, sandbox, self.secrets.clone()))
+        let sandbox = Sandbox::new(
+            self.config.settings.sandbox.clone(),
+            root,
+            own_files.into_iter().flatten(),
+        );
+        Ok(Toolbox::new(&names, &self.config, sandbox))
     }
 
     fn root(&self) -> Result<PathBuf> {
@@ -321,7 +343,7 @@ impl<'a> Conversation<'a> {
             );
         }
         let chosen = self.transcript.document().sandbox().map(paths::expand_home);
-        match chosen.or(self.settings.sandbox.root.clone()) {
+        match chosen.or(self.config.settings.sandbox.root.clone()) {
             Some(dir) => tools::existing_root(&dir),
             None => paths::working_dir(),
         }
@@ -359,7 +381,7 @@ impl<'a> Conversation<'a> {
 
     /// Records what became of a proposal that did not run.
     pub fn note_outcome(&mut self, outcome: &str, observer: &dyn Observer) -> Result<()> {
-        let outcome = self.secrets.masker.mask(outcome);
+        let outcome = self.config.secrets.masker.mask(outcome);
         let element = if self.is_plain {
             entry::remark(&format!("({outcome})"))
         } else {
@@ -368,10 +390,21 @@ impl<'a> Conversation<'a> {
         self.record(element, observer)
     }
 
+    /// Adds the accounts of previews, each with its command. They go with the next save.
+    pub fn add_previews(&mut self, previews: Vec<(String, String)>, dialect: Dialect) {
+        for (line, account) in previews {
+            // A chat in a file keeps to the elements that pyxchat knows.
+            if !self.is_plain && !self.privacy().is_private(&line, dialect) {
+                self.transcript
+                    .append(entry::context(ContextKind::Preview, &self.config.mask(&account)));
+            }
+        }
+    }
+
     pub fn record_command(&mut self, record: CommandRecord, observer: &dyn Observer) -> Result<()> {
         let Some(record) = self.privacy().screen(record) else { return Ok(()) };
         let element = if self.is_plain {
-            entry::command_remark(&record, &prompt::as_remark(&record, &self.settings.shell))
+            entry::command_remark(&record, &prompt::as_remark(&record, &self.config.settings.shell))
         } else {
             entry::command(&record)
         };

@@ -1,8 +1,8 @@
-//! The tool loop and the one gate. They meet the user only through [`Frontend`].
+//! The tool loop, and the conversation that it adds to. It meets the user only through a `Frontend`.
 
+mod call;
 mod choices;
 mod conversation;
-mod effects;
 pub mod knowledge;
 pub mod prompt;
 pub mod sandbox;
@@ -12,5 +12,4 @@ pub mod tools;
 mod turn;
 
 pub use conversation::{Conversation, Input, Place};
-pub use effects::{foresight, seal, undo_label};
-pub use turn::{Agent, Tokens};
+pub use turn::Agent;

@@ -9,19 +9,19 @@ use crate::event::{Event, Observer};
 use crate::os::interrupt::TICK;
 
 /// Saves once a wait has lasted a tick. A reply that is quicker than that is saved with its question.
-pub struct Saving<'a, 'b> {
-    unsaved: RefCell<Option<&'a mut Conversation<'b>>>,
+pub struct Saving<'a> {
+    unsaved: RefCell<Option<&'a mut Conversation>>,
     started: Instant,
     observer: &'a dyn Observer,
 }
 
-impl<'a, 'b> Saving<'a, 'b> {
-    pub fn new(conversation: &'a mut Conversation<'b>, observer: &'a dyn Observer) -> Self {
+impl<'a> Saving<'a> {
+    pub fn new(conversation: &'a mut Conversation, observer: &'a dyn Observer) -> Self {
         Self { unsaved: RefCell::new(Some(conversation)), started: Instant::now(), observer }
     }
 }
 
-impl Observer for Saving<'_, '_> {
+impl Observer for Saving<'_> {
     fn event(&self, event: Event<'_>) -> Result<()> {
         self.observer.event(event)
     }

@@ -17,7 +17,7 @@ impl Agent<'_> {
     pub(super) fn summarize(&mut self, mode: Mode) -> Result<()> {
         let (document, window) =
             (self.conversation.transcript.document(), self.conversation.window());
-        let wanted = self.conversation.settings.history.summarize;
+        let wanted = self.conversation.config.settings.history.summarize;
         let Some((messages, covered)) =
             wanted.then(|| prompt::unsummarized(document, mode, window)).flatten()
         else {
@@ -38,13 +38,13 @@ impl Agent<'_> {
             ],
             tools: Vec::new(),
             parameters: Default::default(),
-            stream: self.stream,
+            stream: !self.conversation.config.flags.no_stream,
             purpose: Purpose::Command,
         };
         self.frontend.notice("summing up the turns that leave the window");
-        match self.client.complete(request, &Saving::new(&mut self.conversation, self.frontend)) {
+        match self.client.complete(request, &Saving::new(self.conversation, self.frontend)) {
             Ok(reply) => {
-                self.tokens.count(reply.usage);
+                self.conversation.tokens.count(reply.usage);
                 self.conversation.keep(
                     mode,
                     "summary",

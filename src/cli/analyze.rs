@@ -3,10 +3,12 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::app::App;
 use super::arguments::{Analyzed, Options};
+use super::{load, open, talk};
 use crate::agent::Input;
 use crate::agent::prompt::Mode;
+use crate::config::Config;
+use crate::copilot::last;
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::message::CommandRecord;
@@ -29,19 +31,25 @@ struct Subject {
 }
 
 impl Subject {
-    fn read(heading: String, name: &str, source: impl Read, app: &App<'_>) -> Result<Self> {
-        let log = Log::read(name, source, BUDGET, &app.secrets.masker, app.ui)?;
+    fn read(
+        heading: String,
+        name: &str,
+        source: impl Read,
+        config: &Config,
+        ui: &Ui,
+    ) -> Result<Self> {
+        let log = Log::read(name, source, BUDGET, &config.secrets.masker, ui)?;
         Ok(Self { heading, log: Some(log) })
     }
 
-    fn of_command(command: &CommandRecord, app: &App<'_>) -> Result<Self> {
+    fn of_command(command: &CommandRecord, config: &Config, ui: &Ui) -> Result<Self> {
         let status = command.exit.map_or("?".to_owned(), |code| code.to_string());
         let heading = format!("$ {}  (exit {status})", command.line);
         let Some(output) = &command.output else { return Ok(Self { heading, log: None }) };
         let text = output.merged();
         let caveat = "\nOnly its start and end were kept, so counts and line numbers are of those. A pipe into xchat analyze covers it all.";
         let heading = heading + if clip::has_cut_mark(&text) { caveat } else { "" };
-        Self::read(heading, "the output", text.as_bytes(), app)
+        Self::read(heading, "the output", text.as_bytes(), config, ui)
     }
 
     fn is_empty(&self) -> bool {
@@ -49,8 +57,8 @@ impl Subject {
     }
 
     /// Whole if it fits and `may_be_whole`, and otherwise its digest.
-    fn text(&self, budget: usize, may_be_whole: bool, app: &App<'_>) -> String {
-        let masker = &app.secrets.masker;
+    fn text(&self, budget: usize, may_be_whole: bool, config: &Config) -> String {
+        let masker = &config.secrets.masker;
         let body = match &self.log {
             None => "(Its output was not captured.)".to_owned(),
             Some(_) if self.is_empty() => {
@@ -66,11 +74,12 @@ impl Subject {
 }
 
 pub fn run(options: &Options, analyzed: &Analyzed, question: &str, ui: &Ui) -> Result<()> {
-    let mut app = App::for_copilot(options, ui)?;
+    let config = load::config(options, ui)?;
     let given = match (&analyzed.file, analyzed.last) {
         (Some(path), _) if path != Path::new("-") => {
             let name = path.display().to_string();
-            let subject = Subject::read(format!("File: {name}"), &name, ui.open_file(path)?, &app)?;
+            let subject =
+                Subject::read(format!("File: {name}"), &name, ui.open_file(path)?, &config, ui)?;
             if subject.is_empty() {
                 return Err(Error::failed(format!(
                     "{} is empty, so there is nothing to analyse",
@@ -80,64 +89,79 @@ pub fn run(options: &Options, analyzed: &Analyzed, question: &str, ui: &Ui) -> R
             Some(subject)
         }
         (file, None) if file.is_some() || input::is_piped() => {
-            Some(Subject::read("Piped input".into(), "the input", ui.input()?, &app)?)
+            Some(Subject::read("Piped input".into(), "the input", ui.input()?, &config, ui)?)
                 .filter(|piped| !piped.is_empty())
         }
         _ => None,
     };
     match given {
-        Some(subject) => analyze(&mut app, &[subject], question, true),
+        Some(subject) => analyze(options, config, &[subject], question, true, ui),
         None if input::is_a_pipe() && analyzed.last.is_none() => Err(Error::failed("the pipe was empty, so there is nothing to analyse")
             .hint("Error messages need 2>&1 to get into a pipe, as in: make 2>&1 | xchat analyze\n--last 1 analyses the last command.")),
-        None => last_commands(&mut app, analyzed.last.map_or(1, usize::from), question),
+        None => last_commands(options, config, analyzed.last.map_or(1, usize::from), question, ui),
     }
 }
 
-pub fn last_commands(app: &mut App<'_>, count: usize, question: &str) -> Result<()> {
-    let commands = app.last_commands(count)?;
-    let last = commands.last().ok_or_else(|| app.no_last_command("analyse"))?;
+pub fn last_commands(
+    options: &Options,
+    config: Config,
+    count: usize,
+    question: &str,
+    ui: &Ui,
+) -> Result<()> {
+    let commands = last::commands(open::to_look(options, &config, ui)?, count)?;
+    let last = commands.last().ok_or_else(|| last::is_missing("analyse"))?;
     if commands.iter().all(|command| command.output.is_none()) {
         let missing = Error::failed(format!(
             "the output of `{}` was not captured, and xchat never runs a command again",
             last.brief()
         ))
-        .hint(format!("{}\nOr pipe it: COMMAND 2>&1 | xchat analyze", app.how_to_capture()));
-        if app.is_offline() {
+        .hint(format!(
+            "{}\nOr pipe it: COMMAND 2>&1 | xchat analyze",
+            last::how_to_capture(&config)
+        ));
+        if config.is_offline() {
             return Err(missing);
         }
-        app.ui.warn(&missing.to_string());
+        ui.warn(&missing.to_string());
     }
-    let subjects =
-        commands.iter().map(|it| Subject::of_command(it, app)).collect::<Result<Vec<_>>>()?;
-    let may_send = app.config.settings.shell.send_output;
-    analyze(app, &subjects, question, may_send)
+    let subjects = commands
+        .iter()
+        .map(|it| Subject::of_command(it, &config, ui))
+        .collect::<Result<Vec<_>>>()?;
+    let may_send = config.settings.shell.send_output;
+    analyze(options, config, &subjects, question, may_send, ui)
 }
 
-fn analyze(app: &mut App<'_>, subjects: &[Subject], question: &str, may_send: bool) -> Result<()> {
+fn analyze(
+    options: &Options,
+    config: Config,
+    subjects: &[Subject],
+    question: &str,
+    may_send: bool,
+    ui: &Ui,
+) -> Result<()> {
     let share = (BUDGET / subjects.len()).max(SMALLEST_SHARE);
-    let all = |app: &App<'_>, may_be_whole| {
+    let all = |config: &Config, may_be_whole| {
         subjects
             .iter()
-            .map(|subject| subject.text(share, may_be_whole, app))
+            .map(|subject| subject.text(share, may_be_whole, config))
             .collect::<Vec<_>>()
             .join("\n\n")
     };
     let question = if question.trim().is_empty() { USUAL_QUESTION } else { question };
-    let alone = |app: &App<'_>, why| {
-        app.ui.notice(why);
-        app.ui.print_lines(&all(app, false))
+    let alone = |config: &Config, why| {
+        ui.notice(why);
+        ui.print_lines(&all(config, false))
     };
-    let with_model = |app: &App<'_>, client| {
-        let input = Input::new(question).with(ContextKind::Output, Some(all(app, true)));
-        app.with_agent(app.conversation()?, client, None, |agent| {
-            app.converse(agent, Mode::Analyze, input)
-        })
+    let input = |config: &Config| {
+        Ok((Mode::Analyze, Input::new(question).with(ContextKind::Output, Some(all(config, true)))))
     };
     match may_send {
-        true => app.with_or_without_model(with_model, |app| {
-            alone(app, "Analysed offline: this is a digest of the output.")
+        true => talk::with_or_without_model(options, config, ui, input, |config| {
+            alone(config, "Analysed offline: this is a digest of the output.")
         })?,
-        false => alone(app, "Analysed offline, since send_output is off under [shell].")?,
+        false => alone(&config, "Analysed offline, since send_output is off under [shell].")?,
     }
     subjects.iter().find_map(|subject| subject.log.as_ref()?.fault()).map_or(Ok(()), Err)
 }

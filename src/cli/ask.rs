@@ -1,9 +1,10 @@
 //! `xchat ask`: one turn with tools and shell context.
 
-use super::app::App;
 use super::arguments::Options;
+use super::{load, open, talk};
 use crate::agent::Input;
 use crate::agent::prompt::Mode;
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::offline::digest::Log;
@@ -22,28 +23,24 @@ pub fn run(options: &Options, question: &str, ui: &Ui) -> Result<()> {
     if question.trim().is_empty() && !input::is_piped() {
         return Err(no_question());
     }
-    let mut app = App::for_copilot(options, ui)?;
-    let client = app.connect(true)?;
+    let mut config = load::config(options, ui)?;
+    let client = load::client(&mut config, ui)?;
     // Before the transcript is locked: the command that feeds us may be another xchat.
-    let (question, attachment) = match (question.trim(), attachment(&app)?) {
+    let (question, attachment) = match (question.trim(), attachment(&config, ui)?) {
         ("", piped) => (piped.ok_or_else(no_question)?, None),
         (_, piped) => (question.to_owned(), piped),
     };
-    app.with_agent(app.conversation()?, client, None, |agent| {
-        app.converse(
-            agent,
-            Mode::Ask,
-            Input::new(&question).with(ContextKind::Attachment, attachment),
-        )
-    })
+    let input = Input::new(&question).with(ContextKind::Attachment, attachment);
+    let conversation = open::conversation(options, config, None, ui)?;
+    talk::with_agent(conversation, client, ui, |agent| talk::converse(agent, Mode::Ask, input, ui))
 }
 
 /// Piped input as it would have looked on a terminal, masked, or the digest of one that is too long.
-pub fn attachment(app: &App<'_>) -> Result<Option<String>> {
+pub fn attachment(config: &Config, ui: &Ui) -> Result<Option<String>> {
     if !input::is_piped() {
         return Ok(None);
     }
-    let (ui, masker) = (app.ui, &app.secrets.masker);
+    let masker = &config.secrets.masker;
     let log = Log::read("the input", ui.input()?, ATTACHMENT_LIMIT, masker, ui)?;
     log.break_off.clone().map_or(Ok(()), Err)?;
     log.fault().inspect(|fault| ui.warn(&fault.to_string()));

@@ -2,48 +2,31 @@
 
 use serde_json::json;
 
-use super::app::App;
 use super::arguments::{Examined, Options};
+use super::load;
+use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::gate::surroundings;
+use crate::event::Observer;
 use crate::os::paths;
-use crate::review::inspect::{self, Findings, Inspector};
-use crate::review::risk::{Rating, Reason};
+use crate::review::risk::Reason;
+use crate::review::{self, Machine, Review};
 use crate::shell::RunningShell;
-use crate::syntax::{self, Dialect, Script};
+use crate::syntax::{self, Dialect};
 use crate::terminal::Ui;
 
 /// More than the parser takes, so that it is the one to refuse.
 const MOST_READ: usize = 256 << 10;
 
-/// A command, and all that this machine can say of it.
-pub struct Examination {
-    pub inspector: Inspector,
-    pub script: Script,
-    pub rating: Rating,
-    pub findings: Findings,
-}
-
-impl Examination {
-    pub fn new(app: &App<'_>, line: &str, dialect: Option<Dialect>) -> Result<Self> {
-        let running = RunningShell::detect(None);
-        let inspector = Inspector::new(&running, dialect.unwrap_or(running.dialect));
-        let script = inspector.parse(line)?;
-        let keywords = &app.config.settings.safety.risky_keywords;
-        let rating = inspector.rate(
-            line,
-            keywords,
-            &surroundings(&paths::working_dir().unwrap_or_default()),
-        );
-        let findings = inspector.check_parsed(line, &script, app.ui)?;
-        Ok(Self { inspector, script, rating, findings })
-    }
+/// For commands of `dialect`, or else of the running shell.
+pub fn this_machine(config: &Config, dialect: Option<Dialect>) -> Machine {
+    let (running, folder) = (RunningShell::detect(None), paths::working_dir().unwrap_or_default());
+    Machine::new(&running, dialect.unwrap_or(running.dialect), &folder, &config.settings.safety)
 }
 
 /// The command that the arguments give. `-` reads it from stdin.
 pub fn line_of(words: &[String], ui: &Ui) -> Result<String> {
     let line = match words {
-        [dash] if dash == "-" => ui.read_all(MOST_READ)?.ok_or_else(inspect::too_long)?,
+        [dash] if dash == "-" => ui.read_all(MOST_READ)?.ok_or_else(review::too_long)?,
         _ => syntax::line_of(words),
     };
     match line.trim().is_empty() {
@@ -56,9 +39,12 @@ pub fn line_of(words: &[String], ui: &Ui) -> Result<String> {
 }
 
 pub fn run(options: &Options, examined: &Examined, words: &[String], ui: &Ui) -> Result<()> {
-    let app = App::for_copilot(options, ui)?;
-    let Examination { rating, findings, .. } =
-        Examination::new(&app, &line_of(words, ui)?, examined.shell)?;
+    let machine = this_machine(&load::config(options, ui)?, examined.shell);
+    let review = Review::within_limits(&line_of(words, ui)?, &machine)?;
+    let (rating, findings) = (review.rating(), review.findings(ui)?);
+    if let Some(pattern) = review.denied_by() {
+        ui.warn(&format!("xchat would refuse it, since it matches `{pattern}` in [safety] deny"));
+    }
     if examined.json {
         let reason = |reason: &Reason| {
             let safer = reason.safer.map_or(String::new(), |safer| format!(" Safer: {safer}"));
@@ -68,5 +54,5 @@ pub fn run(options: &Options, examined: &Examined, words: &[String], ui: &Ui) ->
         return ui.print_json(&json!({"level": rating.level.to_string(), "reasons": reasons, "problems": findings.problems}));
     }
     let all_clear = if findings.problems.is_empty() { "No problem found.\n" } else { "" };
-    ui.print_report(|layout| layout.rating(&rating) + all_clear + &layout.findings(&findings))
+    ui.print_report(|layout| layout.rating(rating) + all_clear + &layout.findings(findings))
 }

@@ -4,13 +4,17 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::app::{App, FOLDER_CHAT};
-use crate::agent::Conversation;
+use super::arguments::Options;
+use super::open::FOLDER_CHAT;
 use crate::agent::knowledge::Base;
 use crate::agent::prompt::capability::Capability;
 use crate::agent::prompt::references;
+use crate::agent::{Place, tools};
+use crate::config::Config;
 use crate::config::trust::Pin;
 use crate::error::{Error, Result};
+use crate::os::paths;
+use crate::text;
 use crate::transcript::{Choice, Edit, store};
 
 /// The word that stands for no choice at all.
@@ -46,42 +50,58 @@ pub fn accept(choice: Choice, names: &[String], path: &Path) -> Result<Vec<Strin
     Ok(saved)
 }
 
-impl App<'_> {
-    pub fn choice_edits(&self, path: &Path) -> Result<Vec<Edit>> {
-        let chosen = &self.options.chosen;
-        let mut edits = Vec::new();
-        for (choice, names) in [
-            (Choice::Capability, chosen.capability.as_slice()),
-            (Choice::Language, chosen.language.as_slice()),
-            (Choice::KnowledgeBase, &chosen.kb),
-            (Choice::NotebookRef, &chosen.notebook_ref),
-            (Choice::HistoryRef, &chosen.history_ref),
-        ] {
-            if !names.is_empty() {
-                edits.push(choice.set(&accept(choice, names, path)?));
-            }
+/// The changes to a transcript that `--system`, `-t` and `-w` stand for.
+pub fn edits(options: &Options, config: &Config, path: &Path, place: Place) -> Result<Vec<Edit>> {
+    let Options { system, tool, workdir, .. } = options;
+    let mut edits = tool_declarations(&tool.join(","), config)?;
+    edits.extend(choice_edits(options, config, path)?);
+    let system = system.as_deref().filter(|text| !text.trim().is_empty());
+    edits.extend(system.map(|text| Edit::DefaultSystem(config.mask(text))));
+    if let Some(dir) = workdir {
+        let root = tools::existing_root(&paths::expand_home(dir))?;
+        // A file that is named now may be found as ./chat.xml later.
+        if place == Place::FolderFile || path.ends_with(FOLDER_CHAT) {
+            Pin::sandbox(path, &root)?.set()?;
         }
-        for (key, value) in chosen.set_json.iter().flat_map(|fields| &fields.0).chain(&chosen.set) {
-            edits.push(self.parameter_edit(key, value)?);
-        }
-        Ok(edits)
+        edits.push(Edit::SetSandbox(dir.clone()));
     }
+    Ok(edits)
+}
 
-    pub fn parameter_edit(&self, key: &str, value: &Value) -> Result<Edit> {
-        let masker = &self.secrets.masker;
-        let written = value.as_str().map_or(value.to_string(), |text| format!("{key}={text}"));
-        if masker.holds_key(&value.to_string()) || masker.mask(&written) != written {
-            return Err(Error::usage(format!(
-                "`{key}` holds an API key or another secret, and parameters are saved in the transcript"
-            ))
-            .hint("Send a key with api_key or header.NAME in the config file."));
-        }
-        Ok(Edit::parameter(key, value))
-    }
+pub fn tool_declarations(list: &str, config: &Config) -> Result<Vec<Edit>> {
+    text::split_names(list)
+        .map(|name| tools::resolve_name(name, &config.settings).map(Edit::DeclareTool))
+        .collect()
+}
 
-    /// The model that `/model` chose for this service, unless a flag names one.
-    pub fn saved_model(&self, conversation: &Conversation<'_>, address: &str) -> Option<String> {
-        let saved = conversation.transcript.document().chosen_model(address);
-        saved.filter(|_| self.options.model.is_none()).map(String::from)
+fn choice_edits(options: &Options, config: &Config, path: &Path) -> Result<Vec<Edit>> {
+    let chosen = &options.chosen;
+    let mut edits = Vec::new();
+    for (choice, names) in [
+        (Choice::Capability, chosen.capability.as_slice()),
+        (Choice::Language, chosen.language.as_slice()),
+        (Choice::KnowledgeBase, &chosen.kb),
+        (Choice::NotebookRef, &chosen.notebook_ref),
+        (Choice::HistoryRef, &chosen.history_ref),
+    ] {
+        if !names.is_empty() {
+            edits.push(choice.set(&accept(choice, names, path)?));
+        }
     }
+    for (key, value) in chosen.set_json.iter().flat_map(|fields| &fields.0).chain(&chosen.set) {
+        edits.push(parameter_edit(key, value, config)?);
+    }
+    Ok(edits)
+}
+
+pub fn parameter_edit(key: &str, value: &Value, config: &Config) -> Result<Edit> {
+    let masker = &config.secrets.masker;
+    let written = value.as_str().map_or(value.to_string(), |text| format!("{key}={text}"));
+    if masker.holds_key(&value.to_string()) || masker.mask(&written) != written {
+        return Err(Error::usage(format!(
+            "`{key}` holds an API key or another secret, and parameters are saved in the transcript"
+        ))
+        .hint("Send a key with api_key or header.NAME in the config file."));
+    }
+    Ok(Edit::parameter(key, value))
 }

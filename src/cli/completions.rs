@@ -10,7 +10,7 @@ use super::arguments::Cli;
 use super::choices::NONE;
 use crate::agent::knowledge;
 use crate::agent::prompt::capability;
-use crate::agent::tools::BUILT_IN_NAMES;
+use crate::agent::tools::built_in_names;
 use crate::config::{Config, Service, Settings, Untrusted};
 use crate::error::Result;
 use crate::offline::recipes::store as notebooks;
@@ -83,7 +83,7 @@ fn providers() -> Vec<String> {
 
 pub fn tools(settings: &Settings) -> Vec<String> {
     let own = settings.tools.iter().map(|tool| tool.name.clone());
-    BUILT_IN_NAMES.map(String::from).into_iter().chain(own).collect()
+    built_in_names().into_iter().map(String::from).chain(own).collect()
 }
 
 pub fn sessions() -> Vec<String> {

@@ -2,52 +2,49 @@
 
 use serde_json::Value;
 
-use super::app::{App, named_file};
 use super::arguments::Options;
-use super::ask;
+use super::{ask, load, open, trust};
 use crate::agent::Input;
 use crate::agent::prompt::Mode;
+use crate::copilot;
 use crate::error::Result;
 use crate::event::Observer;
-use crate::model::Quirks;
-use crate::shell::RunningShell;
+use crate::model::{Quirks, wire};
 use crate::terminal::Ui;
 use crate::text::secrets::TypedSecrets;
 use crate::transcript::entry::ContextKind;
 
 pub fn run(options: &Options, words: &str, mode: Mode, as_json: bool, ui: &Ui) -> Result<()> {
-    let file = named_file(options, true).filter(|_| mode == Mode::PlainChat);
-    let app = match file {
-        Some(_) => App::new(options, super::trust::chat_config(options, ui)?, ui),
-        None => App::for_copilot(options, ui)?,
-    };
+    let file = open::named_file(options, true).filter(|_| mode == Mode::PlainChat);
     // A stored session has no plain form.
     let mode = if mode == Mode::PlainChat && file.is_none() { Mode::Ask } else { mode };
-    let mut endpoint = app.endpoint()?;
-    let masker = &app.secrets.masker;
-
+    let config =
+        if file.is_some() { trust::chat_config(options, ui)? } else { load::config(options, ui)? };
+    let mut endpoint = config.endpoint()?;
+    let is_asked = !words.is_empty() && !matches!(mode, Mode::PlainChat | Mode::Command);
+    let piped = if is_asked { ask::attachment(&config, ui)? } else { None };
+    let mut conversation = match file {
+        Some(file) => open::at(file, options, config.clone(), ui)?,
+        None => open::to_look(options, &config, ui)?,
+    };
     let input = match words {
         "" => Input::new("(your words go here)"),
-        _ if mode == Mode::PlainChat => Input::new(&masker.mask(words)),
-        _ if mode == Mode::Command => Input::new(&TypedSecrets::default().hide(masker, words))
-            .with(
-                ContextKind::Examples,
-                super::offline::examples(&app, words, RunningShell::detect(None).dialect),
-            ),
-        _ => Input::new(&masker.mask(words)).with(ContextKind::Attachment, ask::attachment(&app)?),
+        _ if mode == Mode::Command => {
+            Input::new(&TypedSecrets::default().hide(&config.secrets.masker, words))
+                .with(ContextKind::Examples, copilot::examples(words, &conversation, ui))
+        }
+        _ => Input::new(&config.mask(words)).with(ContextKind::Attachment, piped),
     };
-    let mut conversation =
-        file.map_or_else(|| app.unsaved_conversation(), |file| app.open(file))?;
-    let setup = conversation.prepare(mode, &RunningShell::detect(None), ui)?;
+    let setup = conversation.prepare(mode, ui)?;
     conversation.add_input(&input, mode, ui)?;
     if let Some(endpoint) = &mut endpoint
-        && let Some(model) = app.saved_model(&conversation, &endpoint.address())
+        && let Some(model) = conversation.saved_model(&endpoint.address())
     {
         endpoint.model = model;
     }
     let quirks = endpoint.as_ref().map(Quirks::of).unwrap_or_default();
     let body =
-        Value::Object(conversation.request(&setup, app.streams()).body(endpoint.as_ref(), &quirks));
+        Value::Object(wire::USUAL.body(&conversation.request(&setup), endpoint.as_ref(), &quirks));
 
     match endpoint {
         Some(endpoint) => {

@@ -4,56 +4,59 @@ use std::fmt::Write;
 
 use serde_json::json;
 
-use super::app::App;
 use super::arguments::{Examined, Options};
-use super::check::{self, Examination};
+use super::check::{self, this_machine};
+use super::{load, open, talk};
 use crate::agent::Input;
 use crate::agent::prompt::Mode;
+use crate::config::Config;
+use crate::copilot::last;
 use crate::error::Result;
 use crate::event::Observer;
-use crate::review::inspect::Explanation;
+use crate::review::Review;
 use crate::syntax::Dialect;
 use crate::terminal::Ui;
 use crate::transcript::entry::ContextKind;
 
 pub fn run(options: &Options, examined: &Examined, words: &[String], ui: &Ui) -> Result<()> {
-    let mut app = App::for_copilot(options, ui)?;
+    let config = load::config(options, ui)?;
     let (line, dialect) = if words.is_empty() {
-        let last = app.last_commands(1)?.pop().ok_or_else(|| app.no_last_command("explain"))?;
+        let last = last::needed(open::to_look(options, &config, ui)?, "explain")?;
         ui.notice(&format!("$ {}", last.line));
         (last.line, examined.shell.or(Dialect::from_name(&last.shell)))
     } else {
         (check::line_of(words, ui)?, examined.shell)
     };
     if !examined.json {
-        return explain(&mut app, &line, dialect);
+        return explain(options, config, &line, dialect, ui);
     }
-    let Examination { inspector, script, rating, .. } = Examination::new(&app, &line, dialect)?;
-    let explanation = inspector.explain(&script);
+    let machine = this_machine(&config, dialect);
+    let review = Review::of(&line, &machine);
+    let explanation = review.explanation()?;
     explanation.caveat.inspect(|caveat| ui.notice(caveat));
-    ui.print_json(&json!({"level": rating.level.to_string(), "parts": explanation.parts}))
+    ui.print_json(&json!({"level": review.rating().level.to_string(), "parts": explanation.parts}))
 }
 
-pub fn explain(app: &mut App<'_>, line: &str, dialect: Option<Dialect>) -> Result<()> {
-    let examination = Examination::new(app, line, dialect)?;
-    let input = show(app, &examination, line)?;
-    let with_model = |app: &App<'_>, client| {
-        app.ui.print("\n")?;
-        app.with_agent(app.conversation()?, client, None, |agent| {
-            app.converse(agent, Mode::Explain, input)
-        })
-    };
-    app.with_or_without_model(with_model, |app| {
-        app.ui.notice("Explained offline, with no model.");
+pub fn explain(
+    options: &Options,
+    config: Config,
+    line: &str,
+    dialect: Option<Dialect>,
+    ui: &Ui,
+) -> Result<()> {
+    let input = show(&Review::of(line, &this_machine(&config, dialect)), ui)?;
+    let for_the_model = |_: &Config| ui.print("\n").map(|()| (Mode::Explain, input));
+    talk::with_or_without_model(options, config, ui, for_the_model, |_| {
+        ui.notice("Explained offline, with no model.");
         Ok(())
     })
 }
 
 /// Shows each part, and returns what asks a model about the whole.
-pub fn show(app: &App<'_>, examination: &Examination, line: &str) -> Result<Input> {
-    let Examination { inspector, script, rating, findings } = examination;
-    let explanation = inspector.explain(script);
-    app.ui.print_report(|layout| {
+pub fn show(review: &Review<'_>, ui: &Ui) -> Result<Input> {
+    let (explanation, rating, findings) =
+        (review.explanation()?, review.rating(), review.findings(ui)?);
+    ui.print_report(|layout| {
         format!(
             "{}\n{}{}",
             layout.tree(&explanation),
@@ -61,13 +64,8 @@ pub fn show(app: &App<'_>, examination: &Examination, line: &str) -> Result<Inpu
             layout.findings(findings)
         )
     })?;
-    let words =
-        format!("Explain this {} command:\n```\n{}\n```", inspector.dialect.name(), line.trim());
-    let facts = facts(examination, &explanation);
-    Ok(Input::new(&words).with(ContextKind::Manual, Some(facts)))
-}
-
-fn facts(Examination { rating, findings, .. }: &Examination, explanation: &Explanation) -> String {
+    let (shell, line) = (review.machine.dialect.name(), review.line().trim());
+    let words = format!("Explain this {shell} command:\n```\n{line}\n```");
     let mut facts = format!("{}\nRisk level: {}\n", explanation.excerpts, rating.level);
     let reasons = rating.reasons.iter().map(|reason| ("Risk: it", &reason.message));
     let problems = findings.problems.iter().map(|problem| ("Problem:", &problem.text));
@@ -75,5 +73,5 @@ fn facts(Examination { rating, findings, .. }: &Examination, explanation: &Expla
     for (label, text) in reasons.chain(problems).chain(open) {
         let _ = writeln!(facts, "{label} {text}");
     }
-    facts
+    Ok(Input::new(&words).with(ContextKind::Manual, Some(facts)))
 }

@@ -1,7 +1,6 @@
 //! The wiring: one file for each command, and one match that chooses among them.
 
 mod analyze;
-mod app;
 mod arguments;
 mod ask;
 mod chat;
@@ -13,18 +12,17 @@ mod context;
 mod doctor;
 mod explain;
 mod fix;
-mod guard;
 mod hook;
-mod last;
+mod load;
 mod notebook;
-mod offer;
-mod offline;
+mod open;
 mod preview;
 mod providers;
 mod repl;
 mod run;
 mod session;
 mod setup;
+mod talk;
 mod trust;
 mod undo;
 mod wizard;
@@ -36,7 +34,7 @@ use clap::Parser;
 use arguments::{Cli, Command, Hook, Options};
 
 use crate::agent::prompt::Mode;
-use crate::agent::tools::BUILT_IN_NAMES;
+use crate::agent::tools::built_in_names;
 use crate::config::TEMPLATE;
 use crate::error::Result;
 use crate::terminal::Ui;
@@ -102,7 +100,7 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
         Some(Command::Doctor) => doctor::run(&options, ui),
         Some(Command::Trust) => trust::run(&options, ui),
         Some(Command::Completions { shell }) => completions::run(shell, ui),
-        None if chat.tools => ui.print_lines(&BUILT_IN_NAMES.join(",")),
+        None if chat.tools => ui.print_lines(&built_in_names().join(",")),
         None if chat.init_config => ui.print(TEMPLATE),
         None if chat.list_providers => providers::run(&options, ui),
         None => chat::run(&options, &chat, ui),

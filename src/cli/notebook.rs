@@ -1,10 +1,11 @@
 //! `xchat notebook`: the recipes, and the memory of what has worked.
 
-use super::app::App;
 use super::arguments::{NotebookAction, Options};
-use super::offline::notebooks;
+use super::{load, open};
+use crate::copilot::{last, notebooks};
 use crate::error::{Error, Result};
 use crate::event::Observer;
+use crate::gate::Frontend;
 use crate::offline::recipes::{Listed, Notebook, find, memory, store};
 use crate::syntax::Dialect;
 use crate::terminal::Ui;
@@ -46,22 +47,21 @@ pub fn run(options: &Options, action: NotebookAction, ui: &Ui) -> Result<()> {
             };
             ui.print_lines(&find(&all, &recipe)?.iter().map(text).collect::<Vec<_>>().join("\n\n"))
         }
-        NotebookAction::Add { to, words } => {
-            add(&App::for_copilot(options, ui)?, &to, &words.join(" "))
-        }
+        NotebookAction::Add { to, words } => add(options, &to, &words.join(" "), ui),
         NotebookAction::Remove { recipe } => remove(&recipe, options.yes, ui),
     }
 }
 
-fn add(app: &App<'_>, name: &str, words: &str) -> Result<()> {
+fn add(options: &Options, name: &str, words: &str, ui: &Ui) -> Result<()> {
+    let config = load::config(options, ui)?;
     store::path(name)?;
-    let last = app.last_commands(1)?.pop().ok_or_else(|| app.no_last_command("save"))?;
-    if contains_mask(&last.line) || app.secrets.masker.mask(words) != words {
+    let last = last::needed(open::to_look(options, &config, ui)?, "save")?;
+    if contains_mask(&last.line) || config.mask(words) != words {
         return Err(Error::failed("that holds a secret, and a notebook is no place for one")
             .hint("Read the secret from a variable, run the command again, and add that."));
     }
     let asked = if words.trim().is_empty() {
-        app.ui.ask_text(&format!("How would you ask for `{}`? ", last.brief()))?
+        ui.ask_text(&format!("How would you ask for `{}`? ", last.brief()))?
     } else {
         Some(words.to_owned())
     };
@@ -73,9 +73,9 @@ fn add(app: &App<'_>, name: &str, words: &str) -> Result<()> {
     let key = memory::form_key(Dialect::of(&last.shell));
     let id = store::change(name, |notebook| store::with(&notebook.text, &asked, &last.line, key))?;
     if last.exit != Some(0) {
-        app.ui.warn("that command failed when it ran");
+        ui.warn("that command failed when it ran");
     }
-    app.ui.notice(&format!(
+    ui.notice(&format!(
         "Saved `{}` as {name}:{id}, in {}.",
         last.brief(),
         store::path(name)?.display()

@@ -2,15 +2,16 @@
 
 use serde_json::json;
 
-use super::app::App;
 use super::arguments::Options;
 use super::check::line_of;
-use crate::agent;
+use super::{load, open};
 use crate::error::{Error, Result};
 use crate::os::paths;
 use crate::review::preview::{Change, relative};
+use crate::review::{Machine, Review};
 use crate::shell::RunningShell;
 use crate::terminal::Ui;
+use crate::undo::planner::UndoPlanner;
 
 pub fn run(options: &Options, words: &[String], as_json: bool, ui: &Ui) -> Result<()> {
     let line = line_of(words, ui)?;
@@ -18,14 +19,12 @@ pub fn run(options: &Options, words: &[String], as_json: bool, ui: &Ui) -> Resul
         return Err(Error::usage("the command holds a NUL or is not valid UTF-8")
             .hint("Match an odd name with a pattern."));
     }
-    let (app, shell) = (App::for_copilot(options, ui)?, RunningShell::detect(None));
-    let foresight = agent::foresight(
-        &paths::working_dir()?,
-        (&shell.path, shell.dialect),
-        &app.config.settings,
-        &app.secrets,
-    );
-    let (report, folder) = (foresight.preview(&line, ui)?, foresight.folder());
+    let (config, shell, here) =
+        (load::config(options, ui)?, RunningShell::detect(None), paths::working_dir()?);
+    let machine = Machine::new(&shell, shell.dialect, &here, &config.settings.safety);
+    let planner = UndoPlanner::new(&here, &shell.path, shell.dialect, &config);
+    let (report, folder) =
+        (planner.preview(&Review::within_limits(&line, &machine)?, ui)?, planner.folder());
     if as_json {
         let entry = |change: &Change| {
             let mut entry = json!({"path": relative(&change.path, folder).to_string_lossy(), "change": change.kind.name()});
@@ -42,8 +41,5 @@ pub fn run(options: &Options, words: &[String], as_json: bool, ui: &Ui) -> Resul
             layout.preview(&report, folder) + &layout.preview_summary(&report)
         })?;
     }
-    app.with_conversation(|conversation| {
-        conversation.add_previews(foresight.take_accounts(), shell.dialect);
-        conversation.save(ui)
-    })
+    open::record(options, config, ui, |it| it.add_previews(planner.take_accounts(), shell.dialect))
 }

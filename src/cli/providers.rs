@@ -1,8 +1,8 @@
 //! `--list-providers`: what the config file defines, with no part of any key.
 
-use super::app::{App, overrides};
 use super::arguments::Options;
-use crate::agent::tools::BUILT_IN_NAMES;
+use super::load;
+use crate::agent::tools::built_in_names;
 use crate::config::{
     Config, DeclaredRisk, Expanded, IniTool, Provider, Service, Untrusted, is_home_of_openai_key,
     parse_url,
@@ -11,19 +11,19 @@ use crate::error::Result;
 use crate::terminal::Ui;
 
 pub fn run(options: &Options, ui: &Ui) -> Result<()> {
-    let app = App::new(options, Config::load(options.config.as_deref(), Untrusted::Restrict)?, ui);
-    let mut lines = vec![match &app.config.path {
+    let config =
+        load::completed(Config::load(options.config.as_deref(), Untrusted::Restrict)?, options, ui);
+    let mut lines = vec![match &config.path {
         Some(path) => format!("Config: {}", path.display()),
         None => {
             "There is no config file. `xchat --init-config` prints one to start from.".to_owned()
         }
     }];
-    let in_use =
-        app.config.provider(&overrides(options)).ok().flatten().map(|provider| provider.name);
-    lines.extend(describe(&app.config, in_use.as_deref()));
+    let in_use = config.provider().ok().flatten().map(|provider| provider.name);
+    lines.extend(describe(&config, in_use.as_deref()));
     lines.push(format!("\nPresets: {}", Service::names().join(", ")));
-    lines.push(format!("\nBuilt-in tools: {}", BUILT_IN_NAMES.join(", ")));
-    ui.print_lines(&app.secrets.masker.mask(&lines.join("\n")))
+    lines.push(format!("\nBuilt-in tools: {}", built_in_names().join(", ")));
+    ui.print_lines(&config.mask(&lines.join("\n")))
 }
 
 /// The providers and tools of a config.

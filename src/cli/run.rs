@@ -1,13 +1,9 @@
 //! `xchat run`: the user's own command, run and recorded.
 
-use super::app::App;
 use super::arguments::Options;
-use super::cmd;
-use super::offer::{Decision, Destination, Offers};
-use crate::copilot::extract::Proposal;
+use super::{cmd, load, open};
+use crate::copilot::{Decision, Destination, Request};
 use crate::error::{Error, Result};
-use crate::review::risk::Level;
-use crate::shell::RunningShell;
 use crate::syntax;
 use crate::terminal::Ui;
 
@@ -21,17 +17,16 @@ pub fn run(options: &Options, words: &[String], ui: &Ui) -> Result<u8> {
         )
         .hint("Match the name with a pattern, inside one quoted line."));
     }
-    let mut app = App::for_copilot(options, ui)?;
-    let decision = app.with_conversation(|conversation| {
-        let offers = Offers::of_users_own(&app, RunningShell::detect(None));
-        match offers.rate(&command, conversation)?.level {
-            Level::Danger => offers.offer(
-                Proposal { command, explanation: None },
-                Destination::Run,
-                conversation,
-            ),
-            _ => offers.execute(&command, conversation).map(Decision::Settled),
-        }
-    })?;
-    cmd::settle(&mut app, decision, Destination::Run, None).map(|settled| settled.exit_status())
+    let conversation = open::conversation(options, load::config(options, ui)?, None, ui)?;
+    open::with(conversation, ui, |conversation| {
+        conversation.catch_up(ui)?;
+        cmd::with_copilot(conversation, Destination::Run, ui, |copilot| {
+            match copilot.run_users_own(&command)? {
+                Decision::Settled(settled) => cmd::finish(settled, ui),
+                Decision::Revise(words) => {
+                    cmd::finish(copilot.answer(Request::Revision(words))?, ui)
+                }
+            }
+        })
+    })
 }

@@ -6,10 +6,11 @@ use std::time::SystemTime;
 
 use serde_json::json;
 
-use super::app::App;
 use super::arguments::{Format, Options, SessionAction};
 use super::repl;
+use super::{load, open, talk};
 use crate::agent::prompt::Mode;
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::shell::LiveShell;
@@ -32,11 +33,10 @@ pub fn run(options: Options, action: SessionAction, ui: &Ui) -> Result<()> {
         SessionAction::Open { id } => {
             let session = options.xml.is_none().then(|| chosen(id, &options)).transpose()?;
             let options = Options { session: session.map(|path| store::id_of(&path)), ..options };
-            let mut app = App::for_copilot(&options, ui)?;
-            let client = app.connect(true)?;
-            app.with_agent(app.conversation()?, client, None, |agent| {
-                repl::run(&app, agent, Mode::Ask)
-            })
+            let mut config = load::config(&options, ui)?;
+            let client = load::client(&mut config, ui)?;
+            let conversation = open::conversation(&options, config, None, ui)?;
+            talk::with_agent(conversation, client, ui, |agent| repl::run(agent, Mode::Ask, ui))
         }
         SessionAction::Search { all, words } => search(&Query::new(&words)?, all, ui),
         SessionAction::Fork { id, turn } => fork(&chosen(id, &options)?, turn, ui),
@@ -55,7 +55,7 @@ pub fn run(options: Options, action: SessionAction, ui: &Ui) -> Result<()> {
             }
         }
         SessionAction::Delete { ids } => delete(&ids, options.yes, ui),
-        SessionAction::Sync => sync(&App::for_copilot(&options, ui)?),
+        SessionAction::Sync => sync(&load::config(&options, ui)?, ui),
     }
 }
 
@@ -225,29 +225,29 @@ fn delete(ids: &[String], assumes_yes: bool, ui: &Ui) -> Result<()> {
     Ok(())
 }
 
-fn sync(app: &App<'_>) -> Result<()> {
-    let written = app.config.settings.history.sync.as_ref().ok_or_else(|| {
+fn sync(config: &Config, ui: &Ui) -> Result<()> {
+    let written = config.settings.history.sync.as_ref().ok_or_else(|| {
         Error::failed("there is no remote to sync with").hint("Name an rclone remote or a folder in the config file:\n  [history]\n  sync = NAME:BUCKET/xchat")
     })?;
     if let Some(name) = &written.unset {
         return Err(Error::failed(format!("sync in [history] uses ${{{name}}}, which is not set"))
             .hint(format!("Export {name}, then try again.")));
-    } else if app.options.offline {
+    } else if config.flags.offline {
         return Err(Error::failed("syncing needs a connection, and --offline allows none"));
     }
-    let report = sync::sync(&Remote::new(&written.text, &app.secrets, app.ui)?, app.ui)?;
-    app.ui.print_lines(&format!(
+    let report = sync::sync(&Remote::new(&written.text, &config.secrets, ui)?, ui)?;
+    ui.print_lines(&format!(
         "{} sent, {} new, {} updated",
         report.sent,
         report.added + report.branches.len(),
         report.updated
     ))?;
     for id in &report.branches {
-        app.ui.notice(&format!(
+        ui.notice(&format!(
             "One session went on in two ways. Both are kept, and the other machine's is {id}."
         ));
     }
-    report.faults.iter().for_each(|fault| app.ui.warn(&fault.to_string()));
+    report.faults.iter().for_each(|fault| ui.warn(&fault.to_string()));
     match report.faults.len() {
         0 => Ok(()),
         count => Err(Error::failed(format!("the sync left out {}", text::count(count, "file")))

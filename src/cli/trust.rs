@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::app::{App, FOLDER_CHAT, overrides};
 use super::arguments::Options;
-use super::providers;
+use super::open::FOLDER_CHAT;
+use super::{load, providers};
 use crate::agent::{Conversation, Place, tools};
 use crate::config::trust::Pin;
 use crate::config::{Config, FolderConfig, FolderFile, Untrusted};
@@ -26,8 +26,7 @@ pub fn run(options: &Options, ui: &Ui) -> Result<()> {
         }));
         let described = providers::describe(&config, None).join("\n");
         lines.extend(
-            (!described.is_empty())
-                .then(|| config.masker(&overrides(options)).mask(&described).into_owned()),
+            (!described.is_empty()).then(|| config.under(load::flags(options)).mask(&described)),
         );
     }
     let chat = Path::new(FOLDER_CHAT);
@@ -52,38 +51,43 @@ pub fn run(options: &Options, ui: &Ui) -> Result<()> {
 
 /// The config for a file's chat. If the folder's own meets a limit, a person is asked about it.
 pub fn chat_config(options: &Options, ui: &Ui) -> Result<Config> {
+    Ok(load::completed(chosen_config(options, ui)?, options, ui))
+}
+
+fn chosen_config(options: &Options, ui: &Ui) -> Result<Config> {
     let file = FolderFile::find().ok().flatten();
     let config = Config::load(options.config.as_deref(), Untrusted::Restrict)?;
     let (Some(file), FolderConfig::Restricted { withheld, .. }) = (file, &config.folder) else {
         return Ok(config);
     };
-    let unrestricted = file.parse()?;
-    let flags = overrides(options);
-    let refusal = config.endpoint(&flags).err().filter(|_| unrestricted.endpoint(&flags).is_ok());
+    let endpoint = |config: Config| config.under(load::flags(options)).endpoint();
+    let is_sound = endpoint(file.parse()?).is_ok();
+    let refusal = endpoint(config.clone()).err().filter(|_| is_sound);
     let limits = withheld.iter().map(|what| format!("./xml_chat.ini needs your trust for {what}"));
     let limits: Vec<_> = limits.chain(refusal.map(|error| error.message)).collect();
-    if !limits.is_empty() && ask_once(&file.pin, &limits.join("\n"), "./xml_chat.ini", options, ui)?
+    if !limits.is_empty()
+        && ask_once(&file.pin, &limits.join("\n"), "./xml_chat.ini", options.yes, ui)?
     {
         return Config::load(None, Untrusted::Restrict);
     }
     Ok(config)
 }
 
-pub fn ask_about_sandbox(app: &App<'_>, conversation: &Conversation<'_>) -> Result<()> {
+pub fn ask_about_sandbox(conversation: &Conversation, ui: &Ui) -> Result<()> {
     let has_tools = conversation.transcript.document().declared_tools().next().is_some();
     if has_tools
         && conversation.place == Place::FolderFile
         && let Some((dir, pin)) = conversation.untrusted_sandbox()?
     {
         let wish = format!("./chat.xml gives its tools {}, outside this folder", dir.display());
-        ask_once(&pin, &wish, "./chat.xml", app.options, app.ui)?;
+        ask_once(&pin, &wish, "./chat.xml", conversation.config.flags.yes, ui)?;
     }
     Ok(())
 }
 
 /// `--yes` is for scripts, and grants no lasting trust.
-fn ask_once(pin: &Pin, wish: &str, file: &str, options: &Options, ui: &Ui) -> Result<bool> {
-    if !terminal::is_interactive() || options.yes || pin.refusal().is_set() {
+fn ask_once(pin: &Pin, wish: &str, file: &str, assumes_yes: bool, ui: &Ui) -> Result<bool> {
+    if !terminal::is_interactive() || assumes_yes || pin.refusal().is_set() {
         return Ok(false);
     }
     ui.notice(wish);

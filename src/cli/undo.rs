@@ -3,8 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::app::App;
 use super::arguments::Options;
+use super::{load, open};
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::os::paths;
@@ -49,7 +49,7 @@ pub fn run(options: &Options, id: Option<&str>, ui: &Ui) -> Result<()> {
     let (headers, folder) = (undo::list()?, here()?);
     let latest = || undo::latest(&headers, &folder).map(|header| header.id.as_str());
     let mut record = Record::open(id.or_else(latest).ok_or_else(|| nothing_here(&headers))?)?;
-    let (app, header) = (App::for_copilot(options, ui)?, record.header.clone());
+    let (config, header) = (load::config(options, ui)?, record.header.clone());
     let cautions = cautions(&mut record, &folder)?;
     ui.print_report(|layout| layout.undo_plan(&header, &record.steps(), &cautions, &folder))?;
     if !options.yes && !ui.confirm("Undo it?")? {
@@ -104,12 +104,8 @@ pub fn run(options: &Options, id: Option<&str>, ui: &Ui) -> Result<()> {
     let extent = if outcome.is_ok() { "undid" } else { "undid part of" };
     let account =
         [vec![format!("The user {extent} {}", header.title())], notes].concat().join("; ") + ".";
-    let recorded = app.with_conversation(|conversation| {
-        conversation
-            .transcript
-            .append(entry::context(ContextKind::Undo, &app.secrets.masker.mask(&account)));
-        conversation.save(ui)
-    });
+    let account = entry::context(ContextKind::Undo, &config.mask(&account));
+    let recorded = open::record(options, config, ui, |it| _ = it.transcript.append(account));
     outcome.inspect(|()| ui.notice("Undone.")).and(recorded)
 }
 

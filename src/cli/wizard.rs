@@ -3,36 +3,41 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::app::App;
+use super::arguments::Options;
+use super::{choices, open};
 use crate::agent::Place;
-use crate::agent::tools::BUILT_IN_NAMES;
+use crate::agent::tools::built_in_names;
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::os::fs::{PRIVATE_FILE, Staged};
-use crate::terminal;
+use crate::terminal::{self, Ui};
 use crate::transcript::{self, Document, Edit, entry};
 
-pub fn run(app: &App<'_>, path: &Path, place: Place) -> Result<()> {
-    app.refuse_stray_link(path, place)?;
+pub fn run(options: &Options, config: &Config, path: &Path, place: Place, ui: &Ui) -> Result<()> {
+    open::refuse_stray_link(path, place, config)?;
     // A mistake in the flags should come out before the questions, not after them.
-    let from_flags = app.edits(path, place)?;
+    let from_flags = choices::edits(options, config, path, place)?;
     let ask = |prompt: &str| {
-        let answer = app.ui.prompt_line(prompt)?.unwrap_or_default();
-        Ok::<_, Error>(app.secrets.masker.mask(answer.trim()).into_owned())
+        let answer = ui.prompt_line(prompt)?.unwrap_or_default();
+        Ok::<_, Error>(config.mask(answer.trim()))
     };
-    app.ui.notice(&format!("A new chat in {}. Press Enter to skip a question.", path.display()));
+    ui.notice(&format!("A new chat in {}. Press Enter to skip a question.", path.display()));
 
     let mut edits = Vec::new();
     let system = ask("System prompt: ")?;
     edits.extend((!system.is_empty()).then_some(Edit::DefaultSystem(system)));
-    let own = app.config.settings.tools.iter().map(|tool| tool.name.as_str());
+    let own = config.settings.tools.iter().map(|tool| tool.name.as_str());
     let names: Vec<_> =
-        own.filter(|name| !BUILT_IN_NAMES.contains(name)).chain(BUILT_IN_NAMES).collect();
-    app.ui.notice(&format!("There are: {}.", names.join(", ")));
+        own.filter(|name| !built_in_names().contains(name)).chain(built_in_names()).collect();
+    ui.notice(&format!("There are: {}.", names.join(", ")));
     edits.extend(loop {
         let answer = ask("Tools (names, or all): ")?;
-        match app.tool_declarations(&if answer == "all" { names.join(",") } else { answer }) {
-            Err(unknown) if terminal::is_interactive() => app.ui.report(&unknown),
+        match choices::tool_declarations(
+            &if answer == "all" { names.join(",") } else { answer },
+            config,
+        ) {
+            Err(unknown) if terminal::is_interactive() => ui.report(&unknown),
             declarations => break declarations?,
         }
     });
@@ -47,7 +52,7 @@ pub fn run(app: &App<'_>, path: &Path, place: Place) -> Result<()> {
         return transcript::create(path, &document);
     }
     let backup = back_up(path).map_err(|error| Error::io("back up", path, &error))?;
-    app.ui.notice(&format!("the old chat is kept in {}", backup.display()));
+    ui.notice(&format!("the old chat is kept in {}", backup.display()));
     transcript::replace(path, &document)
 }
 

@@ -9,22 +9,13 @@ use reqwest::Url;
 
 use super::services::{FALLBACK_MODEL, OPENAI_URL, SERVICES, Service};
 use super::settings::{Expanded, IncludeThink, Provider};
-use super::{Config, FolderConfig};
+use super::{Config, Flags, FolderConfig};
 use crate::error::{Error, Result};
 use crate::text;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Long, because a local model can take minutes to load, and a busy service as long to start.
 const TIMEOUT: Duration = Duration::from_secs(600);
-
-/// The command line's say in the choice.
-#[derive(Clone, Default)]
-pub struct Overrides {
-    pub provider: Option<String>,
-    pub model: Option<String>,
-    pub base_url: Option<String>,
-    pub api_key: Option<String>,
-}
 
 #[derive(Clone)]
 pub struct Endpoint {
@@ -87,14 +78,27 @@ pub fn variable(name: &str) -> Option<String> {
     env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
+/// Whether a variable such as `NO_STREAM=1` is switched on.
+pub fn is_switched_on(name: &str) -> bool {
+    variable(name).and_then(|value| text::boolean(&value.to_lowercase())) == Some(true)
+}
+
 impl Config {
-    /// The service to call, or `None` if nothing names one.
-    pub fn endpoint(&self, flags: &Overrides) -> Result<Option<Endpoint>> {
-        let provider = self.provider(flags)?.unwrap_or_default();
-        self.endpoint_of(&provider, flags)
+    /// The service to call, or `None` if nothing names one or the flags allow none.
+    pub fn endpoint(&self) -> Result<Option<Endpoint>> {
+        if self.flags.offline {
+            return Ok(None);
+        }
+        let found =
+            self.provider().and_then(|it| self.endpoint_of(&it.unwrap_or_default(), &self.flags));
+        found.map_err(|error| Error { message: self.mask(&error.message), ..error })
     }
 
-    pub fn endpoint_of(&self, provider: &Provider, flags: &Overrides) -> Result<Option<Endpoint>> {
+    pub fn is_offline(&self) -> bool {
+        self.endpoint().is_ok_and(|endpoint| endpoint.is_none())
+    }
+
+    pub fn endpoint_of(&self, provider: &Provider, flags: &Flags) -> Result<Option<Endpoint>> {
         let configured_url = provider.base_url.as_ref().filter(|_| flags.base_url.is_none());
         let url = match configured_url {
             Some(url) => Some(complete(url, "base_url", provider)?),
@@ -160,13 +164,13 @@ impl Config {
     }
 
     /// The provider in use, if there is any: a section of the config, or else a preset.
-    pub fn provider(&self, flags: &Overrides) -> Result<Option<Provider>> {
+    pub fn provider(&self) -> Result<Option<Provider>> {
         let providers = &self.settings.providers;
         let named = |name: &str| providers.iter().find(|one| one.name.eq_ignore_ascii_case(name));
         let names: Vec<_> = providers.iter().map(|provider| provider.name.as_str()).collect();
         let from_variable = variable("XML_CHAT_PROVIDER")
             .filter(|name| !providers.is_empty() || Service::named(name).is_some());
-        if let Some(wanted) = flags.provider.clone().or(from_variable) {
+        if let Some(wanted) = self.flags.provider.clone().or(from_variable) {
             let found =
                 named(&wanted).cloned().or_else(|| Service::named(&wanted).map(Provider::from));
             return found.map(Some).ok_or_else(|| {
@@ -202,7 +206,7 @@ pub fn is_home_of_openai_key(url: &Url) -> bool {
 }
 
 /// The key for `url`, and where it comes from.
-fn key_source(flags: &Overrides, provider: &Provider, url: &Url) -> (KeySource, Option<String>) {
+fn key_source(flags: &Flags, provider: &Provider, url: &Url) -> (KeySource, Option<String>) {
     if let Some(key) = flags.api_key.as_deref().filter(|key| !key.is_empty()) {
         return (KeySource::Given(key.to_owned()), Some("--api-key".into()));
     }
@@ -308,7 +312,7 @@ mod tests {
 
     /// Only decides. No client exists here, so no host is contacted.
     fn is_allowed(url: &str, provider: &Provider) -> bool {
-        let flags = Overrides { base_url: Some(url.into()), ..Overrides::default() };
+        let flags = Flags { base_url: Some(url.into()), ..Flags::default() };
         let config = Config::empty();
         let endpoint = config.endpoint_of(&Provider::default(), &flags).unwrap().unwrap();
         check_untrusted(&endpoint, provider, true, &["https://llm.corp.example".to_owned()]).is_ok()

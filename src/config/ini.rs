@@ -1,16 +1,13 @@
 //! INI text to sections and entries, each with its line number.
 //!
-//! The `ini` crate does the splitting. It reports no positions and lets a repeated name replace
-//! the earlier one, so every line goes in with its number in front, and comes out still wearing it.
+//! The `ini` crate reports no positions, and lets a repeated name replace the earlier one. So it is
+//! given one entry at a time.
 
 use std::path::Path;
 
 use ini::configparser::ini::Ini;
 
 use crate::error::{Error, Result};
-
-/// Ends the line number that is put before each line.
-const TAG_END: char = '\u{1}';
 
 #[derive(Debug)]
 pub struct Section {
@@ -28,46 +25,47 @@ pub struct Entry {
 }
 
 pub fn parse(path: &Path, text: &str) -> Result<Vec<Section>> {
-    let mut parser = Ini::new_cs();
+    let (mut sections, mut parser) = (Vec::<Section>::new(), Ini::new_cs());
     parser.set_inline_comment_symbols(Some(&[]));
-    parser.set_multiline(true);
-    let sections = parser
-        .read(tag_lines(path, text)?)
-        .map_err(|cause| Error::failed(format!("{}: {cause}", path.display())))?;
-    let sections = sections.into_iter().map(|(header, pairs)| {
-        let (line, name) = untag(&header);
-        let entries = pairs.into_iter().map(|(key, value)| entry(path, key, value));
-        Ok(Section { name: name.to_owned(), line, entries: entries.collect::<Result<_>>()? })
-    });
-    sections.collect()
-}
-
-fn tag_lines(path: &Path, text: &str) -> Result<String> {
-    let mut tagged = String::new();
-    let mut in_section = false;
+    // A line goes on with the entry above if it is indented more deeply.
+    let (mut entry_indent, mut blank_lines) = (0, 0);
     for (number, line) in (1..).zip(text.lines()) {
-        let content = line.trim_start();
-        let indent = &line[..line.len() - content.len()];
-        if content.is_empty() || content.starts_with([';', '#']) {
-            tagged.push_str(line);
-        } else if content.trim_end() == "]" && in_section {
+        let (content, indent) = (line.trim(), line.len() - line.trim_start().len());
+        let fault = |cause, hint| Err(Error::at_line(path, number, cause).hint(hint));
+        match (header(content, indent == 0), sections.last_mut()) {
+            _ if content.is_empty() => blank_lines += 1,
+            _ if content.starts_with([';', '#']) => {}
             // The end of a list that is written as in JSON.
-        } else if let Some(name) = header(content, indent.is_empty()) {
-            in_section = true;
-            tagged.push_str(&format!("[{number}{TAG_END}{name}]"));
-        } else if content.starts_with('[') && indent.is_empty() {
-            return Err(Error::at_line(path, number, "this is not a whole section header")
-                .hint("Write it as [name], with only a ; comment after it."));
-        } else if in_section {
-            tagged.push_str(&format!("{indent}{number}{TAG_END}{content}"));
-        } else {
-            return Err(Error::at_line(path, number, "this line stands before any section").hint(
-                "Put a header such as [default] above it, or start it with ; for a comment.",
-            ));
+            (_, Some(_)) if content == "]" => {}
+            (Some(name), _) => {
+                sections.push(Section { name: name.to_owned(), line: number, entries: Vec::new() })
+            }
+            _ if content.starts_with('[') && indent == 0 => {
+                return fault(
+                    "this is not a whole section header",
+                    "Write it as [name], with only a ; comment after it.",
+                );
+            }
+            (None, None) => {
+                return fault(
+                    "this line stands before any section",
+                    "Put a header such as [default] above it, or start it with ; for a comment.",
+                );
+            }
+            (None, Some(section)) => {
+                let blanks =
+                    std::iter::repeat_n((0, String::new()), std::mem::take(&mut blank_lines));
+                match section.entries.last_mut().filter(|_| indent > entry_indent) {
+                    Some(above) => above.lines.extend(blanks.chain([(number, content.to_owned())])),
+                    None => {
+                        section.entries.push(entry(&mut parser, path, number, content)?);
+                        entry_indent = indent;
+                    }
+                }
+            }
         }
-        tagged.push('\n');
     }
-    Ok(tagged)
+    Ok(sections)
 }
 
 fn header(content: &str, at_margin: bool) -> Option<&str> {
@@ -78,22 +76,16 @@ fn header(content: &str, at_margin: bool) -> Option<&str> {
     (ends_there && !is_shell_test && !name.trim().is_empty()).then(|| name.trim())
 }
 
-fn untag(tagged: &str) -> (usize, &str) {
-    let (number, text) = tagged.split_once(TAG_END).unwrap_or(("", tagged));
-    (number.parse().unwrap_or(0), text)
-}
-
-fn entry(path: &Path, tagged_key: String, value: Option<String>) -> Result<Entry> {
-    let (line, key) = untag(&tagged_key);
+fn entry(parser: &mut Ini, path: &Path, line: usize, content: &str) -> Result<Entry> {
+    let pair =
+        parser.read(content.to_owned()).into_iter().flatten().flat_map(|(_, pairs)| pairs).next();
     // The line is never quoted back: it might be a key pasted in the wrong place.
-    let value = value.filter(|_| !key.is_empty()).ok_or_else(|| {
-        Error::at_line(path, line, "this line is not of the form `key = value`")
-            .hint("To go on with the value above, indent the line. For a comment, start it with ;")
-    })?;
-    let mut lines = value.split('\n');
-    let first = (line, lines.next().unwrap_or_default().to_owned());
-    let rest = lines.map(untag).map(|(number, text)| (number, text.to_owned()));
-    Ok(Entry { key: key.to_owned(), line, lines: std::iter::once(first).chain(rest).collect() })
+    let Some((key, Some(value))) = pair else {
+        return Err(Error::at_line(path, line, "this line is not of the form `key = value`").hint(
+            "To go on with the value above, indent the line. For a comment, start it with ;",
+        ));
+    };
+    Ok(Entry { key, line, lines: vec![(line, value)] })
 }
 
 impl Entry {

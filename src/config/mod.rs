@@ -11,7 +11,9 @@ pub mod trust;
 
 use std::path::{Path, PathBuf};
 
-pub use endpoint::{Endpoint, KeySource, Overrides, is_home_of_openai_key, parse_url, variable};
+pub use endpoint::{
+    Endpoint, KeySource, is_home_of_openai_key, is_switched_on, parse_url, variable,
+};
 use file::ConfigFile;
 pub use services::{SERVICES, Service};
 pub use settings::*;
@@ -23,6 +25,34 @@ use crate::text::secrets::Masker;
 
 pub const TEMPLATE: &str = include_str!("template.ini");
 pub const FOLDER_FILE: &str = "./xml_chat.ini";
+
+/// In this, bash and zsh pass the options under which they will run the line.
+pub const OPTIONS_VARIABLE: &str = "XCHAT_OPTIONS";
+/// The variables in which a widget passes the command line, fish its prompt and cursor, and the options.
+pub const WIDGET_VARIABLES: [&str; 4] =
+    ["XCHAT_LINE", "XCHAT_PROMPT", "XCHAT_CURSOR", OPTIONS_VARIABLE];
+
+/// What the command line says of this run.
+#[derive(Clone, Default)]
+pub struct Flags {
+    pub provider: Option<String>,
+    pub model: Option<String>,
+    pub base_url: Option<String>,
+    pub api_key: Option<String>,
+    pub offline: bool,
+    pub yes: bool,
+    pub no_stream: bool,
+    pub no_tokens: bool,
+    pub no_sandbox: bool,
+}
+
+/// What must be kept from the model and from its commands.
+#[derive(Clone, Default)]
+pub struct Secrets {
+    pub masker: Masker,
+    /// The environment variables that hold keys, however short those are, or the user's line.
+    pub variables: Vec<String>,
+}
 
 /// What to do with a `./xml_chat.ini` that is not trusted.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,8 +81,9 @@ pub struct Config {
     pub settings: Settings,
     pub warnings: Vec<String>,
     pub folder: FolderConfig,
-    /// Knows the keys in every file that was read, whether or not it is the one in use.
-    keys: Masker,
+    pub flags: Flags,
+    /// Among them are the keys in every file that was read, whether or not it is the one in use.
+    pub secrets: Secrets,
 }
 
 /// The working folder's config file as it is at this moment.
@@ -82,10 +113,9 @@ impl From<ConfigFile> for Config {
 
 impl Config {
     fn new(path: Option<PathBuf>, settings: Settings, warnings: Vec<String>) -> Self {
-        let keys = Masker::default();
-        let mut config = Self { path, settings, warnings, folder: FolderConfig::NoConcern, keys };
-        add_keys(&mut config.keys, &config.settings.providers);
-        config
+        let (flags, mut secrets) = (Flags::default(), Secrets::default());
+        add_keys(&mut secrets.masker, &settings.providers);
+        Self { path, settings, warnings, folder: FolderConfig::NoConcern, flags, secrets }
     }
 
     pub fn load(named: Option<&Path>, untrusted: Untrusted) -> Result<Self> {
@@ -120,14 +150,14 @@ impl Config {
 
     /// What the user forbids or keeps private stays so, whichever file is in use.
     fn keeping_to(mut self, own: Self) -> Self {
-        self.keys.add_keys_of(&own.keys);
+        self.secrets.masker.add_keys_of(&own.secrets.masker);
         self.settings.keep_to(&own.settings);
         self
     }
 
     fn restricted(mut self) -> Result<Self> {
-        let Self { settings: own, keys, .. } = Self::users_own()?;
-        self.keys.add_keys_of(&keys);
+        let Self { settings: own, secrets, .. } = Self::users_own()?;
+        self.secrets.masker.add_keys_of(&secrets.masker);
         let withheld = trust::restrict(&mut self.settings, &own, &paths::working_dir()?);
         let urls = own.providers.into_iter().filter_map(|provider| Some(provider.base_url?.text));
         let urls = urls.chain(variable("OPENAI_BASE_URL"));
@@ -136,25 +166,34 @@ impl Config {
         Ok(Self { folder: FolderConfig::Restricted { withheld, own_hosts }, ..self })
     }
 
-    /// A masker that knows every key that this run could use, and the secrets in the environment.
-    pub fn masker(&self, flags: &Overrides) -> Masker {
-        let mut masker = self.keys.clone();
-        for key in [flags.api_key.clone(), variable("OPENAI_API_KEY")].iter().flatten() {
+    /// Completes it for one run: with the flags, and every secret that the run could meet.
+    pub fn under(mut self, flags: Flags) -> Self {
+        self.flags = flags;
+        self.flags.no_stream |= is_switched_on("NO_STREAM");
+        self.settings.sandbox.enabled &=
+            !self.flags.no_sandbox && !is_switched_on("XML_CHAT_NO_SANDBOX");
+        let in_use = self.provider().ok().flatten();
+        let Secrets { masker, variables } = &mut self.secrets;
+        for key in [self.flags.api_key.clone(), variable("OPENAI_API_KEY")].iter().flatten() {
             masker.add_key(key);
         }
-        add_keys(&mut masker, self.provider(flags).ok().flatten().as_slice());
+        add_keys(masker, in_use.as_slice());
         for (name, value) in std::env::vars_os() {
             masker.add_variable(&name.to_string_lossy(), &value.to_string_lossy());
         }
-        masker
+        let values = self.settings.providers.iter().chain(&in_use).flat_map(secret_values);
+        variables.extend(values.flat_map(|value| value.variables.iter().cloned()));
+        variables.extend(WIDGET_VARIABLES.into_iter().chain(["OPENAI_API_KEY"]).map(String::from));
+        self
     }
 
-    /// The environment variables that hold keys, however short those are.
-    pub fn key_variables(&self, flags: &Overrides) -> Vec<String> {
-        let in_use = self.provider(flags).ok().flatten();
-        let secrets = self.settings.providers.iter().chain(&in_use).flat_map(secret_values);
-        let named = secrets.flat_map(|value| value.variables.iter().cloned());
-        named.chain(["OPENAI_API_KEY".to_owned()]).collect()
+    /// That of a hook, which has no flags.
+    pub fn for_hook() -> Result<Self> {
+        Self::load(None, Untrusted::Ignore).map(|config| config.under(Flags::default()))
+    }
+
+    pub fn mask(&self, text: &str) -> String {
+        self.secrets.masker.mask(text).into_owned()
     }
 }
 

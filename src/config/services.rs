@@ -4,14 +4,13 @@ use std::sync::LazyLock;
 
 use super::settings::{Expanded, Provider};
 use super::variable;
-use crate::text::entries::{entries, first_word};
+use crate::text::entries::{Block, blocks, first_word};
 use crate::text::lists;
 
 pub const OPENAI_URL: &str = "https://api.openai.com/v1";
 pub const FALLBACK_MODEL: &str = "gpt-4o-mini";
 const OLLAMA_PORT: u16 = 11434;
 
-#[derive(Default)]
 pub struct Service {
     pub name: &'static str,
     pub title: &'static str,
@@ -29,29 +28,29 @@ pub struct Service {
     pub start: Option<&'static str>,
 }
 
-pub static SERVICES: LazyLock<Vec<Service>> = LazyLock::new(|| {
-    let mut services = Vec::<Service>::new();
-    for (key, text) in entries(include_str!("services.table")) {
-        match (key, services.last_mut()) {
-            ("url", Some(service)) => service.url = Some(text),
-            ("hosts", Some(service)) => service.hosts = text,
-            ("key", Some(service)) => service.key = Some(text),
-            ("model", Some(service)) => service.model = Some(text),
-            ("carry", Some(service)) => service.carriers = Some(text),
-            ("header", Some(service)) => service.header = Some(text),
-            ("switch", Some(service)) => service.switch = Some(text),
-            ("ways", Some(service)) => service.ways = text,
-            ("start", Some(service)) => service.start = Some(text),
-            _ => {
-                let (name, title) = first_word(text);
-                services.push(Service { name, title, ..Service::default() });
-            }
-        }
-    }
-    services
-});
+const TABLE: &str = include_str!("services.table");
+
+pub static SERVICES: LazyLock<Vec<Service>> =
+    LazyLock::new(|| blocks(TABLE).map(Service::of).collect());
 
 impl Service {
+    fn of(block: Block) -> Self {
+        let ((name, title), optional) = (first_word(block.text), |key| block.all(key).next());
+        Self {
+            name,
+            title,
+            url: optional("url"),
+            hosts: block.get("hosts"),
+            key: optional("key"),
+            model: optional("model"),
+            carriers: optional("carry"),
+            header: optional("header"),
+            switch: optional("switch"),
+            ways: block.get("ways"),
+            start: optional("start"),
+        }
+    }
+
     pub fn named(name: &str) -> Option<&'static Self> {
         SERVICES.iter().find(|service| service.name.eq_ignore_ascii_case(name))
     }

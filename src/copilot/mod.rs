@@ -1,3 +1,190 @@
-//! x
+//! The main job: from words, or a failure, to a settled command.
+//!
+//! Each [`Source`] is asked in turn for a proposal. That is checked on this machine, goes back to
+//! its source once if it has a problem, passes the gate, and is delivered. The user is met only
+//! through a [`Frontend`].
 
+mod deliver;
 pub mod extract;
+mod key;
+pub mod last;
+mod memory;
+mod model;
+mod recipes;
+mod repair;
+#[cfg(test)]
+mod tests;
+
+pub use deliver::{Decision, Destination, Settled};
+use extract::Proposal;
+pub use key::KeyPress;
+pub use memory::remember_proposal;
+pub use recipes::{examples, notebooks};
+pub use repair::Failed;
+
+use crate::agent::Conversation;
+use crate::config::Config;
+use crate::error::{Error, ErrorKind, Result};
+use crate::gate::Frontend;
+use crate::model::{HOW_TO_CONFIGURE, needed_endpoint};
+use crate::review::{Findings, Machine, Review};
+use crate::text::secrets::TypedSecrets;
+use crate::undo::planner::UndoPlanner;
+
+pub enum Request {
+    Words(String),
+    Repair(Box<Failed>),
+    /// These words ask for a change to a command, which only a model can make.
+    Revision(String),
+}
+
+impl Request {
+    /// Why no source had a command for it.
+    fn unanswered(&self, config: &Config) -> Error {
+        match (self, needed_endpoint(config)) {
+            (Self::Repair(failed), _) => failed.unrepaired(config),
+            (Self::Revision(_), Err(no_model)) => no_model,
+            _ if config.flags.offline => {
+                Error::failed("no recipe covers all of that request, and --offline allows no model")
+            }
+            _ => Error::failed("no recipe covers all of that request, and no model is configured")
+                .hint(HOW_TO_CONFIGURE),
+        }
+    }
+}
+
+/// Something that can think of a command.
+pub trait Source {
+    /// `None` leaves the request to the next source.
+    fn propose(&mut self, request: &Request, copilot: &mut Copilot<'_>)
+    -> Result<Option<Proposal>>;
+
+    /// Says where its proposal comes from, now that it is the one to be offered.
+    fn introduce(
+        &self,
+        _request: &Request,
+        _command: &str,
+        _copilot: &mut Copilot<'_>,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether it can try again, once it is told what is wrong.
+    fn learns(&self) -> bool {
+        false
+    }
+
+    fn try_again(
+        &mut self,
+        _findings: &Findings,
+        _copilot: &mut Copilot<'_>,
+    ) -> Result<Option<Proposal>> {
+        Ok(None)
+    }
+}
+
+pub struct Copilot<'a> {
+    conversation: &'a mut Conversation,
+    machine: &'a Machine,
+    frontend: &'a dyn Frontend,
+    to: Destination,
+    planner: Option<UndoPlanner>,
+    /// The secrets in the user's words, which a model sees only as placeholders.
+    typed: TypedSecrets,
+}
+
+impl<'a> Copilot<'a> {
+    pub fn new(
+        conversation: &'a mut Conversation,
+        machine: &'a Machine,
+        frontend: &'a dyn Frontend,
+        to: Destination,
+    ) -> Self {
+        let Conversation { shell, config, .. } = &*conversation;
+        let planner =
+            || UndoPlanner::new(&machine.at.working_dir, &shell.path, shell.dialect, config);
+        let planner = match to {
+            Destination::Print => None,
+            Destination::Run => Some(planner()),
+            Destination::Line => Some(planner().in_the_calling_shell()),
+        };
+        Self { conversation, machine, frontend, to, planner, typed: TypedSecrets::default() }
+    }
+
+    /// Rules repair before a model is asked, and recipes answer where none can be.
+    pub fn answer(&mut self, request: Request) -> Result<Settled> {
+        let words = if let Request::Words(words) = &request { Some(words.clone()) } else { None };
+        let (mut model, mut recipes) = (model::Model::default(), recipes::Recipes::default());
+        let settled = self.settle(request, &mut [&mut repair::Rules, &mut model, &mut recipes])?;
+        if let (Some(words), Settled::Ran { command, status: 0 }) = (words, &settled) {
+            self.remember(&words, command);
+        }
+        Ok(settled)
+    }
+
+    /// Goes on for as long as the user wants something else.
+    fn settle(&mut self, mut request: Request, sources: &mut [&mut dyn Source]) -> Result<Settled> {
+        loop {
+            let (review, explanation) = self.proposal(&request, sources)?;
+            match self.offer(review, explanation.as_deref())? {
+                Decision::Settled(settled) => return Ok(settled),
+                Decision::Revise(words) => request = Request::Revision(words),
+            }
+        }
+    }
+
+    fn proposal(
+        &mut self,
+        request: &Request,
+        sources: &mut [&mut dyn Source],
+    ) -> Result<(Review<'a>, Option<String>)> {
+        let mut unreachable: Option<Error> = None;
+        for source in sources {
+            let proposal = match source.propose(request, self) {
+                Ok(Some(proposal)) => proposal,
+                Ok(None) => continue,
+                Err(error) if error.kind == ErrorKind::Unreachable => {
+                    unreachable = Some(error);
+                    continue;
+                }
+                Err(error) => return Err(error),
+            };
+            unreachable.inspect(|error| self.frontend.warn(&error.message));
+            source.introduce(request, &proposal.command, self)?;
+            return self.checked(proposal, &mut **source);
+        }
+        Err(unreachable.unwrap_or_else(|| request.unanswered(&self.conversation.config)))
+    }
+
+    /// A proposal with a problem goes back to its source, once.
+    fn checked(
+        &mut self,
+        first: Proposal,
+        source: &mut dyn Source,
+    ) -> Result<(Review<'a>, Option<String>)> {
+        let review = self.review(&first.command);
+        let findings = source.learns().then(|| review.findings(self.frontend)).transpose()?;
+        let Some(findings) = findings.filter(|findings| !findings.problems.is_empty()) else {
+            return Ok((review, first.explanation));
+        };
+        self.frontend.notice(&format!("asking again: {}", findings.problems[0].text));
+        match source.try_again(findings, self) {
+            Ok(Some(second)) => {
+                let better = self.review(&second.command);
+                if better.findings(self.frontend)?.problems.len() <= findings.problems.len() {
+                    return Ok((better, second.explanation));
+                }
+            }
+            Err(error) if error.ends_the_run() => return Err(error),
+            _ => {}
+        }
+        Ok((review, first.explanation))
+    }
+
+    /// Records something that happened with no model, after the commands that came before it.
+    fn note_offline(&mut self, event: &str) -> Result<()> {
+        self.conversation.transcript.lock(self.frontend)?;
+        self.conversation.add_shell_commands();
+        self.conversation.note_outcome(event, self.frontend)
+    }
+}

@@ -1,18 +1,14 @@
-//! The one gate, through which every command and every file change passes. It only decides:
-//! nothing here can change anything.
+//! Who is asked about a command or a file, with what, and what the answer means.
 
 use std::path::Path;
 
-use super::frontend::{Answer, Frontend, Question, Subject};
-use crate::agent::tools::FileChange;
-use crate::config::{DeclaredRisk, SafetySettings};
+use super::{Answer, Aside, Frontend, Permit, Question, Subject};
+use crate::config::DeclaredRisk;
 use crate::error::{Error, Result};
-use crate::os::paths;
-use crate::review::inspect::Inspector;
-use crate::review::risk::{self, Level, Rating, Surroundings};
-use crate::syntax::{Dialect, pattern};
+use crate::review::Review;
+use crate::review::risk::{Level, Rating};
 use crate::text::secrets::contains_mask;
-use crate::undo::planner::{Foresight, Outlook};
+use crate::undo::planner::{Consequences, UndoPlanner};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
@@ -20,136 +16,158 @@ pub enum Origin {
     Proposal,
     /// Ctrl-G would put it on the line, where the user's Enter is the confirmation.
     Line,
+    /// The user wrote it, so only danger is worth a word.
+    User,
     Tool(DeclaredRisk),
     /// A tool's command that reads a private file, and so always asks.
     PrivateRead,
 }
 
-#[derive(Debug)]
-pub enum Verdict {
-    Allowed,
+pub enum Verdict<T> {
+    Allowed(T),
     Revise(String),
     Declined(Error),
 }
 
-pub struct Gate<'a> {
-    pub safety: &'a SafetySettings,
-    pub surroundings: Surroundings,
-    pub inspector: Option<&'a Inspector>,
-    pub foresight: Option<&'a Foresight>,
+impl<T> Verdict<T> {
+    fn then<U>(self, next: impl FnOnce(T) -> Result<U>) -> Result<Verdict<U>> {
+        Ok(match self {
+            Self::Allowed(allowed) => Verdict::Allowed(next(allowed)?),
+            Self::Revise(words) => Verdict::Revise(words),
+            Self::Declined(refusal) => Verdict::Declined(refusal),
+        })
+    }
+}
+
+pub struct Gate<'a, 'f> {
+    /// With none, nothing is previewed or saved.
+    pub planner: Option<&'a UndoPlanner>,
     pub assumes_yes: bool,
-    pub frontend: &'a dyn Frontend,
+    pub frontend: &'f dyn Frontend,
 }
 
-pub fn surroundings(working_dir: &Path) -> Surroundings {
-    let home = paths::home().ok().map(|home| home.canonicalize().unwrap_or(home));
-    Surroundings { working_dir: working_dir.to_owned(), home }
-}
-
-impl Gate<'_> {
-    /// The verdict is on `line` as it is afterwards, since the user may edit it.
-    pub fn command(
+impl<'f> Gate<'_, 'f> {
+    /// Decides on a command, and saves what it will lose under the name that `label` gives it.
+    pub fn permit(
         &self,
-        line: &mut String,
-        dialect: Dialect,
+        review: &mut Review<'_>,
+        origin: Origin,
+        explanation: Option<&str>,
+        label: impl Fn(&str) -> String,
+    ) -> Result<Verdict<Permit<'f>>> {
+        self.decide(review, origin, explanation)?.then(|()| {
+            let save = |it: &UndoPlanner| {
+                it.protect(review, &label(review.line()), !self.assumes_yes, self.frontend)
+            };
+            let record = self.planner.map(save).transpose()?.flatten();
+            let mut permit = Permit::new(review.line(), record, self.frontend);
+            permit.leaves_a_job = review.script().leaves_a_job();
+            Ok(permit)
+        })
+    }
+
+    /// The verdict is on `review` as it is afterwards, since the user may edit the command.
+    pub fn decide(
+        &self,
+        review: &mut Review<'_>,
         mut origin: Origin,
         mut explanation: Option<&str>,
-    ) -> Result<Verdict> {
+    ) -> Result<Verdict<()>> {
         loop {
-            let rating = match self.rate(line, dialect, origin) {
+            let rating = match Self::rate(review, origin) {
+                Ok(rating) if origin == Origin::User && rating.level < Level::Danger => {
+                    return Ok(Verdict::Allowed(()));
+                }
                 Ok(rating) => rating,
                 Err(refusal) => return Ok(Verdict::Declined(refusal)),
             };
-            let subject =
-                if origin == Origin::Line { Subject::Line(line) } else { Subject::Command(line) };
-            let findings =
-                self.inspector.map(|inspector| inspector.check(line, self.frontend)).transpose()?;
-            let outlook = self.outlook(line, &rating)?;
+            let line = review.line();
+            // A command that the user wrote into the config needs no checking.
+            let is_checked =
+                !matches!(origin, Origin::Tool(DeclaredRisk::Read | DeclaredRisk::Write));
+            let findings = is_checked.then(|| review.findings(self.frontend)).transpose()?;
+            let planner =
+                self.planner.filter(|_| rating.level > Level::Read && !rating.is_catastrophic);
+            let consequences =
+                planner.map(|it| it.consequences(review, self.frontend)).transpose()?;
             let question = Question {
-                subject,
+                subject: if origin == Origin::Line {
+                    Subject::Line(line)
+                } else {
+                    Subject::Command(line)
+                },
                 rating: &rating,
                 explanation,
-                findings: findings.as_ref(),
-                outlook: outlook.as_ref(),
+                findings,
+                consequences: consequences.as_ref(),
             };
             let needs_no_answer = match (origin, rating.level) {
                 (_, Level::Danger) | (Origin::PrivateRead, _) => false,
                 (Origin::Line, _) | (Origin::Tool(DeclaredRisk::Read), _) => true,
-                (_, level) => level == Level::Read && self.safety.auto_run_reads == Some(true),
-            };
-            let edited = match self.answer(&question, needs_no_answer)? {
-                Answer::Edited(edited) => edited,
-                Answer::Explain => {
-                    self.explain(line);
-                    continue;
+                (_, level) => {
+                    level == Level::Read && review.machine.safety.auto_run_reads == Some(true)
                 }
-                Answer::Preview => {
-                    self.preview(line)?;
-                    continue;
+            };
+            match self.answer(&question, needs_no_answer)? {
+                Answer::Explain => match review.explanation() {
+                    Ok(explanation) => self.frontend.show(Aside::Explanation(&explanation)),
+                    Err(refusal) => self.frontend.warn(&refusal.message),
+                },
+                Answer::Preview if let Some(planner) = self.planner => self.frontend.show(
+                    Aside::Preview(&*planner.preview(review, self.frontend)?, planner.folder()),
+                ),
+                Answer::Edited(edited) => {
+                    explanation = explanation.filter(|_| edited == line);
+                    *review = Review::of(&edited, review.machine);
+                    origin = match origin {
+                        // What the user wrote is no longer the tool that was declared harmless.
+                        Origin::Tool(_) => Origin::Tool(DeclaredRisk::Shell),
+                        Origin::User => Origin::Proposal,
+                        other => other,
+                    };
                 }
                 answer => return Ok(self.verdict(answer)),
-            };
-            explanation = explanation.filter(|_| edited == *line);
-            *line = edited;
-            // What the user wrote is no longer the tool that was declared harmless.
-            if let Origin::Tool(risk) = &mut origin {
-                *risk = DeclaredRisk::Shell;
             }
         }
     }
 
-    fn outlook(&self, line: &str, rating: &Rating) -> Result<Option<Outlook>> {
-        let foresight =
-            self.foresight.filter(|_| rating.level > Level::Read && !rating.is_catastrophic);
-        foresight.map(|foresight| foresight.outlook(line, self.frontend)).transpose()
+    /// For a tool that writes the file at `path` whole. `subject` is a [`Subject::FileChange`].
+    pub fn permit_file(
+        &self,
+        path: &Path,
+        subject: Subject<'_>,
+        label: &str,
+    ) -> Result<Verdict<Permit<'f>>> {
+        let consequences = Consequences::of_a_file_change(path);
+        self.ask_plainly(subject, Level::Write, Some(&consequences))?.then(|()| {
+            let save =
+                |it: &UndoPlanner| it.protect_file(path, label, !self.assumes_yes, self.frontend);
+            let record = self.planner.map(save).transpose()?.flatten();
+            Ok(Permit::new(&path.to_string_lossy(), record, self.frontend))
+        })
     }
 
-    fn preview(&self, line: &str) -> Result<()> {
-        let Some(foresight) = self.foresight else { return Ok(()) };
-        self.frontend.show_preview(&*foresight.preview(line, self.frontend)?, foresight.folder());
-        Ok(())
+    pub fn private_file(&self, name: &str) -> Result<Verdict<()>> {
+        self.ask_plainly(Subject::PrivateFile(name), Level::Read, None)
     }
 
-    fn explain(&self, line: &str) {
-        match self
-            .inspector
-            .map(|inspector| inspector.parse(line).map(|script| inspector.explain(&script)))
-        {
-            Some(Ok(explanation)) => self.frontend.show_explanation(&explanation),
-            Some(Err(refusal)) => self.frontend.warn(&refusal.message),
-            None => {}
-        }
-    }
-
-    pub fn file_change(&self, change: &FileChange) -> Result<Verdict> {
-        let diff = change.diff();
-        let subject =
-            Subject::FileChange { name: &change.name, creates: change.creates(), diff: &diff };
-        let question = Question {
-            subject,
-            rating: &Rating::plain(Level::Write),
-            explanation: None,
-            findings: None,
-            outlook: Some(&Outlook::of_a_file_change(&change.path)),
-        };
-        Ok(self.verdict(self.answer(&question, false)?))
-    }
-
-    pub fn private_file(&self, name: &str) -> Result<Verdict> {
-        let question = Question {
-            subject: Subject::PrivateFile(name),
-            rating: &Rating::plain(Level::Read),
-            explanation: None,
-            findings: None,
-            outlook: None,
-        };
+    fn ask_plainly(
+        &self,
+        subject: Subject<'_>,
+        level: Level,
+        consequences: Option<&Consequences>,
+    ) -> Result<Verdict<()>> {
+        let rating = &Rating::plain(level);
+        let question =
+            Question { subject, rating, explanation: None, findings: None, consequences };
         Ok(self.verdict(self.answer(&question, false)?))
     }
 
     /// The command's rating, or the reason why it may not even be offered.
-    pub fn rate(&self, line: &str, dialect: Dialect, origin: Origin) -> Result<Rating> {
+    pub fn rate(review: &Review<'_>, origin: Origin) -> Result<Rating> {
+        let line = review.line();
         let refused = |cause: String| Error::declined(format!("refused `{line}`: {cause}"));
-        if let Some(pattern) = pattern::first_match(&self.safety.deny, line, dialect) {
+        if let Some(pattern) = review.denied_by() {
             return Err(refused(format!("it matches `{pattern}` in [safety] deny")));
         }
         if contains_mask(line) {
@@ -159,18 +177,12 @@ impl Gate<'_> {
         if line.contains('\0') || line.trim().is_empty() {
             return Err(refused("no shell can run it".into()));
         }
-        let (keywords, at) = (&self.safety.risky_keywords, &self.surroundings);
-        let mut rating = match self.inspector {
-            Some(inspector) => inspector.rate(line, keywords, at),
-            None => risk::rate(line, dialect, keywords, at),
-        };
-        match origin {
-            _ if rating.level == Level::Danger => {}
-            Origin::Tool(DeclaredRisk::Read) => rating.level = Level::Read,
-            Origin::Tool(DeclaredRisk::Write) => rating.level = Level::Write,
-            _ => {}
-        }
-        Ok(rating)
+        Ok(match (origin, review.rating()) {
+            (_, rating) if rating.level == Level::Danger => rating.clone(),
+            (Origin::Tool(DeclaredRisk::Read), _) => Rating::plain(Level::Read),
+            (Origin::Tool(DeclaredRisk::Write), _) => Rating::plain(Level::Write),
+            (_, rating) => rating.clone(),
+        })
     }
 
     fn answer(&self, question: &Question<'_>, needs_no_answer: bool) -> Result<Answer> {
@@ -181,9 +193,9 @@ impl Gate<'_> {
         Ok(if question.rating.is_catastrophic { Answer::No } else { Answer::Yes })
     }
 
-    fn verdict(&self, answer: Answer) -> Verdict {
+    fn verdict(&self, answer: Answer) -> Verdict<()> {
         Verdict::Declined(match answer {
-            Answer::Yes => return Verdict::Allowed,
+            Answer::Yes => return Verdict::Allowed(()),
             Answer::Revise(words) => return Verdict::Revise(words),
             Answer::Copied => Error::declined("copied by the user, and not run"),
             Answer::No if self.assumes_yes => {
@@ -200,37 +212,11 @@ impl Gate<'_> {
 
 #[cfg(test)]
 mod tests {
-    use std::cell::RefCell;
-
     use super::*;
-    use crate::event::{Event, Observer};
-    use crate::review::inspect::Explanation;
-
-    /// Gives prepared answers, and notes the level of each question.
-    #[derive(Default)]
-    struct Scripted {
-        answers: RefCell<Vec<Answer>>,
-        asked: RefCell<Vec<Level>>,
-    }
-
-    impl Observer for Scripted {
-        fn event(&self, _event: Event<'_>) -> Result<()> {
-            Ok(())
-        }
-    }
-
-    impl Frontend for Scripted {
-        fn ask(&self, question: &Question<'_>) -> Result<Answer> {
-            self.asked.borrow_mut().push(question.rating.level);
-            Ok(self.answers.borrow_mut().pop().unwrap_or(Answer::Nobody))
-        }
-
-        fn announce(&self, _question: &Question<'_>) {}
-
-        fn show_explanation(&self, _explanation: &Explanation) {}
-
-        fn show_preview(&self, _report: &crate::review::preview::Report, _folder: &Path) {}
-    }
+    use crate::config::SafetySettings;
+    use crate::gate::Scripted;
+    use crate::review::Machine;
+    use crate::syntax::Dialect;
 
     /// What may run, and the levels that were asked about.
     fn decide(
@@ -240,21 +226,18 @@ mod tests {
         answers: &[Answer],
     ) -> (Option<String>, Vec<Level>) {
         let safety = SafetySettings { deny: vec!["git push".into()], ..SafetySettings::default() };
+        let machine = Machine::imagined(Dialect::Bash, safety, "");
         let frontend = Scripted::default();
-        frontend.answers.replace(answers.iter().rev().cloned().collect());
-        let surroundings =
-            Surroundings { working_dir: "/home/me/work".into(), home: Some("/home/me".into()) };
-        let gate = Gate {
-            safety: &safety,
-            surroundings,
-            inspector: None,
-            foresight: None,
-            assumes_yes,
-            frontend: &frontend,
+        frontend.answers.replace(answers.iter().cloned().collect());
+        let gate = Gate { planner: None, assumes_yes, frontend: &frontend };
+        let verdict =
+            gate.permit(&mut Review::of(line, &machine), origin, None, str::to_owned).unwrap();
+        let permitted = if let Verdict::Allowed(permit) = verdict {
+            Some(permit.subject().to_owned())
+        } else {
+            None
         };
-        let mut line = line.to_owned();
-        let verdict = gate.command(&mut line, Dialect::Bash, origin, None).unwrap();
-        (matches!(verdict, Verdict::Allowed).then_some(line), frontend.asked.take())
+        (permitted, frontend.asked.take())
     }
 
     #[test]
@@ -278,8 +261,8 @@ mod tests {
     }
 
     #[test]
-    fn only_lines_and_read_tools_pass_unasked_and_never_with_danger() {
-        for origin in [Origin::Line, Origin::Tool(DeclaredRisk::Read)] {
+    fn only_lines_own_commands_and_read_tools_pass_unasked_and_never_with_danger() {
+        for origin in [Origin::Line, Origin::User, Origin::Tool(DeclaredRisk::Read)] {
             assert_eq!(decide("make", origin, false, &[]), (Some("make".into()), vec![]));
             assert_eq!(decide("sudo make", origin, false, &[]), (None, vec![Level::Danger]));
         }

@@ -1,13 +1,18 @@
-//! What the agent needs from whoever faces the user.
+//! What the gate, the agent and the copilot need from whoever faces the user.
 
 use std::path::Path;
+use std::time::Duration;
 
+use super::Permit;
+use crate::config::Secrets;
 use crate::error::Result;
 use crate::event::Observer;
-use crate::review::inspect::{Explanation, Findings};
+use crate::message::Tokens;
 use crate::review::preview::Report;
 use crate::review::risk::Rating;
-use crate::undo::planner::Outlook;
+use crate::review::{Explanation, Findings};
+use crate::text::clip::HeadAndTail;
+use crate::undo::planner::Consequences;
 
 pub trait Frontend: Observer {
     /// Shows what is about to happen, and asks whether it may.
@@ -16,10 +21,46 @@ pub trait Frontend: Observer {
     /// Shows the same, where nobody needs to be asked.
     fn announce(&self, question: &Question<'_>);
 
-    fn show_explanation(&self, explanation: &Explanation);
+    /// `None` if there is nobody to ask, or the user ends the input.
+    fn ask_text(&self, prompt: &str) -> Result<Option<String>>;
 
-    /// Paths are shown from `folder`.
-    fn show_preview(&self, report: &Report, folder: &Path);
+    /// Asks what to change in a command. `None` means that the user backed out.
+    fn ask_revision(&self) -> Result<Option<String>>;
+
+    /// Runs a command as if the user had typed it.
+    fn run(&self, permit: &Permit<'_>, launch: &Launch<'_>) -> Result<Ran>;
+
+    fn show(&self, aside: Aside<'_>);
+}
+
+/// Something to show that needs no answer.
+pub enum Aside<'a> {
+    /// Words that are not the answer that was asked for.
+    Text(&'a str),
+    Explanation(&'a Explanation),
+    /// With the folder from which its paths are shown.
+    Preview(&'a Report, &'a Path),
+    Problems(&'a Findings),
+    Tokens(Tokens),
+}
+
+/// How a command is run.
+pub struct Launch<'a> {
+    pub shell: &'a Path,
+    pub withheld: Option<&'a Secrets>,
+    /// Otherwise it simply shares our streams.
+    pub captures: bool,
+}
+
+pub struct Ran {
+    pub exit: i32,
+    pub duration: Duration,
+    /// `None` if it was not captured.
+    pub output: Option<HeadAndTail>,
+    /// `None` where it went to the same terminal as the output.
+    pub stderr: Option<HeadAndTail>,
+    /// What was typed meanwhile, which the output may echo.
+    pub typed: String,
 }
 
 pub struct Question<'a> {
@@ -29,7 +70,7 @@ pub struct Question<'a> {
     /// `None` where nothing was checked, and nothing can be explained.
     pub findings: Option<&'a Findings>,
     /// What it will do to files, and whether that can be undone.
-    pub outlook: Option<&'a Outlook>,
+    pub consequences: Option<&'a Consequences>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,4 +99,51 @@ pub enum Answer {
     Explain,
     Preview,
     Copied,
+}
+
+/// For tests: gives prepared answers, keeps what it is asked and told, and runs nothing.
+#[cfg(test)]
+#[derive(Default)]
+pub struct Scripted {
+    pub answers: std::cell::RefCell<std::collections::VecDeque<Answer>>,
+    pub asked: std::cell::RefCell<Vec<crate::review::risk::Level>>,
+    pub told: std::cell::RefCell<Vec<String>>,
+}
+
+#[cfg(test)]
+impl Observer for Scripted {
+    fn event(&self, event: crate::event::Event<'_>) -> Result<()> {
+        use crate::event::Event::{Notice, Warning};
+        if let Notice(text) | Warning(text) = event {
+            self.told.borrow_mut().push(text.to_owned());
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+impl Frontend for Scripted {
+    fn ask(&self, question: &Question<'_>) -> Result<Answer> {
+        self.asked.borrow_mut().push(question.rating.level);
+        Ok(self.answers.borrow_mut().pop_front().unwrap_or(Answer::Nobody))
+    }
+
+    fn announce(&self, _question: &Question<'_>) {}
+
+    fn ask_text(&self, _prompt: &str) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    fn ask_revision(&self) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    fn run(&self, permit: &Permit<'_>, _launch: &Launch<'_>) -> Result<Ran> {
+        Err(crate::error::Error::failed(format!(
+            "a test runs nothing, not even `{}`",
+            permit.subject()
+        )))
+    }
+
+    fn show(&self, _aside: Aside<'_>) {}
 }

@@ -36,8 +36,9 @@ fn fish_share() -> Option<PathBuf> {
     Some(fish.parent()?.parent()?.join("share/fish"))
 }
 
-/// The file from which fish would load a function, and whether it came with fish.
-pub fn fish_function_file(name: &str) -> Option<(PathBuf, bool)> {
+/// The file from which a shell would load a function unasked, and whether it came with the shell.
+pub fn function_file(name: &str, dialect: Dialect) -> Option<(PathBuf, bool)> {
+    let Dialect::Fish = dialect else { return None };
     let users = paths::config_dir().ok().map(|xchat| xchat.with_file_name("fish/functions"));
     let share = fish_share();
     let folders = [

@@ -16,7 +16,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use builtins::{fish_function_file, is_builtin};
+pub use builtins::{function_file, is_builtin};
 pub use options::Value;
 pub use page::Page;
 
@@ -32,6 +32,11 @@ pub struct Manuals {
 impl Manuals {
     pub fn new() -> Self {
         Self { roots: locate::roots(), read: RefCell::default() }
+    }
+
+    #[cfg(test)]
+    pub fn none() -> Self {
+        Self { roots: Vec::new(), read: RefCell::default() }
     }
 
     /// Slim systems keep the folders and drop the pages, so this looks for those of a few basics.

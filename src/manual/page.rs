@@ -183,6 +183,20 @@ impl Page {
         paragraphs.find(|text| !text.is_empty()).map(opening)
     }
 
+    /// The only values that an option takes, where its entry says so and gives each a tag.
+    pub fn choices(&self, tag: usize) -> Vec<String> {
+        let announces = |line: &Line| {
+            let last = sentences(&line.text).last().unwrap_or_default().to_lowercase();
+            last.ends_with(':')
+                && ["valid ", "one of", "must be"].iter().any(|it| last.contains(it))
+        };
+        let after = self.lines[self.description(tag)].iter().skip_while(|line| !announces(line));
+        let tags: Vec<_> = after.filter(|line| line.kind == Kind::Tag).map(Line::shown).collect();
+        let names: Vec<_> = tags.iter().flat_map(|tag| tag.split(", ")).map(String::from).collect();
+        let is_word = |name: &String| name.chars().all(|c| is_option_char(c) && !c.is_uppercase());
+        if names.len() > 1 && names.iter().all(is_word) { names } else { Vec::new() }
+    }
+
     /// A whole entry, with its tags.
     pub fn entry_text(&self, tag: usize) -> String {
         self.text_of(self.tags_around(tag).start..self.description(tag).end)

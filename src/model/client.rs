@@ -3,7 +3,6 @@
 use std::pin::pin;
 use std::time::Duration;
 
-use futures_util::StreamExt;
 use serde_json::{Map, Value};
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::{Instant, timeout, timeout_at};
@@ -15,6 +14,7 @@ use super::reply::{Assembler, Ending, Reply};
 use super::request::{Purpose, Request};
 use super::think::Split;
 use super::transport::Transport;
+use super::wire::{self, Wire};
 use crate::config::Endpoint;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Event, Observer};
@@ -28,6 +28,7 @@ const SHORT_WAIT: Duration = Duration::from_secs(5);
 pub struct Client {
     endpoint: Endpoint,
     pub(super) transport: Transport,
+    wire: &'static dyn Wire,
     quirks: Quirks,
     masker: Masker,
     /// A key too short to mask everywhere, which is still kept out of the error that rejects it.
@@ -56,6 +57,7 @@ impl Client {
         Ok(Self {
             endpoint,
             transport,
+            wire: wire::USUAL,
             quirks,
             masker,
             short_key,
@@ -144,7 +146,7 @@ impl Client {
         self.ensure_model(observer)?;
         let (mut retries, mut has_trimmed) = (0, false);
         loop {
-            let body = request.body(Some(&self.endpoint), &self.quirks);
+            let body = self.wire.body(&request, Some(&self.endpoint), &self.quirks);
             let wants_tools = !request.tools.is_empty() && request.purpose == Purpose::Answer;
             if wants_tools
                 && !std::mem::replace(&mut self.has_wanted_tools, true)
@@ -242,7 +244,7 @@ impl Client {
         // Only progress puts the limit off, since comments and empty chunks can hold a dead stream open.
         let limit = self.endpoint.timeout;
         let mut deadline = Instant::now() + limit;
-        let mut chunks = match timeout_at(deadline, self.transport.open(body)).await {
+        let mut chunks = match timeout_at(deadline, self.wire.open(&self.transport, body)).await {
             Ok(Ok(chunks)) => chunks,
             Ok(Err(failure)) => return Ok(Err(failure)),
             Err(_) => return Ok(Err(Failure::TimedOut(limit))),
@@ -258,11 +260,16 @@ impl Client {
         while assembler.wants_more() && failure.is_none() {
             let before = (assembler.progress(), assembler.has_ended());
             let chunk = match timeout_at(deadline, chunks.next()).await {
+                // After its finish reason, a reply is whole however the connection ends.
+                Ok(Some(Err(Failure::CutOff))) => break,
                 Ok(Some(chunk)) => chunk,
                 Err(_) if !assembler.has_ended() => Err(Failure::TimedOut(limit)),
-                _ => break,
+                end => {
+                    assembler.is_done = end.is_ok();
+                    break;
+                }
             };
-            match chunk.and_then(|chunk| assembler.push(&chunk)) {
+            match chunk.map(|chunk| assembler.push(self.wire.read(&chunk))) {
                 Ok(split) => match show(split) {
                     Err(error) if error.kind == ErrorKind::ClosedPipe => {
                         assembler.stop(Ending::Unread)

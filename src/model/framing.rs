@@ -1,14 +1,14 @@
-//! Rewrites whatever a service sends with status 200 as clean server-sent events, each one JSON.
+//! Whatever a service sends with status 200, as clean chunks of JSON.
 //!
 //! async-openai's own parser drops a last event without a blank line, a plain JSON body and an
-//! `error:` line, stalls on invalid UTF-8, and cannot tell `[DONE]` from a lost connection.
+//! `error:` line, and stalls on invalid UTF-8. So a [`Reframer`] first puts each line of data in an
+//! event of its own, as text. The library parses those, and a [`Mender`] sees to the few that fail.
 
 use serde_json::{Value, json};
 
+use super::failure::Failure;
+use super::refusal::Refusal;
 use super::surrogates::Surrogates;
-
-/// The key of the event that stands for `[DONE]`, or for the end of a whole JSON body.
-pub const DONE: &str = "xchat_done";
 
 /// In lower case, since it is also looked for.
 pub const NOT_AN_API: &str = "not that of a chat service";
@@ -31,13 +31,10 @@ enum Kind {
 #[derive(Default)]
 pub struct Reframer {
     line: Vec<u8>,
-    /// The data lines of an event that is not yet whole JSON.
-    data: String,
     /// Everything that was not part of an event, in case the body is no stream.
     other: String,
     kind: Kind,
     has_events: bool,
-    surrogates: Surrogates,
 }
 
 impl Reframer {
@@ -49,9 +46,9 @@ impl Reframer {
                 self.take_line(&mut events);
             }
         }
-        if self.line.len() + self.data.len() + self.other.len() > MAX_PENDING {
+        if self.line.len() + self.other.len() > MAX_PENDING {
             *self = Self::default();
-            emit(&mut events, &json!({"error": "the reply is too large to be one"}));
+            emit(&mut events, &too_large().to_string());
         }
         events
     }
@@ -59,11 +56,12 @@ impl Reframer {
     pub fn finish(&mut self) -> String {
         let mut events = String::new();
         self.take_line(&mut events);
-        if !self.has_events && !self.other.trim().is_empty() {
-            let body = self.surrogates.parse(&self.other).unwrap_or_else(not_an_api);
-            emit(&mut events, &body);
-            emit(&mut events, &json!({DONE: true}));
+        match self.other.trim() {
+            body if self.has_events || body.is_empty() => return events,
+            body if body.starts_with('{') => emit(&mut events, body),
+            _ => emit(&mut events, &not_an_api().to_string()),
         }
+        emit(&mut events, "[DONE]");
         events
     }
 
@@ -72,10 +70,6 @@ impl Reframer {
         let line = String::from_utf8_lossy(&bytes);
         let line = line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
         match line.split_once(':').map(|(field, value)| (field, value.trim())) {
-            Some(("data", "[DONE]")) => {
-                self.give_up_on_data(events);
-                emit(events, &json!({DONE: true}));
-            }
             Some(("data", data)) => self.take_data(data, events),
             Some(("error", data)) => {
                 self.kind = Kind::Error;
@@ -92,41 +86,15 @@ impl Reframer {
 
     fn take_data(&mut self, data: &str, events: &mut String) {
         self.has_events = true;
-        let kind = std::mem::take(&mut self.kind);
-        let alone = self.surrogates.parse(data);
-        let whole = if self.data.is_empty() {
-            alone
-        } else {
-            // A line that is whole by itself does not wait for an earlier one that never was.
-            self.joined(data).or_else(|| {
-                alone.filter(Value::is_object).inspect(|_| self.give_up_on_data(events))
-            })
-        };
-        let event = match (whole, kind) {
-            (Some(event), Kind::Error) if event.get("error").is_none() => json!({"error": event}),
-            (Some(event), _) => event,
-            (None, Kind::Error) => json!({"error": data}),
-            (None, Kind::Heartbeat) => return,
-            (None, Kind::Chunk) if self.data.is_empty() && is_heartbeat(data) => return,
-            (None, Kind::Chunk) => return self.data.push_str(data),
-        };
-        self.data.clear();
-        emit(events, &event);
-    }
-
-    /// The event that this line completes, if it does.
-    fn joined(&self, data: &str) -> Option<Value> {
-        data.ends_with(['}', ']'])
-            .then(|| serde_json::from_str(&[&self.data, data].concat()).ok())?
-    }
-
-    /// A reply that lacks a piece from its middle could mean something else altogether.
-    fn give_up_on_data(&mut self, events: &mut String) {
-        let data = std::mem::take(&mut self.data);
-        if data.starts_with(['{', '[']) {
-            emit(events, &json!({"error": "a piece of the reply is damaged"}));
-        } else if !data.is_empty() {
-            emit(events, &json!({"error": data}));
+        match std::mem::take(&mut self.kind) {
+            Kind::Error if data != "[DONE]" => {
+                let said = serde_json::from_str(data).unwrap_or_else(|_| Value::from(data));
+                let error = if said.get("error").is_some() { said } else { json!({"error": said}) };
+                emit(events, &error.to_string());
+            }
+            Kind::Heartbeat if !data.starts_with(['{', '[']) => {}
+            _ if data.is_empty() => {}
+            _ => emit(events, data),
         }
     }
 
@@ -137,11 +105,48 @@ impl Reframer {
         }
         self.other.push_str(line);
         if line.starts_with(['{', '[', '}', ']'])
-            && let Ok(event) = serde_json::from_str(&self.other)
+            && serde_json::from_str::<Value>(&self.other).is_ok()
         {
-            self.other.clear();
-            emit(events, &event);
+            emit(events, &std::mem::take(&mut self.other));
         }
+    }
+}
+
+#[derive(Default)]
+pub struct Mender {
+    /// The lines of an event that is not yet whole JSON.
+    data: String,
+    surrogates: Surrogates,
+}
+
+impl Mender {
+    /// Takes a line as JSON, or as the text that was none. Gives the chunk that it completes, if any.
+    pub fn take(&mut self, line: Result<Value, String>) -> Option<Result<Value, Failure>> {
+        let chunk = match line {
+            Ok(chunk) if self.data.is_empty() => chunk,
+            Err(text) if self.data.is_empty() && is_heartbeat(&text) => return None,
+            // A line that is whole by itself does not wait for an earlier one that never was.
+            Ok(chunk) if chunk.get("choices").is_some() => return self.finish().map(Err),
+            line => {
+                self.data.push_str(&line.map_or_else(|text| text, |part| part.to_string()));
+                let whole =
+                    self.data.ends_with(['}', ']']).then(|| self.surrogates.parse(&self.data));
+                let chunk =
+                    whole.flatten().or_else(|| (self.data.len() > MAX_PENDING).then(too_large))?;
+                self.data.clear();
+                chunk
+            }
+        };
+        Some(Refusal::in_chunk(&chunk).map_or(Ok(chunk), |refusal| Err(Failure::Refused(refusal))))
+    }
+
+    /// A reply that lacks a piece from its middle could mean something else altogether.
+    pub fn finish(&mut self) -> Option<Failure> {
+        let said = match std::mem::take(&mut self.data) {
+            data if data.starts_with(['{', '[']) => "a piece of the reply is damaged".to_owned(),
+            data => Some(data).filter(|data| !data.is_empty())?,
+        };
+        Refusal::in_chunk(&json!({"error": said})).map(Failure::Refused)
     }
 }
 
@@ -154,8 +159,12 @@ pub fn not_an_api() -> Value {
     json!({"error": format!("the reply is {NOT_AN_API}")})
 }
 
-fn emit(events: &mut String, event: &Value) {
-    events.extend(["data: ", &event.to_string(), "\n\n"]);
+fn too_large() -> Value {
+    json!({"error": "the reply is too large to be one"})
+}
+
+fn emit(events: &mut String, data: &str) {
+    events.extend(["data: ", data, "\n\n"]);
 }
 
 #[cfg(test)]
@@ -163,18 +172,27 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_lines_of_one_event_are_joined_and_a_damaged_one_is_a_failure() {
+        let mut mender = Mender::default();
+        let mut take =
+            |line: &str| mender.take(serde_json::from_str(line).map_err(|_| line.to_owned()));
+        assert!(take("ping").is_none() && take("{\"a\":").is_none() && take("[1]").is_none());
+        assert_eq!(take("}").unwrap().unwrap(), json!({"a": [1]}));
+        assert!(take("{\"a\":\"cut").is_none());
+        assert!(take("{\"choices\":[]}").unwrap().unwrap_err().to_string().contains("damaged"));
+    }
+
+    #[test]
     fn every_form_becomes_clean_events_however_it_is_split() {
-        let done = "data: {\"xchat_done\":true}\n\n";
+        let done = "data: [DONE]\n\n";
         for (body, expected) in [
             (
                 "\u{feff}: hi\r\ndata:{\"a\":\"中\"}\r\n\r\ndata:\n\ndata: [DONE]",
                 format!("data: {{\"a\":\"中\"}}\n\n{done}"),
             ),
-            ("data: {\"a\":\ndata: 1}\n\n", "data: {\"a\":1}\n\n".into()),
-            ("\n{\n \"a\": 1\n}", format!("data: {{\"a\":1}}\n\n{done}")),
+            ("\n{\n \"a\": 1\n}", format!("data: {{ \"a\": 1}}\n\n{done}")),
             ("error: {\"code\":4}\n", "data: {\"error\":{\"code\":4}}\n\n".into()),
             ("event: error\ndata: busy\n\n", "data: {\"error\":\"busy\"}\n\n".into()),
-            ("data: {\"a\":\"cut", String::new()),
         ] {
             for size in [1, 2, 7, 1000] {
                 let mut reframer = Reframer::default();

@@ -1,6 +1,7 @@
-//! The wire: one request to an OpenAI-compatible service, and its reply as it streams in.
+//! One request to an OpenAI-compatible service, and its reply as it streams in.
 
 mod client;
+mod connect;
 mod failure;
 mod framing;
 pub mod ollama;
@@ -14,8 +15,10 @@ mod surrogates;
 mod think;
 mod transport;
 mod trial;
+pub mod wire;
 
 pub use client::Client;
+pub use connect::{HOW_TO_CONFIGURE, connect, needed_endpoint};
 pub use failure::{MORE_CONTEXT, on_offer};
 pub use quirks::Quirks;
 pub use reply::{Ending, Reply};

@@ -1,17 +1,17 @@
-//! Assembling a reply from its chunks, in which every field is optional and may be repeated.
+//! Assembling a reply from its pieces, any of which may be missing or repeated.
 
 use std::collections::HashSet;
 
 use serde_json::{Map, Value, json};
 
 use super::failure::Failure;
-use super::framing::DONE;
-use super::refusal::Refusal;
 use super::repetition::RepetitionWatch;
-use super::request::{Purpose, SHORT_ID};
+use super::request::Purpose;
 use super::think::{Split, ThinkSplitter, split_at_lone_close};
-use crate::message::{AssistantMessage, REASONING_FIELDS, ToolCall, Usage};
+use super::wire::{CallPiece, Piece};
+use crate::message::{AssistantMessage, ToolCall, Usage};
 
+pub(super) const SHORT_ID: usize = 9;
 const MAX_CALLS: usize = 256;
 /// Prose has about four, and no ordinary text this many.
 const MOST_BYTES_PER_TOKEN: u64 = 7;
@@ -76,20 +76,17 @@ pub struct Assembler {
     details: Vec<Value>,
     /// Grows with each chunk that brings anything.
     progress: usize,
-    is_ollama: bool,
+    may_cut_prompts: bool,
     calls: Vec<PartialCall>,
     usage: Option<Usage>,
     finish_reason: Option<String>,
-    is_done: bool,
+    /// The service has marked the end of its stream.
+    pub is_done: bool,
     /// Why we stopped reading, if we did.
     stopped: Option<Ending>,
     splitter: ThinkSplitter,
     text_watch: RepetitionWatch,
     reasoning_watch: RepetitionWatch,
-}
-
-fn filled(value: &Value) -> Option<&str> {
-    value.as_str().filter(|text| !text.is_empty())
 }
 
 impl Assembler {
@@ -100,7 +97,7 @@ impl Assembler {
             reasoning_field: None,
             details: Vec::new(),
             progress: 0,
-            is_ollama: false,
+            may_cut_prompts: false,
             calls: Vec::new(),
             usage: None,
             finish_reason: None,
@@ -132,7 +129,7 @@ impl Assembler {
 
     /// How many tokens were read, if Ollama, which says nothing when it cuts a prompt, must have cut this one.
     pub fn cut_prompt(&self, prompt_bytes: impl FnOnce() -> usize) -> Option<u64> {
-        let read = self.usage.filter(|_| self.is_ollama)?.input;
+        let read = self.usage.filter(|_| self.may_cut_prompts)?.input;
         (read > 0 && prompt_bytes() as u64 > read.saturating_mul(MOST_BYTES_PER_TOKEN))
             .then_some(read)
     }
@@ -141,32 +138,18 @@ impl Assembler {
         self.stopped.get_or_insert(ending);
     }
 
-    /// Takes a chunk, or a whole completion, and returns what is new to show.
-    pub fn push(&mut self, chunk: &Value) -> Result<Split, Failure> {
-        if let Some(refusal) = Refusal::in_chunk(chunk) {
-            return Err(Failure::Refused(refusal));
-        }
-        self.is_ollama |= chunk["system_fingerprint"] == "fp_ollama";
-        self.is_done |= chunk.get(DONE).is_some();
-        let choice = &chunk["choices"][0];
-        let usages = [&chunk["usage"], &choice["usage"], &chunk["x_groq"]["usage"]];
-        self.usage = usages.into_iter().find_map(usage).or(self.usage);
-        self.finish_reason =
-            filled(&choice["finish_reason"]).map(String::from).or(self.finish_reason.take());
-
-        let is_whole = !choice["delta"].is_object();
-        let delta = &choice[if is_whole { "message" } else { "delta" }];
-        // A stream may end by repeating all that it has said, as a whole message.
+    /// Returns what is new to show.
+    pub fn push(&mut self, piece: Piece<'_>) -> Split {
+        let Piece { text: content, reasoning: field, thinking, is_whole, .. } = piece;
+        self.may_cut_prompts |= piece.may_cut_prompts;
+        self.usage = piece.usage.or(self.usage);
+        self.finish_reason = piece.finish_reason.map(String::from).or(self.finish_reason.take());
         if !is_whole || self.calls.is_empty() {
-            for fragment in delta["tool_calls"].as_array().into_iter().flatten() {
-                self.take_call(fragment, is_whole);
-            }
+            piece.calls.into_iter().for_each(|call| self.take_call(call, is_whole));
         }
         if is_whole && (!self.text.is_empty() || self.splitter.is_holding()) {
-            return Ok(Split::default());
+            return Split::default();
         }
-        let (mut content, thinking_parts) = content(&delta["content"]);
-        content.push_str(filled(&delta["refusal"]).unwrap_or_default());
         if !self.reasoning.is_empty() {
             self.splitter.stop_holding();
         }
@@ -178,16 +161,13 @@ impl Assembler {
                 self.splitter.stop_holding();
             }
         }
-        // Gateways can send the same reasoning in two fields, so only the first counts.
-        let field =
-            REASONING_FIELDS.into_iter().find_map(|name| Some((name, filled(&delta[name])?)));
         self.reasoning_field = self.reasoning_field.or(field.map(|(name, _)| name));
-        let details = delta["reasoning_details"].as_array().into_iter().flatten();
-        let in_details: String = details.map(|detail| self.take_detail(detail)).collect();
-        let other = if in_details.is_empty() { &thinking_parts } else { &in_details };
+        let in_details: String =
+            piece.details.iter().map(|detail| self.take_detail(detail)).collect();
+        let other = if in_details.is_empty() { &thinking } else { &in_details };
         split.reasoning.insert_str(0, field.map_or(other, |(_, text)| text));
         self.progress += content.len() + split.reasoning.len();
-        Ok(self.keep(split))
+        self.keep(split)
     }
 
     /// Joins a piece to the detail that it goes on with, since a signature covers the whole. Returns its text.
@@ -216,7 +196,11 @@ impl Assembler {
         if self.details.len() > MAX_CALLS {
             self.stop(Ending::Repeating);
         }
-        filled(&piece["text"]).or(filled(&piece["summary"])).unwrap_or_default()
+        ["text", "summary"]
+            .iter()
+            .filter_map(|key| piece[key].as_str())
+            .find(|it| !it.is_empty())
+            .unwrap_or("")
     }
 
     /// Returns what was held back in case it began a tag.
@@ -236,9 +220,8 @@ impl Assembler {
         split
     }
 
-    fn take_call(&mut self, fragment: &Value, is_whole: bool) {
-        let (id, index) = (filled(&fragment["id"]), fragment["index"].as_u64());
-        let name = filled(&fragment["function"]["name"]);
+    fn take_call(&mut self, piece: CallPiece<'_>, is_whole: bool) {
+        let CallPiece { index, id, name, arguments, extras } = piece;
         let by_index = self.calls.iter().rposition(|call| index.is_some() && call.index == index);
         let existing = match id {
             _ if is_whole => None,
@@ -259,16 +242,12 @@ impl Assembler {
         let size_before = size(call);
         call.id = id.map_or(std::mem::take(&mut call.id), String::from);
         call.name = name.map_or(std::mem::take(&mut call.name), String::from);
-        match &fragment["function"]["arguments"] {
+        match arguments {
             Value::String(piece) => call.arguments.push_str(piece),
             Value::Null => {}
             object => call.arguments = object.to_string(),
         }
-        let is_extra = |(key, value): &(&String, &Value)| {
-            *key != "index" && !ToolCall::STANDARD_KEYS.contains(&key.as_str()) && !value.is_null()
-        };
-        let extras = fragment.as_object().into_iter().flatten().filter(is_extra);
-        call.extras.extend(extras.map(|(key, value)| (key.clone(), value.clone())));
+        call.extras.extend(extras);
         self.progress += size(call).saturating_sub(size_before);
         if call.arguments.len() > MAX_ARGUMENT_BYTES || self.calls.len() > MAX_CALLS {
             self.stop(Ending::Repeating);
@@ -321,39 +300,18 @@ fn complete_call(call: PartialCall) -> ToolCall {
     ToolCall(standard.zip([id.into(), "function".into(), function]).chain(call.extras).collect())
 }
 
-/// The text and the reasoning in a `content`, which is a string or a list of parts.
-fn content(value: &Value) -> (String, String) {
-    let Some(parts) = value.as_array() else {
-        return (value.as_str().unwrap_or_default().to_owned(), String::new());
-    };
-    let text = parts.iter().filter_map(|part| part["text"].as_str()).collect();
-    (text, parts.iter().map(|part| content(&part["thinking"]).0).collect())
-}
-
-fn usage(usage: &Value) -> Option<Usage> {
-    let cached = [
-        &usage["prompt_tokens_details"]["cached_tokens"],
-        &usage["prompt_cache_hit_tokens"],
-        &usage["cached_tokens"],
-    ];
-    Some(Usage {
-        input: usage["prompt_tokens"].as_u64()?,
-        output: usage["completion_tokens"].as_u64().unwrap_or(0),
-        cached: cached.into_iter().find_map(Value::as_u64).unwrap_or(0),
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::framing::Reframer;
+    use crate::model::framing::{Mender, Reframer};
+    use crate::model::wire::USUAL;
 
     fn assemble(deltas: &[Value], finish_reason: Option<&str>) -> Result<Reply, Failure> {
         let mut assembler = Assembler::new(Purpose::Answer);
         for delta in deltas {
-            assembler.push(&json!({"choices": [{"delta": delta}]}))?;
+            assembler.push(USUAL.read(&json!({"choices": [{"delta": delta}]})));
         }
-        assembler.push(&json!({"choices": [{"finish_reason": finish_reason}]}))?;
+        assembler.push(USUAL.read(&json!({"choices": [{"finish_reason": finish_reason}]})));
         assembler.finish(String::new())
     }
 
@@ -386,13 +344,13 @@ mod tests {
                 (Reframer::default(), Assembler::new(Purpose::Answer));
             let events = pieces.iter().map(|piece| reframer.push(piece)).collect::<String>()
                 + &reframer.finish();
-            let mut shown = Vec::new();
+            let (mut shown, mut mender) = (Vec::new(), Mender::default());
             for event in events.lines().filter_map(|line| line.strip_prefix("data: ")) {
-                shown.push(
-                    assembler
-                        .push(&serde_json::from_str(event).unwrap())
-                        .map_err(|fault| fault.to_string())?,
-                );
+                assembler.is_done = event == "[DONE]";
+                let parsed = serde_json::from_str(event).map_err(|_| event.to_owned());
+                if let Some(chunk) = mender.take(parsed).filter(|_| !assembler.is_done) {
+                    shown.push(assembler.push(USUAL.read(&chunk.map_err(|it| it.to_string())?)));
+                }
             }
             shown.push(assembler.flush());
             let reply = assembler.finish(String::new()).map_err(|fault| fault.to_string())?;

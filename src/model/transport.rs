@@ -5,14 +5,15 @@ use std::time::Duration;
 use async_openai::config::Config;
 use async_openai::error::OpenAIError;
 use async_openai::middleware::HttpRequestFactory;
-use futures_util::{Stream, StreamExt, stream};
+use async_openai::types::stream::StreamResponse;
+use futures_util::{StreamExt, stream};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Certificate, Response, Url, redirect};
 use secrecy::SecretString;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::failure::Failure;
-use super::framing::Reframer;
+use super::framing::{Mender, Reframer};
 use super::refusal::Refusal;
 use crate::config::{Endpoint, variable};
 use crate::error::{Error, Result};
@@ -23,13 +24,13 @@ const MAX_LISTING: usize = 32 << 20;
 const PROXY_VARIABLES: [&str; 4] = ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"];
 
 pub struct Transport {
-    api: async_openai::Client<Target>,
+    pub(super) api: async_openai::Client<Target>,
     http: reqwest::Client,
 }
 
 /// Replaces async-openai's own config, which reads OpenAI's variables for every provider.
 #[derive(Clone)]
-struct Target {
+pub(super) struct Target {
     base_url: Url,
     headers: HeaderMap,
     unused_key: SecretString,
@@ -110,14 +111,31 @@ impl Transport {
         let response = request.headers(self.api.config().headers()).send().await;
         accepted(response.map_err(|error| failure(error.into()))?).await
     }
+}
 
-    /// Sends a request. A reply that is not streamed comes as a single chunk.
-    pub async fn open(
-        &self,
-        body: &Map<String, Value>,
-    ) -> Result<impl Stream<Item = Result<Value, Failure>> + Unpin + use<>, Failure> {
-        let chunks = self.api.chat().create_stream_byot::<_, Value>(body).await.map_err(failure)?;
-        Ok(chunks.map(|chunk| chunk.map_err(failure)))
+pub struct Chunks {
+    events: StreamResponse<Value>,
+    mender: Mender,
+}
+
+impl Chunks {
+    pub(super) fn of(opened: Result<StreamResponse<Value>, OpenAIError>) -> Result<Self, Failure> {
+        Ok(Self { events: opened.map_err(failure)?, mender: Mender::default() })
+    }
+
+    /// `None` is the end as the service marks it. A connection that ends before is [`Failure::CutOff`].
+    pub async fn next(&mut self) -> Option<Result<Value, Failure>> {
+        loop {
+            let line = match self.events.next().await {
+                None => return self.mender.finish().map(Err),
+                Some(Ok(chunk)) => Ok(chunk),
+                Some(Err(OpenAIError::JSONDeserialize(_, text))) => Err(text),
+                Some(Err(error)) => return Some(Err(failure(error))),
+            };
+            if let Some(chunk) = self.mender.take(line) {
+                return Some(chunk);
+            }
+        }
     }
 }
 
@@ -218,11 +236,12 @@ fn reframed(response: Response) -> Response {
         let (mut response, mut reframer) = state?;
         Some(match response.chunk().await {
             Ok(Some(bytes)) => (reframer.push(&bytes), Some((response, reframer))),
-            // Whether the reply was whole shows in its events, however the connection ended.
             Ok(None) | Err(_) => (reframer.finish(), None),
         })
     });
-    http::Response::new(reqwest::Body::wrap_stream(events.map(Ok::<_, std::io::Error>))).into()
+    // The library stops at `[DONE]`, so it comes to this only if the connection has ended before that.
+    let cut_off = stream::iter([Err(std::io::Error::from(std::io::ErrorKind::UnexpectedEof))]);
+    http::Response::new(reqwest::Body::wrap_stream(events.map(Ok).chain(cut_off))).into()
 }
 
 fn failure(error: OpenAIError) -> Failure {

@@ -9,6 +9,9 @@ use nix::libc;
 use nix::unistd::{AccessFlags, access, geteuid};
 use xattr::FileExt;
 
+use crate::error::{self, Error};
+use crate::text::decode::decode;
+
 pub const PRIVATE_FILE: u32 = 0o600;
 const PRIVATE_DIR: u32 = 0o700;
 const MAX_SYMLINKS: usize = 40;
@@ -66,6 +69,18 @@ pub fn read_if_present(path: &Path, limit_mb: u64) -> io::Result<Option<Vec<u8>>
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         read => read.map(Some),
     }
+}
+
+/// The text of a file that people write for xchat, if there is one.
+pub fn read_text(path: &Path, limit_mb: u64) -> error::Result<Option<String>> {
+    let bytes = read_if_present(path, limit_mb).map_err(|error| Error::io("read", path, &error))?;
+    bytes.map(|bytes| decode(path, &bytes, encoding_rs::UTF_8)).transpose()
+}
+
+/// The text of another program's file, which is only looked into: a stray byte or a failure is no error.
+pub fn text_or_nothing(path: &Path) -> String {
+    let bytes = read_if_present(path, 4).ok().flatten().unwrap_or_default();
+    encoding_rs::UTF_8.decode(&bytes).0.into_owned()
 }
 
 /// What `source` holds, unpacked if it is gzip, bzip2, xz or zstd.

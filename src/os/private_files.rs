@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use glob::Pattern;
-
 use super::paths;
+use crate::text::wildcard::fits_listed;
 
 /// Of a file, in lower case.
 const NAMES: &str = ".env .env.* .env-* *.env .envrc .dev.vars .pgpass pgpass.conf .pg_service.conf .my.cnf \
@@ -16,7 +15,7 @@ const NAMES: &str = ".env .env.* .env-* *.env .envrc .dev.vars .pgpass pgpass.co
     id_rsa* id_dsa* id_ecdsa* id_ed25519* ssh_host_*_key *.pem *.key *.p12 *.pfx *.ppk *.jks *.keystore \
     *.kdbx *.keytab *.ovpn *.tfstate *.tfstate.* *.tfvars cookies.txt xml_chat.ini \
     passwords passwords.* *password.txt *passwords.txt token.json tokens.json *deploy_key *.p8 admin.conf \
-    wg[0-9]*.conf env.local .env_* .flaskenv local.settings.json wp-config.php database.yml *accesskeys.csv \
+    wg*.conf env.local .env_* .flaskenv local.settings.json wp-config.php database.yml *accesskeys.csv \
     logins.json netrc pgpass .rhistory *sh_history consolehost_history.txt \
     .*_history .*-history .history .histfile .zhistory fish_history .dbshell .lesshst .viminfo";
 /// What is made to be shared, and source code that only deals with secrets.
@@ -26,20 +25,13 @@ const OPEN_NAMES: &str =
 const FOLDERS: [&str; 7] =
     [".ssh", ".gnupg", ".aws", ".azure", ".kube", ".password-store", ".secrets"];
 
-fn patterns(list: &str) -> Vec<Pattern> {
-    list.split_whitespace().filter_map(|pattern| Pattern::new(pattern).ok()).collect()
-}
-
 /// Whether the last part of `path` is the name of such a file.
 pub fn has_private_name(path: &Path) -> bool {
-    static PATTERNS: LazyLock<[Vec<Pattern>; 2]> =
-        LazyLock::new(|| [NAMES, OPEN_NAMES].map(patterns));
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     // A backup is as private as its original.
     let endings = [".bak", ".old", ".orig", ".backup", "~"];
     let name = endings.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(&name);
-    let fits = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(name));
-    fits(&PATTERNS[0]) && !fits(&PATTERNS[1])
+    fits_listed(NAMES, name) && !fits_listed(OPEN_NAMES, name)
 }
 
 /// `path` is absolute. Symlinks in it are not followed.

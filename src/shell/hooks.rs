@@ -2,14 +2,8 @@
 
 use std::env;
 
-use crate::config::{Key, ShellSettings};
+use crate::config::{Key, ShellSettings, WIDGET_VARIABLES};
 use crate::syntax::{Dialect, pattern, quote};
-
-/// In this, bash and zsh pass the options under which they will run the line.
-pub const OPTIONS_VARIABLE: &str = "XCHAT_OPTIONS";
-/// The variables in which a widget passes the command line, fish its prompt and cursor, and the options.
-pub const WIDGET_VARIABLES: [&str; 4] =
-    ["XCHAT_LINE", "XCHAT_PROMPT", "XCHAT_CURSOR", OPTIONS_VARIABLE];
 
 /// The line that runs xchat, or that a key was pressed on, if the hooks say.
 pub fn calling_line() -> String {
@@ -24,10 +18,9 @@ pub fn is_called_privately() -> bool {
 /// The line that loads the hooks.
 pub fn loading_line(dialect: Dialect, binary: &str, options: &str) -> String {
     let command = format!("{} init {}{options}", quote(binary), dialect.name());
-    if dialect == Dialect::Fish {
-        format!("{command} | source")
-    } else {
-        format!("eval \"$({command})\"")
+    match dialect {
+        Dialect::Bash | Dialect::Zsh => format!("eval \"$({command})\""),
+        Dialect::Fish => format!("{command} | source"),
     }
 }
 
@@ -77,7 +70,7 @@ pub(super) fn key_notation(key: Key, dialect: Dialect) -> String {
 /// Keeps plainly private lines out of the journal. The rest are caught when the journal is read.
 fn ignore_function(dialect: Dialect, patterns: &[String]) -> String {
     let globs: Vec<_> = patterns.iter().flat_map(|written| pattern::line_globs(written)).collect();
-    if dialect == Dialect::Fish {
+    if !dialect.language().is_bourne {
         let cases = globs.iter().map(|glob| quote(glob)).collect::<Vec<_>>().join(" ");
         return format!(
             "function __xchat_is_ignored\n    switch $argv[1]\n        case {cases}\n            \

@@ -6,9 +6,11 @@ pub mod hooks;
 mod identity;
 pub mod journal;
 mod live;
+mod privacy;
 pub mod startup;
 pub mod state;
 
 pub use definitions::{Definition, Definitions};
 pub use identity::RunningShell;
 pub use live::LiveShell;
+pub use privacy::{PRIVATE_LABEL, Privacy, only_calls_xchat};

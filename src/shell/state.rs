@@ -29,7 +29,7 @@ impl HookState {
     pub fn of(shell: &LiveShell, dialect: Dialect) -> Option<Self> {
         let file = shell.state();
         let age = file.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
-        let text = String::from_utf8_lossy(&std::fs::read(file).ok()?).into_owned();
+        let text = crate::os::fs::text_or_nothing(&file);
         (!text.is_empty()).then_some(Self { dialect, text, is_fresh: age < JUST_NOW })
     }
 

@@ -89,7 +89,7 @@ pub fn operators(node: Node<'_>, source: &Source<'_>) -> Vec<(Construct, Range<u
     children.iter().enumerate().filter_map(operator).collect()
 }
 
-/// Whether the grammar has ended a comment, a here-document or backticks where a shell would not.
+/// Whether the grammar has ended a comment or backticks where a shell would not.
 pub fn is_misread(node: Node<'_>, source: &Source<'_>) -> bool {
     let written = source.text(node);
     let before = &source.bash[..source.bash.floor_char_boundary(node.start_byte())];
@@ -106,24 +106,8 @@ pub fn is_misread(node: Node<'_>, source: &Source<'_>) -> bool {
                 || written.contains("\\\"")
                 || written.contains("\\\\")
         }
-        "heredoc_redirect" => {
-            let child = |kind| named_children(node).find(|child| child.kind() == kind);
-            let (Some(start), Some(end)) = (child("heredoc_start"), child("heredoc_end")) else {
-                return true;
-            };
-            let delimiter = source.text(start).replace(['\'', '"', '\\'], "");
-            let indent: &[char] = if written.contains("<<-") { &['\t'] } else { &[] };
-            let mut offset = start.end_byte();
-            let mut lines =
-                source.bash[source.bash.floor_char_boundary(offset)..].split('\n').map(|line| {
-                    offset += line.len() + 1;
-                    (offset - 1, line)
-                });
-            lines.next();
-            lines
-                .find(|(_, line)| line.trim_start_matches(indent) == delimiter)
-                .is_none_or(|(at, _)| at != end.end_byte())
-        }
+        // It has found one that the scan did not.
+        "heredoc_redirect" => true,
         _ => false,
     }
 }

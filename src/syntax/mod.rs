@@ -4,7 +4,10 @@
 //! and the script errs towards listing too many invocations.
 
 mod constructs;
+mod dialect;
 mod fish;
+mod here_documents;
+mod inner;
 mod outline;
 mod parse;
 pub mod pattern;
@@ -14,42 +17,16 @@ mod rewrite;
 mod source;
 mod tree;
 mod words;
-mod wrappers;
 mod zsh;
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
+pub use dialect::Dialect;
 pub use outline::{Construct, Item, Outline};
 pub use rewrite::{without_comments, without_history_expansion};
 
+use crate::programs::{Argument, Call, Kind};
 use crate::text::lists;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Dialect {
-    #[default]
-    Bash,
-    Zsh,
-    Fish,
-}
-
-impl Dialect {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Bash => "bash",
-            Self::Zsh => "zsh",
-            Self::Fish => "fish",
-        }
-    }
-
-    /// The dialect to parse with, for any shell's name.
-    pub fn of(name: &str) -> Self {
-        Self::from_name(name).unwrap_or(Self::Bash)
-    }
-
-    pub fn from_name(name: &str) -> Option<Self> {
-        [Self::Bash, Self::Zsh, Self::Fish].into_iter().find(|dialect| dialect.name() == name)
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Word {
@@ -65,7 +42,7 @@ pub struct Word {
 }
 
 impl Word {
-    fn literal(text: &str) -> Self {
+    pub fn literal(text: &str) -> Self {
         Self { text: text.to_owned(), written: text.to_owned(), ..Self::default() }
     }
 
@@ -74,22 +51,21 @@ impl Word {
     }
 }
 
-/// One program with its arguments.
+/// A [`Call`] in its place in a script.
 #[derive(Clone, Debug, Default)]
 pub struct Invocation {
     /// Never empty.
     pub words: Vec<Word>,
+    call: Call,
     /// The programs that start it, outermost first, such as `sudo` and `xargs`.
     pub via: Vec<String>,
     /// It only starts other invocations, which the script also lists.
     pub is_wrapper: bool,
-    /// The spans of the words that make up those.
-    pub handed_on: Vec<Range<usize>>,
     /// It runs on another machine, in a container or under another root.
     pub is_elsewhere: bool,
     /// The shell whose code it stands in.
     pub dialect: Dialect,
-    /// The grammar went astray in its code, so its words may not be the real ones.
+    /// Its words may not be the real ones: the grammar went astray, or they follow an unknown option.
     pub is_guess: bool,
     /// The invocations before it in its pipeline.
     pub upstream: Range<usize>,
@@ -97,67 +73,63 @@ pub struct Invocation {
     pub substituted: Range<usize>,
     /// A here-document or here-string.
     pub input: Option<String>,
+    /// The files that it gets with `<`.
+    pub input_files: Vec<Word>,
+    /// The files that a `>` has emptied for it, as indexes into [`Script::written`].
+    pub emptied: Vec<usize>,
     /// The function in whose body it stands.
     pub function: Option<String>,
     /// It stands in a pipeline or runs in the background.
     pub is_concurrent: bool,
 }
 
+impl Deref for Invocation {
+    type Target = Call;
+
+    fn deref(&self) -> &Call {
+        &self.call
+    }
+}
+
 impl Invocation {
-    /// The program's name without its folder.
+    /// Other words in the same place.
+    pub fn with_words(self, words: Vec<Word>) -> Self {
+        let call = Call::read(words.iter().map(|word| word.text.clone()).collect());
+        Self { words, call, ..self }
+    }
+
+    /// The name of the program's file, which [`Call::name`] may know as another's.
     pub fn program(&self) -> &str {
         let name = self.words.first().map_or("", |word| word.text.as_str());
         // zsh's `=rm` is the path of rm.
         name.rsplit('/').next().unwrap_or(name).trim_start_matches('=')
     }
 
-    pub fn arguments(&self) -> &[Word] {
+    pub fn argument_words(&self) -> &[Word] {
         self.words.get(1..).unwrap_or_default()
     }
 
-    /// Whether an argument is part of a command that this one starts.
-    pub fn hands_on(&self, word: &Word) -> bool {
-        self.handed_on.iter().any(|span| span.contains(&word.span.start))
-    }
-
     pub fn argument_texts(&self) -> impl Iterator<Item = &str> + Clone {
-        self.arguments().iter().map(|word| word.text.as_str())
-    }
-
-    /// The arguments that start with a dash, up to any `--`.
-    pub fn options(&self) -> impl Iterator<Item = &str> {
-        self.argument_texts().take_while(|text| *text != "--").filter(|text| is_option(text))
-    }
-
-    /// The other arguments. The separate value of an option counts among them.
-    pub fn operands(&self) -> impl Iterator<Item = &str> {
-        let mut past_options = false;
-        self.argument_texts().filter(move |text| {
-            let is_operand = past_options || !is_option(text);
-            past_options |= *text == "--";
-            is_operand
-        })
-    }
-
-    /// Whether one of the `short` letters is given, alone or in a cluster, or one of the `long`
-    /// names, whole or abbreviated as GNU programs allow.
-    pub fn has_option(&self, short: &str, long: &[&str]) -> bool {
-        self.options().any(|option| match option.strip_prefix("--") {
-            Some(written) => {
-                let name = written.split('=').next().unwrap_or(written);
-                long.iter().any(|known| known.starts_with(name))
-            }
-            None => option[1..].contains(|letter| short.contains(letter)),
-        })
+        self.argument_words().iter().map(|word| word.text.as_str())
     }
 
     pub fn has_argument(&self, wanted: &str) -> bool {
         self.argument_texts().any(|text| text == wanted)
     }
-}
 
-fn is_option(text: &str) -> bool {
-    text.len() > 1 && text.starts_with('-')
+    /// The word that an argument stands in.
+    pub fn word(&self, argument: &Argument) -> &Word {
+        &self.words[argument.word]
+    }
+
+    /// An argument as a word of its own, though it may share one with its option.
+    pub fn as_word(&self, argument: &Argument) -> Word {
+        Word { text: argument.value().to_owned(), ..self.word(argument).clone() }
+    }
+
+    pub fn operand_words(&self) -> impl Iterator<Item = &Word> {
+        self.of_kind(Kind::Operand).map(|operand| self.word(operand))
+    }
 }
 
 /// A variable that is assigned, or that a loop sets.
@@ -181,7 +153,6 @@ pub struct Written {
 #[derive(Clone, Debug, Default)]
 pub struct Script {
     pub invocations: Vec<Invocation>,
-
     pub written: Vec<Written>,
     pub bindings: Vec<Binding>,
     pub outline: Vec<Outline>,
@@ -223,7 +194,7 @@ impl Script {
         let moves = |call: &Invocation| lists("cd pushd popd", call.program());
         let sets =
             "export alias unalias source . unset set setopt unsetopt shopt ulimit umask abbr";
-        match last.operands().next() {
+        match last.positional().next() {
             _ if !last.via.is_empty() || last.is_concurrent => false,
             // A second move only goes back.
             _ if moves(last) => earlier.iter().all(moves) || !earlier.iter().any(moves),
@@ -233,12 +204,6 @@ impl Script {
             }
             None => false,
         }
-    }
-
-    /// The invocations whose output reaches this one, by a pipe or a substitution.
-    pub fn feeders<'a>(&'a self, of: &Invocation) -> impl Iterator<Item = &'a Invocation> {
-        let indexes = of.upstream.clone().chain(of.substituted.clone());
-        indexes.filter_map(|index| self.invocations.get(index))
     }
 }
 
@@ -322,6 +287,16 @@ mod tests {
             ("echo $\nrm x", "rm x"),
             ("adb -s phone shell rm x", "rm x"),
             ("gfind . -exec rm x \\;", "rm x"),
+            ("flock --timeout 10 a.lock rm x", "rm x"),
+            ("systemd-run --wait --new-option value rm x", "rm x"),
+            ("env - rm x", "rm x"),
+            ("su -lc'rm x' me", "rm x"),
+            ("<<'E' sh\nrm x\nE", "rm x"),
+            ("cat <<E\n\"$(rm \"x\")\nE", "rm x"),
+            ("cat <<E\nE\\\n\nrm x\nE", "rm x"),
+            ("echo $((1<<2))\nrm x\n2", "rm x"),
+            ("echo ${a:1<<2}\nrm x\n2}", "rm x"),
+            ("cat <<E $(\nrm x\n)\nE", "rm x"),
             ("if then; rm x", "rm x"),
             ("echo {\u{10fffd}; rm 文件", "rm 文件"),
         ] {
@@ -332,7 +307,24 @@ mod tests {
     #[test]
     fn quoted_text_is_data() {
         assert_eq!(lines("echo 'a; rm x' \"b | c\" # rm", Dialect::Bash), ["echo a; rm x b | c"]);
-        assert_eq!(lines("cat <<'E'\n$(rm x)\nE", Dialect::Bash), ["cat"]);
+    }
+
+    #[test]
+    fn a_here_document_is_text_wherever_it_is_opened() {
+        for (line, expected) in [
+            ("cat <<'E'\n$(rm x)\nE", "cat"),
+            ("cat <<'E'; wc -l a\nrm x\nE", "cat; wc -l a"),
+            ("<<'E' cat\nrm x\nE\nls", "cat; ls"),
+            ("cat <<-A <<\\B >out && ls\n\trm x\n\tA\nrm y\nB", "cat; ls"),
+            ("cat <<E\nit's $((2+3)), \\$(rm x) and ${a}\nE", "cat"),
+            ("a \"$(cat <<'E'\n) rm x\nE\n)\"", "cat; a $(cat <<'E'\n) rm x\nE\n)"),
+            ("while read a; do b; done <<E | c\nrm x\nE", "read a; b; c"),
+        ] {
+            for dialect in [Dialect::Bash, Dialect::Zsh] {
+                assert_eq!(lines(line, dialect).join("; "), expected);
+                assert!(Script::parse(line, dialect).complete, "{line}");
+            }
+        }
     }
 
     #[test]

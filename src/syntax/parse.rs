@@ -5,12 +5,13 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use super::constructs::{self, may_evaluate};
+use super::inner::{self, Inner};
 use super::outline::{self, Construct, Item, Outline};
 use super::source::Source;
 use super::tree::{MAX_BYTES, tree};
 use super::words::{extend_word, word};
-use super::wrappers::{self, Inner};
 use super::{Binding, Dialect, Invocation, Script, Word};
+use crate::programs::{Role, Trait};
 
 pub const MAX_DEPTH: usize = 120;
 const MAX_WRAPPERS: usize = 12;
@@ -35,6 +36,9 @@ pub struct Scope {
     pub is_concurrent: bool,
     pub depth: usize,
     dialect: Dialect,
+    is_elsewhere: bool,
+    pub input_files: Vec<Word>,
+    pub emptied: Vec<usize>,
 }
 
 impl Scope {
@@ -51,6 +55,8 @@ pub struct Builder {
     bytes_left: usize,
     /// The code being read holds something that the grammar got wrong.
     pub is_misread: bool,
+    /// How many of its here-documents the grammar has yet to agree on.
+    pub unseen_documents: usize,
     /// It parsed, but some part can turn data into code.
     is_opaque: bool,
 }
@@ -60,7 +66,7 @@ impl Builder {
         self.script.invocations.len()
     }
 
-    fn code(&mut self, code: &str, scope: &Scope) -> Vec<Outline> {
+    pub fn code(&mut self, code: &str, scope: &Scope) -> Vec<Outline> {
         let affordable = code.len() <= self.bytes_left;
         self.bytes_left = self.bytes_left.saturating_sub(code.len());
         if !affordable {
@@ -73,13 +79,16 @@ impl Builder {
         let (first, source) = (self.next_index(), Source::new(code, scope.dialect));
         self.is_opaque |= source.is_opaque;
         let outer = (std::mem::take(&mut self.parts), std::mem::take(&mut self.is_misread));
-        match tree(&source.bash) {
+        let outer_documents =
+            std::mem::replace(&mut self.unseen_documents, source.here_documents.len());
+        match tree(&source.bash, &source.here_documents) {
             Some(tree) => {
                 self.is_misread = tree.root_node().has_error();
                 self.walk(tree.root_node(), &source, scope);
             }
             None => self.script.is_excessive = true,
         }
+        self.is_misread |= std::mem::replace(&mut self.unseen_documents, outer_documents) > 0;
         for (construct, span) in &source.marks {
             self.note(*construct, span.clone(), span.clone(), &source);
         }
@@ -143,13 +152,15 @@ impl Builder {
         self.is_opaque |= may_evaluate(kind, written);
         self.is_misread |= constructs::is_misread(node, source);
         match kind {
-            "command" => return self.command(node, &[], source, &scope),
+            "command" => {
+                return self.command(node.children(&mut node.walk()).collect(), source, &scope);
+            }
             "declaration_command" | "unset_command" | "test_command" => {
                 return self.keyword_command(node, source, &scope);
             }
             "redirected_statement" => return self.redirected(node, source, &scope),
-            "pipeline" => return self.pipeline(node, self.next_index(), source, &scope),
-            "file_redirect" | "heredoc_redirect" => {
+            "pipeline" => return self.pipeline(node, source, &scope),
+            "file_redirect" => {
                 self.redirect(node, &mut Invocation::default(), source, &scope);
                 return;
             }
@@ -183,8 +194,8 @@ impl Builder {
         self.script.bindings.extend(binding);
     }
 
-    /// The grammar leaves substitutions unparsed in a few places, such as here-documents.
-    pub fn missed_substitutions(&mut self, written: &str, scope: &Scope) {
+    /// The grammar leaves substitutions unparsed in a few places, such as the word of `${a:-…}`.
+    fn missed_substitutions(&mut self, written: &str, scope: &Scope) {
         let live = written.replace("\\\\", "").replace("\\`", "").replace("\\$", "");
         if let Some(at) = live.find('`').or_else(|| live.find("$(")) {
             self.is_opaque = true;
@@ -192,7 +203,8 @@ impl Builder {
         }
     }
 
-    pub fn pipeline(&mut self, node: Node<'_>, first: usize, source: &Source<'_>, scope: &Scope) {
+    fn pipeline(&mut self, node: Node<'_>, source: &Source<'_>, scope: &Scope) {
+        let first = self.next_index();
         for stage in node.named_children(&mut node.walk()) {
             let start = if scope.upstream.is_empty() { first } else { scope.upstream.start };
             let upstream = start..self.next_index();
@@ -200,22 +212,17 @@ impl Builder {
         }
     }
 
-    pub fn command(
-        &mut self,
-        node: Node<'_>,
-        redirects: &[Node<'_>],
-        source: &Source<'_>,
-        scope: &Scope,
-    ) {
+    /// `parts` are its words, assignments and redirections.
+    pub fn command(&mut self, parts: Vec<Node<'_>>, source: &Source<'_>, scope: &Scope) {
         let first = self.next_index();
         let mut call = Invocation::default();
         let (mut last_word_end, mut end) = (None, 0);
-        for child in node.children(&mut node.walk()).chain(redirects.iter().copied()) {
+        for child in parts {
             match child.kind() {
-                kind if kind.ends_with("_redirect") => {
-                    end = self.redirect(child, &mut call, source, scope).max(end)
+                "file_redirect" => end = self.redirect(child, &mut call, source, scope),
+                "variable_assignment" | "comment" | "heredoc_redirect" => {
+                    self.walk(child, source, scope)
                 }
-                "variable_assignment" | "comment" => self.walk(child, source, scope),
                 kind => {
                     // `name (…)` is no bash.
                     self.is_misread |= kind == "subshell";
@@ -237,7 +244,7 @@ impl Builder {
         call.substituted = first..self.next_index();
         // A rewriter's `:` only holds a place.
         if call.words.first().is_some_and(|name| name.text != ":" || !name.span.is_empty()) {
-            let words = wrappers::span_of(&call.words);
+            let words = inner::span_of(&call.words);
             self.invoke(call, words.start..words.end.max(end), scope);
         }
     }
@@ -272,45 +279,63 @@ impl Builder {
             let (item, text) = (Item::Call(self.next_index()), name.written.clone());
             self.parts.push(Outline { item, text, span: span.clone(), inside: Vec::new() });
         }
-        call.via.clone_from(&scope.via);
-        call.upstream = scope.upstream.clone();
-        call.function.clone_from(&scope.function);
-        call.is_concurrent = scope.is_concurrent;
-        call.is_elsewhere = scope.via.iter().any(|via| wrappers::leaves_this_system(via));
-        call.dialect = scope.dialect;
-        call.is_guess = span.is_empty();
+        let words = std::mem::take(&mut call.words);
+        let mut call = Invocation {
+            via: scope.via.clone(),
+            upstream: scope.upstream.clone(),
+            function: scope.function.clone(),
+            is_concurrent: scope.is_concurrent,
+            is_elsewhere: scope.is_elsewhere,
+            dialect: scope.dialect,
+            is_guess: call.is_guess || span.is_empty(),
+            ..call.with_words(words)
+        };
+        call.input_files.extend_from_slice(&scope.input_files);
+        call.emptied.extend_from_slice(&scope.emptied);
+        let mut inners = inner::in_arguments(&call, &call);
         let previous = call.upstream.clone().next_back();
-        let inners =
-            wrappers::inner(&call, previous.and_then(|at| self.script.invocations.get(at)));
+        let previous = previous.and_then(|at| self.script.invocations.get(at));
+        inners.extend(inners.is_empty().then(|| inner::in_input(&call, previous)).flatten());
         call.is_wrapper = !inners.is_empty();
-        call.handed_on = inners.iter().map(Inner::span).collect();
+        let starts = |inner: &Inner| inner.span().start;
+        // A guess breeds no more of them.
+        let readings = call.other_readings().filter(|_| !span.is_empty());
+        let mut others: Vec<_> = readings.flat_map(|it| inner::in_arguments(&call, &it)).collect();
+        others.retain(|other| inners.iter().all(|inner| starts(inner) != starts(other)));
+        self.script.bindings.extend(call.in_roles(&[Role::Assigns]).filter_map(|it| {
+            let (name, value) = it.text.split_once('=')?;
+            let value = Word { text: value.to_owned(), ..call.word(it).clone() };
+            Some(Binding { name: name.to_owned(), values: vec![value] })
+        }));
+
         let mut scope = scope.deeper();
-        scope.via.push(call.program().to_owned());
+        scope.via.push(call.name().to_owned());
+        scope.is_elsewhere |= call.is(Trait::StartsElsewhere);
+        (scope.input_files, scope.emptied) = (call.input_files.clone(), call.emptied.clone());
         let (substituted, input) = (call.substituted.clone(), call.input.clone());
-        // These give their text to the shell that they stand in.
-        let keeps_dialect = matches!(call.program(), "eval" | "trap");
+        let handed_down = Invocation { substituted, input, ..Invocation::default() };
         self.script.invocations.push(call);
         if scope.via.len() > MAX_WRAPPERS {
             self.script.is_excessive |= !inners.is_empty();
             return;
         }
-        for inner in inners {
-            let inner_span = if span.is_empty() { 0..0 } else { inner.span() };
-            match inner {
-                Inner::Command { words, bindings } => {
-                    self.script.bindings.extend(bindings);
-                    let (substituted, input) = (substituted.clone(), input.clone());
-                    let call = Invocation { words, substituted, input, ..Invocation::default() };
-                    self.invoke(call, inner_span, &scope);
-                }
-                Inner::Code(code, dialect) => {
-                    let dialect = if keeps_dialect { scope.dialect } else { dialect };
-                    let inside = self.code(&code.text, &Scope { dialect, ..scope.clone() });
-                    self.is_opaque |= !code.is_literal();
-                    let (item, text) = (Item::Syntax(Construct::Code), code.written);
-                    let part = Outline { item, text, span: inner_span, inside };
-                    self.parts.extend((!span.is_empty()).then_some(part));
-                }
+        let shown = inners.into_iter().map(|inner| (inner, !span.is_empty()));
+        for (inner, is_shown) in shown.chain(others.into_iter().map(|other| (other, false))) {
+            self.start(inner, is_shown, handed_down.clone(), &scope);
+        }
+    }
+
+    fn start(&mut self, inner: Inner, is_shown: bool, handed_down: Invocation, scope: &Scope) {
+        let span = if is_shown { inner.span() } else { 0..0 };
+        match inner {
+            Inner::Command { words, is_doubtful } => {
+                self.invoke(Invocation { words, is_guess: is_doubtful, ..handed_down }, span, scope)
+            }
+            Inner::Code(code, dialect) => {
+                let inside = self.code(&code.text, &Scope { dialect, ..scope.clone() });
+                self.is_opaque |= !code.is_literal();
+                let (item, text) = (Item::Syntax(Construct::Code), code.written);
+                self.parts.extend(is_shown.then_some(Outline { item, text, span, inside }));
             }
         }
     }

@@ -4,28 +4,37 @@
 //! anything between and after them. `*` stands for any text, and a final `$` allows nothing more.
 
 use super::{Dialect, Invocation, Script};
+use crate::programs::Kind;
+use crate::text::wildcard::fits;
 
 /// The first of `patterns` that matches `line` or a command anywhere in it.
 pub fn first_match<'a>(patterns: &'a [String], line: &str, dialect: Dialect) -> Option<&'a str> {
     // Most lines name none of the programs, and need no parse to show it.
-    let unquoted = line.replace(['\'', '"', '\\', '\n'], "").to_lowercase();
+    let unquoted = unquoted(line);
     let might_match = |pattern: &&String| {
         let start = pattern.trim_start_matches('^').split([' ', '*', '.', '$', '\\', '"']).next();
         line.contains('\\') || unquoted.contains(&start.unwrap_or_default().to_lowercase())
     };
-    let mut candidates = patterns.iter().filter(might_match).peekable();
-    candidates.peek()?;
-    let script = Script::parse(line, dialect);
+    patterns.iter().find(might_match)?;
+    first_match_in(patterns, line, &Script::parse(line, dialect))
+}
+
+/// The same, for a line that has been parsed.
+pub fn first_match_in<'a>(patterns: &'a [String], line: &str, script: &Script) -> Option<&'a str> {
     let matches = |written: &&String| {
         let has =
             |stage: &str| script.invocations.iter().any(|call| Pattern::new(stage).matches(call));
         // Capitals, as in `DROP TABLE`, are words that some program is given.
         let is_given = written.split(' ').all(|word| word.chars().all(|c| c.is_ascii_uppercase()))
             && written.contains(' ')
-            && unquoted.contains(&written.to_lowercase());
+            && unquoted(line).contains(&written.to_lowercase());
         Pattern::new(written).matches_text(line.trim()) || is_given || written.split(" | ").all(has)
     };
-    candidates.find(matches).map(String::as_str)
+    patterns.iter().find(matches).map(String::as_str)
+}
+
+fn unquoted(line: &str) -> String {
+    line.replace(['\'', '"', '\\', '\n'], "").to_lowercase()
 }
 
 /// Shell globs for the lines that plainly start with `pattern`: what a hook can test unaided.
@@ -49,8 +58,7 @@ impl Pattern {
     }
 
     fn matches_text(&self, text: &str) -> bool {
-        wildcard(&self.glob, text)
-            || (!self.is_closed && wildcard(&format!("{} *", self.glob), text))
+        fits(&self.glob, text) || (!self.is_closed && fits(&format!("{} *", self.glob), text))
     }
 
     fn matches(&self, call: &Invocation) -> bool {
@@ -67,34 +75,30 @@ impl Pattern {
         let mut wanted = unquoted.split_whitespace();
         let names_it = |name: &str| {
             name.eq_ignore_ascii_case(call.program())
-                || wildcard(name, call.program())
-                || wildcard(name, &call.words[0].text)
+                || fits(name, call.program())
+                || name == call.name()
+                || fits(name, &call.words[0].text)
         };
         let at_home = |word: &str| word.replace("${HOME}", "~").replace("$HOME", "~");
+        let in_its_name = call.of_kind(Kind::Subcommand).filter(|it| it.word == 0);
+        let arguments = in_its_name.map(|it| it.text.as_str()).chain(arguments);
         let mut remaining = arguments.flat_map(|word| [word].into_iter().chain(word.split('=')));
         !self.is_closed
             && wanted.next().is_some_and(names_it)
             && wanted.filter(|word| *word != "*").all(|word| {
-                has_short_options(call, word)
-                    || remaining.any(|given| wildcard(&at_home(word), &at_home(given)))
+                has_options(call, word)
+                    || remaining.any(|given| fits(&at_home(word), &at_home(given)))
             })
     }
 }
 
-/// `-rf` also matches `-fr` and `-r -f`.
-fn has_short_options(call: &Invocation, word: &str) -> bool {
+/// Whether a call has the options in `word`, however it spells them: `-rf` is also `-f --recursive`.
+fn has_options(call: &Invocation, word: &str) -> bool {
     let letters = word.strip_prefix('-').filter(|letters| (1..=3).contains(&letters.len()));
-    letters.is_some_and(|letters| {
-        letters.chars().all(|c| c.is_ascii_alphabetic() && call.has_option(&c.to_string(), &[]))
-    })
-}
-
-fn wildcard(glob: &str, text: &str) -> bool {
-    let Some((start, rest)) = glob.split_once('*') else { return glob == text };
-    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = text.strip_prefix(start).and_then(|text| text.strip_suffix(end));
-    let after = |text: Option<_>, piece| str::split_once(text?, piece).map(|(_, after)| after);
-    middle.split('*').fold(between, after).is_some()
+    call.has(word)
+        || letters.is_some_and(|letters| {
+            letters.chars().all(|c| c.is_ascii_alphabetic() && call.has(&format!("-{c}")))
+        })
 }
 
 #[cfg(test)]
@@ -112,6 +116,9 @@ mod tests {
             ("env$", "env A=1 make", false),
             ("git push --force", "cd x && git push origin --force", true),
             ("git push --force", "git commit -m 'git push --force'", false),
+            ("git push --force", "git push -uf origin", true),
+            ("git reset --hard", "git-reset --hard", true),
+            ("rm -rf", "rm --force -R x", true),
             ("rm -rf", "sh -c \"r''m -f -r x\"", true),
             ("*prod*", "psql -h db.prod.example", true),
             ("^curl.*| sh", "curl x | sh", true),

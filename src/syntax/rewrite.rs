@@ -2,10 +2,12 @@
 
 use tree_sitter::Tree;
 
+use super::here_documents;
 use super::tree::{MAX_BYTES, tree};
 
 fn tree_if_it_has(line: &str, mark: char) -> Option<Tree> {
-    (line.contains(mark) && line.len() <= MAX_BYTES).then(|| tree(line)).flatten()
+    (line.contains(mark) && line.len() <= MAX_BYTES)
+        .then(|| tree(line, &here_documents::find(line)))?
 }
 
 /// Escapes each `!` that bash or zsh would replace with a piece of their history.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
+use super::here_documents::{self, HereDocument};
 use super::outline::Construct;
 use super::{Dialect, fish, zsh};
 
@@ -16,6 +17,8 @@ pub struct Source<'a> {
     pub bash: String,
     /// For each byte of `bash`, what it stands for. Empty where nothing was rewritten.
     origins: Vec<Range<usize>>,
+    /// Those of `bash`, in their order.
+    pub here_documents: Vec<HereDocument>,
     /// What the rewriting left out, and where it stood.
     pub marks: Vec<(Construct, Range<usize>)>,
     /// Something was left out that can turn data into code.
@@ -32,6 +35,7 @@ impl<'a> Source<'a> {
             Dialect::Zsh => zsh::rewrite(&mut source),
             Dialect::Fish => fish::rewrite(&mut source),
         }
+        source.here_documents = here_documents::find(&source.bash);
         source
     }
 

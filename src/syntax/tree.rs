@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
+use super::here_documents::HereDocument;
+
 /// All the text that one script may have parsed, nested code included.
 pub const MAX_BYTES: usize = 128 << 10;
 
@@ -12,10 +14,14 @@ pub const MAX_BYTES: usize = 128 << 10;
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Parses a stand-in for `source` that has the same offsets. Text is always read from `source`.
-pub fn tree(source: &str) -> Option<Tree> {
+pub fn tree(source: &str, here_documents: &[HereDocument]) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
-    let text = stand_in(source.as_bytes());
+    let mut text = stand_in(source.as_bytes());
+    for HereDocument { operator, body, end, .. } in here_documents {
+        text[operator.start + 1..operator.end].fill(b' ');
+        text[body.start..end.unwrap_or(body.start)].fill(b' ');
+    }
     let started = Instant::now();
     let mut in_time = |_: &ParseState| match started.elapsed() < PATIENCE {
         true => ControlFlow::Continue(()),

@@ -21,9 +21,11 @@ use nix::unistd::{setsid, tcgetpgrp};
 use super::tty::{self, Tty};
 use super::unbuffered;
 use crate::error::{ErrorKind, Result};
+use crate::gate::{Launch, Permit, Ran};
 use crate::os::interrupt::{self, TICK};
 use crate::os::process::{
-    CHUNK, KEPT_EACH_END, cannot_start, exit_code, pid_of, read_ready, readable_fds,
+    CHUNK, KEPT_EACH_END, cannot_start, exit_code, pid_of, read_ready, readable_fds, shell_command,
+    withhold_keys,
 };
 use crate::os::procfs;
 use crate::text::clip::HeadAndTail;
@@ -33,17 +35,6 @@ use crate::text::clip::HeadAndTail;
 const LAST_READS: usize = 64;
 const CTRL_Z: u8 = 0x1a;
 const TIME_TO_STOP: Duration = Duration::from_secs(1);
-
-pub struct Ran {
-    pub exit: i32,
-    pub duration: Duration,
-    /// `None` if it was not captured.
-    pub output: Option<HeadAndTail>,
-    /// `None` where it went to the same terminal as the output.
-    pub stderr: Option<HeadAndTail>,
-    /// What was typed meanwhile, which the output may echo.
-    pub typed: String,
-}
 
 /// One of the command's output streams, on its way to ours.
 struct Stream {
@@ -63,8 +54,13 @@ struct Pty {
     last_ctrl_z: Option<Instant>,
 }
 
-/// Without `captures`, the command simply shares our streams.
-pub fn run(mut command: Command, captures: bool) -> Result<Ran> {
+pub(super) fn run(permit: &Permit<'_>, launch: &Launch<'_>) -> Result<Ran> {
+    let mut command = shell_command(launch.shell, permit.subject());
+    if let Some(secrets) = launch.withheld {
+        withhold_keys(&mut command, &secrets.variables, &secrets.masker);
+    }
+    // A job that outlives the command would lose its terminal, or its pipes, when we exit.
+    let captures = launch.captures && !permit.leaves_a_job;
     let started = Instant::now();
     let (mut child, mut pty, mut streams) =
         start(&mut command, captures).map_err(|error| cannot_start(&command, &error))?;

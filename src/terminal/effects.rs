@@ -1,4 +1,4 @@
-//! How a preview, the outlook at the gate, and an undo look.
+//! How a preview, the consequences at the gate, and an undo look.
 
 use std::collections::HashMap;
 use std::io::{self, IsTerminal};
@@ -12,7 +12,7 @@ use crate::event::Observer;
 use crate::review::preview::{Change, Gap, Kind, Report, shown};
 use crate::text::escape::visible;
 use crate::text::{clip, count, size};
-use crate::undo::planner::{Outlook, Promise};
+use crate::undo::planner::{Consequences, Promise};
 use crate::undo::{Header, PathStep, Step};
 
 const MOST_ROWS: usize = 40;
@@ -183,7 +183,7 @@ impl Layout {
         drawn.chain([self.more(lines.count(), MOST_DIFF_LINES, "  ", "more line")]).collect()
     }
 
-    pub fn outlook(self, Outlook { summary, caveat, undo }: &Outlook) -> String {
+    pub fn consequences(self, Consequences { summary, caveat, undo }: &Consequences) -> String {
         let summary =
             summary.as_ref().map(|summary| self.bulleted(Tone::Strong, "preview: ", summary));
         let caveat = caveat.as_ref().map(|caveat| self.bulleted(Tone::Caution, "", caveat));

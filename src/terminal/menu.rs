@@ -7,6 +7,7 @@ use super::Ui;
 use super::listing::stdout_columns;
 use super::style::{self, Palette, Tone};
 use crate::error::{Error, Result};
+use crate::gate::Frontend;
 use crate::text::{self, clip, escape};
 
 const NAMES_SHOWN: usize = 20;

@@ -3,7 +3,7 @@
 //! The answer goes to stdout and everything else to stderr. No text from a model or a file gets to
 //! either with its escape sequences.
 
-pub mod attached;
+mod attached;
 mod clipboard;
 mod editor;
 mod effects;
@@ -34,9 +34,9 @@ pub use repl::{Completer, ReplEditor};
 use style::{Palette, Tone};
 use tty::Tty;
 
-use crate::agent::Tokens;
 use crate::error::{Error, ErrorKind, Result, cause};
 use crate::event::{Event, Observer};
+use crate::message::Tokens;
 use crate::os::interrupt;
 use crate::text::clip;
 use crate::text::escape::{self, Stripper};
@@ -187,7 +187,7 @@ impl Ui {
         self.state.borrow_mut().output_failure.take()
     }
 
-    pub fn show_tokens(&self, Tokens { steps, usage, requests, .. }: Tokens) {
+    fn show_tokens(&self, Tokens { steps, usage, requests, .. }: Tokens) {
         let counts = match usage
             .map(|usage| [usage.input, usage.output, usage.cached].map(style::short_number))
         {

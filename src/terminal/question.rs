@@ -1,16 +1,12 @@
 //! The gate's question, and the few others, as they look and are answered on `/dev/tty`.
 
-use std::path::Path;
-
 use super::editor::Editor;
 use super::report::Layout;
 use super::style::{self, Palette, Tone};
 use super::tty::Tty;
-use super::{Ui, clipboard};
+use super::{Ui, attached, clipboard};
 use crate::error::Result;
-use crate::gate::{Answer, Frontend, Question, Subject};
-use crate::review::inspect::Explanation;
-use crate::review::preview::Report;
+use crate::gate::{Answer, Aside, Frontend, Launch, Permit, Question, Ran, Subject};
 use crate::review::risk::{Level, Rating};
 use crate::text::escape::visible;
 
@@ -48,19 +44,38 @@ impl Frontend for Ui {
         self.write(&render(question, self.palette, self.columns()));
     }
 
-    fn show_explanation(&self, explanation: &Explanation) {
-        let Some(tty) = Tty::open() else { return };
-        tty.write(
-            &(Layout { palette: Palette::new(true), columns: tty.columns() }.tree(explanation)
-                + "\n"),
-        );
+    fn ask_text(&self, prompt: &str) -> Result<Option<String>> {
+        self.ask_line(prompt, true)
     }
 
-    fn show_preview(&self, report: &Report, folder: &Path) {
-        self.stop_spinner();
-        let Some(tty) = Tty::open() else { return };
-        let layout = Layout { palette: Palette::new(true), columns: tty.columns() };
-        tty.write(&(layout.preview(report, folder) + "\n"));
+    fn ask_revision(&self) -> Result<Option<String>> {
+        let Some(tty) = Tty::open() else { return Ok(None) };
+        tty.expect_line(true);
+        Ok(self.editor().read_on(&tty, "what to change: ", "")?.filter(|words| !words.is_empty()))
+    }
+
+    fn run(&self, permit: &Permit<'_>, launch: &Launch<'_>) -> Result<Ran> {
+        attached::run(permit, launch)
+    }
+
+    fn show(&self, aside: Aside<'_>) {
+        // These two are asked for at a question, and so go where that is.
+        let at_the_question = |draw: &dyn Fn(Layout) -> String| {
+            self.stop_spinner();
+            let Some(tty) = Tty::open() else { return };
+            tty.write(
+                &(draw(Layout { palette: Palette::new(true), columns: tty.columns() }) + "\n"),
+            );
+        };
+        match aside {
+            Aside::Explanation(explanation) => at_the_question(&|layout| layout.tree(explanation)),
+            Aside::Preview(report, folder) => {
+                at_the_question(&|layout| layout.preview(report, folder))
+            }
+            Aside::Text(text) => self.show_aside(text),
+            Aside::Problems(findings) => self.show_problems(findings),
+            Aside::Tokens(tokens) => self.show_tokens(tokens),
+        }
     }
 }
 
@@ -97,22 +112,10 @@ impl Ui {
         Editor::new(self.widget_tty.is_none())
     }
 
-    /// Asks what to change in a command. `None` means that the user backed out.
-    pub fn ask_revision(&self) -> Result<Option<String>> {
-        let Some(tty) = Tty::open() else { return Ok(None) };
-        tty.expect_line(true);
-        Ok(self.editor().read_on(&tty, "what to change: ", "")?.filter(|words| !words.is_empty()))
-    }
-
     /// A plain question. With no terminal the answer is no.
     pub fn confirm(&self, question: &str) -> Result<bool> {
         let answer = self.ask_line(&format!("{question} [y/N] "), true)?;
         Ok(answer.is_some_and(|typed| ["y", "yes"].contains(&typed.to_lowercase().as_str())))
-    }
-
-    /// `None` if there is no terminal, or the user ends the input.
-    pub fn ask_text(&self, prompt: &str) -> Result<Option<String>> {
-        self.ask_line(prompt, true)
     }
 
     pub fn ask_secret(&self, prompt: &str) -> Result<Option<String>> {
@@ -153,14 +156,18 @@ fn prompt(question: &Question<'_>, palette: Palette, columns: usize) -> String {
 
 fn render(question: &Question<'_>, palette: Palette, columns: usize) -> String {
     let findings = question.findings.map(|findings| Layout { palette, columns }.findings(findings));
-    let outlook = question.outlook.map(|outlook| Layout { palette, columns }.outlook(outlook));
+    let consequences = question.consequences.map(|it| Layout { palette, columns }.consequences(it));
     render_subject(question, palette, columns)
         + &findings.unwrap_or_default()
-        + &outlook.unwrap_or_default()
+        + &consequences.unwrap_or_default()
 }
 
 fn render_subject(question: &Question<'_>, palette: Palette, columns: usize) -> String {
-    let summary = |text: Option<&str>| summary(question.rating.level, text, palette, columns);
+    let summary = |text: Option<&str>| {
+        let looks = question.rating.only_looks.then_some("It only looks, over the network.");
+        let sentences: Vec<_> = text.into_iter().chain(looks).collect();
+        summary(question.rating.level, &sentences.join(" "), palette, columns)
+    };
     match question.subject {
         Subject::Command(command) | Subject::Line(command)
             if question.rating.level == Level::Danger =>
@@ -194,9 +201,9 @@ fn render_subject(question: &Question<'_>, palette: Palette, columns: usize) -> 
 }
 
 /// The level, then the explanation beside it.
-fn summary(level: Level, explanation: Option<&str>, palette: Palette, columns: usize) -> String {
+fn summary(level: Level, explanation: &str, palette: Palette, columns: usize) -> String {
     let label = format!("[{level}]");
-    let explanation = visible(explanation.unwrap_or_default()).replace(['\n', '\t'], " ");
+    let explanation = visible(explanation).replace(['\n', '\t'], " ");
     let rows = style::wrap(&explanation, columns.saturating_sub(label.len() + 2).max(8));
     let rows: Vec<_> =
         rows.iter().map(|row| format!(" {}", palette.paint(Tone::Dim, row))).collect();
@@ -265,7 +272,7 @@ mod tests {
             message: "does a very great deal of harm".into(),
             safer: None,
         }];
-        let rating = Rating { level: Level::Danger, reasons, is_catastrophic: false };
+        let rating = Rating { reasons, ..Rating::plain(Level::Danger) };
         let drawn = danger_box(
             "rm -r 很长的名字很长的名字\x1b[2K\nls",
             &rating,

@@ -6,8 +6,8 @@ use std::os::fd::AsFd;
 use super::style::{self, Palette, Tone};
 use super::{Ui, tty};
 use crate::error::Result;
-use crate::review::inspect::{Explanation, Findings, Part, PartKind};
 use crate::review::risk::{Level, Rating};
+use crate::review::{Explanation, Findings, Part, PartKind};
 use crate::text::clip;
 use crate::text::escape::visible;
 
@@ -35,7 +35,7 @@ impl Ui {
         self.print(&draw(Layout { palette: Palette::new(is_terminal), columns }))
     }
 
-    pub fn show_problems(&self, findings: &Findings) {
+    pub(super) fn show_problems(&self, findings: &Findings) {
         self.stop_spinner();
         let only_problems = Findings { problems: findings.problems.clone(), ..Findings::default() };
         self.write(
@@ -69,6 +69,9 @@ impl Layout {
     pub fn rating(self, rating: &Rating) -> String {
         let (tone, gist) = match rating.level {
             Level::Read => (Tone::Safe, "It changes and sends nothing."),
+            Level::Write if rating.only_looks => {
+                (Tone::Caution, "It only looks, over the network.")
+            }
             Level::Write => (Tone::Caution, "It may change or send something."),
             Level::Danger => (Tone::Danger, "Its effect is irreversible or system-wide."),
         };

@@ -1,5 +1,6 @@
 //! Colours, widths and the shapes that text is drawn in.
 
+use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthChar;
 
 use crate::config::variable;
@@ -29,16 +30,24 @@ impl Palette {
     }
 
     pub fn paint(self, tone: Tone, text: &str) -> String {
-        let code = match tone {
-            _ if !self.has_colour || text.is_empty() => return text.to_owned(),
-            Tone::Plain => return text.to_owned(),
-            Tone::Strong => "1",
-            Tone::Dim => "2",
-            Tone::Safe => "32",
-            Tone::Caution => "33",
-            Tone::Danger => "31",
+        let style = match tone {
+            Tone::Plain => Style::new(),
+            Tone::Strong => Style::new().bold(),
+            Tone::Dim => Style::new().dimmed(),
+            Tone::Safe => AnsiColor::Green.on_default(),
+            Tone::Caution => AnsiColor::Yellow.on_default(),
+            Tone::Danger => AnsiColor::Red.on_default(),
         };
-        format!("\x1b[{code}m{text}\x1b[0m")
+        self.styled(style, text)
+    }
+
+    /// The style ends with the text, because output can be interrupted at any point.
+    pub fn styled(self, style: Style, text: &str) -> String {
+        if self.has_colour && !text.is_empty() {
+            format!("{style}{text}{style:#}")
+        } else {
+            text.to_owned()
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::Encoding;
 
 use super::line_number;
 use crate::error::{Error, Result};
@@ -10,10 +10,7 @@ use crate::error::{Error, Result};
 /// Decodes by the byte order mark, or else as `encoding`, and makes every line end a line feed.
 pub fn decode(path: &Path, bytes: &[u8], encoding: &'static Encoding) -> Result<String> {
     let (text, used, malformed) = encoding.decode(bytes);
-    let fault = if malformed { text.find('\u{fffd}') } else { None };
-    // NULs from the start are what UTF-16 without its mark looks like.
-    let fault = fault.or_else(|| text.find('\0').filter(|at| used == UTF_8 && *at < 2));
-    if let Some(at) = fault {
+    if let Some(at) = text.find('\u{fffd}').filter(|_| malformed) {
         let cause = format!("the text is not valid {}", used.name());
         return Err(Error::at_line(path, line_number(text.as_bytes(), at), cause)
             .hint("Save the file as UTF-8. From GBK: `iconv -f GBK -t UTF-8 FILE`."));

@@ -1,4 +1,4 @@
-//! The one kind of text pattern that the data files use.
+//! The one kind of text pattern that the data files and `deny` use.
 
 /// Whether `text` fits `pattern`, in which `*` stands for any run of characters.
 pub fn fits(pattern: &str, text: &str) -> bool {
@@ -14,6 +14,11 @@ pub fn fits(pattern: &str, text: &str) -> bool {
 /// Whether `text` fits one of the patterns in `a|b|c`.
 pub fn fits_any(patterns: &str, text: &str) -> bool {
     patterns.split('|').any(|pattern| fits(pattern, text))
+}
+
+/// The same, for patterns with spaces between them.
+pub fn fits_listed(patterns: &str, text: &str) -> bool {
+    patterns.split_ascii_whitespace().any(|pattern| fits(pattern, text))
 }
 
 #[cfg(test)]

@@ -87,6 +87,8 @@ pub fn script(title: &str, document: &Document) -> String {
         folder = if calls("cd pushd popd source .") { String::new() } else { command.cwd.clone() };
         // What sets up a shell must reach the commands after it, and reads the same in zsh.
         let sets_up = calls("export source . unset umask") || script.invocations.is_empty();
+        let reads_the_same =
+            matches!((dialect, sets_up), (Dialect::Bash, _) | (Dialect::Zsh, true));
         // `set -e` must judge a list by its end, as the shell did, and `||` makes it do so.
         let is_list = line.contains([';', '\n']) || calls("source .");
         lines.push(match (dialect, command.by) {
@@ -95,7 +97,7 @@ pub fn script(title: &str, document: &Document) -> String {
                 format!("( {line} ) || exit")
             }
             (Dialect::Bash, RanBy::Xchat) => format!("(\n{line}\n) || exit"),
-            (Dialect::Bash | Dialect::Zsh, RanBy::User) if dialect == Dialect::Bash || sets_up => {
+            (_, RanBy::User) if reads_the_same => {
                 if is_list {
                     format!("{{\n{line}\n}} || exit")
                 } else {

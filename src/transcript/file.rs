@@ -50,7 +50,7 @@ pub struct Transcript {
     lock: Option<File>,
     /// The element that the next one goes after, in this turn.
     anchor: Option<Element>,
-    masker: Masker,
+    pub masker: Masker,
     /// It lives in memory alone.
     is_throwaway: bool,
 }

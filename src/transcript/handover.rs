@@ -2,61 +2,20 @@
 //! output, and masked.
 
 use super::{Document, Transcript, entry};
-use crate::config::ShellSettings;
 use crate::error::Result;
 use crate::event::Silent;
 use crate::message::{CommandRecord, Output};
 use crate::os::process::RECORDED_OUTPUT;
 use crate::shell::capture::{echoes, scrollback, slices, typed_ahead};
 use crate::shell::journal::{self, Entry, Recording};
-use crate::shell::{LiveShell, hooks};
-use crate::syntax::{Dialect, Script, pattern};
-use crate::text::clip::{self, Excerpt};
+use crate::shell::{LiveShell, Privacy, hooks, only_calls_xchat};
+use crate::syntax::{Dialect, Script};
+use crate::text::clip::Excerpt;
 use crate::text::secrets::{self, MASK, Masker};
 use crate::text::{is_name_char, lists};
 
-/// A pasted script is worth keeping, but not a pasted data file.
-const LONGEST_LINE: usize = 64 << 10;
 /// For a command that succeeded and is not the latest, which is seldom asked about.
 const ROUTINE_OUTPUT: usize = 16 << 10;
-
-/// Decides what of a command may be kept.
-pub struct Privacy<'a> {
-    pub settings: &'a ShellSettings,
-    pub masker: &'a Masker,
-}
-
-impl Privacy<'_> {
-    pub fn is_private(&self, line: &str, dialect: Dialect) -> bool {
-        line.starts_with(' ')
-            || pattern::first_match(&self.settings.ignore, line, dialect).is_some()
-    }
-
-    /// Whether nothing of this run of xchat may be kept.
-    pub fn is_private_call(&self) -> bool {
-        let (line, dialect) = (hooks::calling_line(), Dialect::Bash);
-        hooks::is_called_privately() || (!line.is_empty() && self.is_private(&line, dialect))
-    }
-
-    pub fn screen(&self, mut record: CommandRecord) -> Option<CommandRecord> {
-        let dialect = Dialect::of(&record.shell);
-        if self.is_private(&record.line, dialect) || only_calls_xchat(&record.line, dialect) {
-            return None;
-        }
-        record.line =
-            clip::to_bytes(&self.masker.mask_command(&record.line), LONGEST_LINE).into_owned();
-        Some(record)
-    }
-}
-
-/// What such a call asked and got is in the transcript already.
-fn only_calls_xchat(line: &str, dialect: Dialect) -> bool {
-    line.contains("xchat") && {
-        let script = Script::parse(line, dialect);
-        let mut calls = script.invocations.iter().filter(|call| !call.is_wrapper).peekable();
-        calls.peek().is_some() && calls.all(|call| call.program() == "xchat")
-    }
-}
 
 /// Whether a line prints a secret from a variable that is not exported, so that its value is not known.
 fn prints_an_unknown_secret(line: &str, dialect: Dialect) -> bool {
@@ -69,7 +28,7 @@ fn prints_an_unknown_secret(line: &str, dialect: Dialect) -> bool {
         && Script::parse(line, dialect).invocations.iter().any(|call| {
             lists("echo printf print", call.program())
                 && !call.is_concurrent
-                && call.arguments().iter().any(|word| word.expands && has_one(&word.text))
+                && call.argument_words().iter().any(|word| word.expands && has_one(&word.text))
         })
 }
 

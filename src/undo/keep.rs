@@ -9,7 +9,7 @@ use super::step::Step;
 use super::store::Record;
 use crate::error::{Error, Result};
 use crate::event::Observer;
-use crate::review::preview::programs::Habits;
+use crate::review::preview::programs::FileUse;
 use crate::text::count;
 
 impl Record {
@@ -74,6 +74,6 @@ impl Record {
         let lost = needs.values().filter(|need| matches!(need, Need::Content)).count();
         let summary = format!("removes or overwrites {}", count(lost, "file"));
         // Undo never writes into a file, so a hard link keeps its content.
-        (lost > 0).then(|| Plan::of(needs, Habits::OnlyRenames, summary)).transpose()
+        (lost > 0).then(|| Plan::of(needs, FileUse::OnlyRenames, summary)).transpose()
     }
 }

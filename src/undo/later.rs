@@ -12,6 +12,7 @@ use super::Header;
 use super::previewed::fingerprint;
 use crate::message::CommandRecord;
 use crate::os::{fs, paths};
+use crate::review::Review;
 use crate::review::preview::files::any_path;
 use crate::review::risk::{self, Level, Surroundings};
 use crate::syntax::{Dialect, Script};
@@ -38,16 +39,17 @@ fn all() -> Vec<Run> {
     read().unwrap_or_default()
 }
 
-fn may_write(folder: &Path, line: &str, dialect: Dialect) -> bool {
-    let at = Surroundings { working_dir: folder.to_owned(), home: paths::home().ok() };
+fn may_write(folder: &Path, line: &str, script: &Script) -> bool {
     // xchat notes for itself what it runs.
-    !Script::parse(line, dialect).calls("xchat")
-        && risk::rate(line, dialect, &[], &at).level > Level::Read
+    !script.calls("xchat")
+        && risk::rate(line, script, &[], &Surroundings::of(folder)).level > Level::Read
 }
 
 /// Notes a command that is about to run.
-pub(super) fn note(folder: &Path, line: &str, dialect: Dialect, has_undo: bool) {
-    let Some(file) = file().filter(|_| undo::has_a_store() && may_write(folder, line, dialect))
+pub(super) fn note(folder: &Path, review: &Review<'_>, has_undo: bool) {
+    let line = review.line();
+    let Some(file) =
+        file().filter(|_| undo::has_a_store() && may_write(folder, line, review.script()))
     else {
         return;
     };
@@ -77,7 +79,11 @@ pub fn count(change: &Header, here: &Path, typed: &[CommandRecord]) -> usize {
         let ours = fingerprint(&folder, &command.line);
         is_near(&folder)
             && !runs.iter().any(|run| run.fingerprint == ours && run.time >= change.time)
-            && may_write(&folder, &command.line, Dialect::of(&command.shell))
+            && may_write(
+                &folder,
+                &command.line,
+                &Script::parse(&command.line, Dialect::of(&command.shell)),
+            )
     });
     by_xchat.count() + by_hand.count()
 }

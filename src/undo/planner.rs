@@ -7,27 +7,29 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::{Plan, Record, later, previewed};
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::os::paths;
+use crate::review::Review;
 use crate::review::preview::changes::{self, Budget};
-use crate::review::preview::programs::{self, Habits};
-use crate::review::preview::{Change, Customs, Gap, Kind, Report, Setting, files, shown};
-use crate::syntax::Script;
+use crate::review::preview::programs::{self, FileUse};
+use crate::review::preview::{Change, Gap, Kind, Report, Setting, ShellOptions, files, shown};
+use crate::syntax::{Dialect, Script};
 use crate::undo;
 
 /// After this long at the question, the files may no longer be those that were previewed.
 const FRESH_FOR: Duration = Duration::from_millis(500);
 
 /// What is shown with the question.
-pub struct Outlook {
+pub struct Consequences {
     pub summary: Option<String>,
     /// Why the summary may not be the whole truth.
     pub caveat: Option<String>,
     pub undo: Option<Promise>,
 }
 
-impl Outlook {
+impl Consequences {
     /// For a tool that writes one file, whose diff says the rest.
     pub fn of_a_file_change(path: &Path) -> Self {
         let promise = match path.metadata().is_ok_and(|found| found.nlink() > 1) {
@@ -61,21 +63,31 @@ struct Seen {
     good_until: Instant,
 }
 
-pub struct Foresight {
+pub struct UndoPlanner {
     setting: Setting,
     seen: RefCell<Option<Seen>>,
     /// Each command that was previewed, and the account of it for the transcript.
     accounts: RefCell<Vec<(String, String)>>,
 }
 
-impl Foresight {
-    pub fn new(setting: Setting) -> Self {
+impl UndoPlanner {
+    /// For commands that the shell at `shell` runs in `folder`.
+    pub fn new(folder: &Path, shell: &Path, dialect: Dialect, config: &Config) -> Self {
+        let setting = Setting {
+            folder: folder.canonicalize().unwrap_or_else(|_| folder.to_owned()),
+            shell: shell.to_owned(),
+            dialect,
+            options: ShellOptions::default(),
+            secrets: config.secrets.clone(),
+            tool_timeout: config.settings.safety.tool_timeout,
+            summary_timeout: config.settings.safety.summary_timeout,
+        };
         Self { setting, seen: RefCell::default(), accounts: RefCell::default() }
     }
 
     /// For a command that the shell whose hook has called us will run itself.
     pub fn in_the_calling_shell(mut self) -> Self {
-        self.setting.customs = Customs::of_the_caller(self.setting.dialect);
+        self.setting.options = ShellOptions::of_the_caller(self.setting.dialect);
         self
     }
 
@@ -83,29 +95,30 @@ impl Foresight {
         &self.setting.folder
     }
 
-    fn script(&self, line: &str) -> Script {
-        Script::parse(line, self.setting.dialect)
-    }
-
     /// Whether its files are saved before it runs.
-    pub fn covers(&self, line: &str) -> bool {
-        let script = self.script(line);
-        !programs::shreds(&script)
-            && (programs::works_on_files(&script) || previewed::has(self.folder(), line))
+    pub fn covers(&self, review: &Review<'_>) -> bool {
+        let (line, script) = (review.line(), review.script());
+        !programs::shreds(script)
+            && (programs::works_on_files(script) || previewed::has(self.folder(), line))
             && undo::is_on()
     }
 
     /// The preview that the user asked for, which also earns the command an undo.
-    pub fn preview(&self, line: &str, observer: &dyn Observer) -> Result<Rc<Report>> {
-        let report = self.look(line, Budget::full(&self.setting), observer)?;
-        previewed::set(self.folder(), line, true);
+    pub fn preview(&self, review: &Review<'_>, observer: &dyn Observer) -> Result<Rc<Report>> {
+        let report = self.look(review, Budget::full(&self.setting), observer)?;
+        previewed::set(self.folder(), review.line(), true);
         Ok(report)
     }
 
-    fn look(&self, line: &str, budget: Budget, observer: &dyn Observer) -> Result<Rc<Report>> {
+    fn look(
+        &self,
+        review: &Review<'_>,
+        budget: Budget,
+        observer: &dyn Observer,
+    ) -> Result<Rc<Report>> {
         observer.waiting("previewing");
-        let started = Instant::now();
-        let report = Rc::new(changes::with_git(line, &self.setting, budget, observer)?);
+        let (line, started) = (review.line(), Instant::now());
+        let report = Rc::new(changes::with_git(review, &self.setting, budget, observer)?);
         let good_until = Instant::now() + FRESH_FOR.max(started.elapsed() * 3);
         self.seen.replace(Some(Seen {
             budget,
@@ -123,18 +136,22 @@ impl Foresight {
         self.seen.borrow().as_ref().filter(|seen| seen.line == line).map(|seen| seen.report.clone())
     }
 
-    pub fn outlook(&self, line: &str, observer: &dyn Observer) -> Result<Outlook> {
-        let script = self.script(line);
+    pub fn consequences(
+        &self,
+        review: &Review<'_>,
+        observer: &dyn Observer,
+    ) -> Result<Consequences> {
+        let (line, script) = (review.line(), review.script());
         let report = match self.seen(line) {
-            None if programs::works_on_files(&script) => {
-                Some(self.look(line, Budget::glance(&self.setting), observer)?)
+            None if programs::works_on_files(script) => {
+                Some(self.look(review, Budget::glance(&self.setting), observer)?)
             }
             seen => seen,
         };
         let Some(report) = report else {
-            let undo = match programs::beyond_files(&script).next() {
-                _ if programs::shreds(&script) => self.promise(&script, &Report::default()),
-                _ if self.covers(line) => {
+            let undo = match programs::beyond_files(script).next() {
+                _ if programs::shreds(script) => self.promise(review, &Report::default()),
+                _ if self.covers(review) => {
                     Some(Promise::Partial("what its preview did not show".into()))
                 }
                 Some(gap) => {
@@ -142,7 +159,7 @@ impl Foresight {
                 }
                 None => Some(Promise::None("not without a preview".into())),
             };
-            return Ok(Outlook {
+            return Ok(Consequences {
                 summary: None,
                 caveat: None,
                 undo: undo.filter(|_| undo::is_on()),
@@ -152,21 +169,25 @@ impl Foresight {
             let label = if report.is_estimate() { "an estimate" } else { "incomplete" };
             format!("{label}: {}", gap.describe(self.folder()))
         });
-        Ok(Outlook {
+        Ok(Consequences {
             summary: Some(report.summary()),
             caveat,
-            undo: self.promise(&script, &report).filter(|_| undo::is_on()),
+            undo: self.promise(review, &report).filter(|_| undo::is_on()),
         })
     }
 
     /// `None` where there is nothing to take back.
-    fn promise(&self, script: &Script, report: &Report) -> Option<Promise> {
+    fn promise(&self, review: &Review<'_>, report: &Report) -> Option<Promise> {
+        let script = review.script();
         if programs::shreds(script) {
             return Some(Promise::None("no, since no copy is kept of what is shredded".into()));
         }
         let report = report.at_worst();
         let uncovered = uncovered(script, report, self.folder());
-        match (Plan::new(report, programs::habits(script, self.setting.dialect)), uncovered) {
+        match (
+            Plan::new(report, programs::file_use(script, review.machine.definitions())),
+            uncovered,
+        ) {
             (Err(obstacle), _) => Some(Promise::None(format!("no, {}", obstacle.message))),
             (Ok(_), None) if report.is_empty() => None,
             (Ok(_), Some(what)) if report.is_empty() => {
@@ -182,34 +203,34 @@ impl Foresight {
     /// throw nothing away.
     pub fn save(
         &self,
-        line: &str,
+        review: &Review<'_>,
         label: &str,
         is_certain: bool,
         observer: &dyn Observer,
     ) -> Result<Option<Record>> {
-        let saved = self.try_to_save(line, label, is_certain, observer);
+        let saved = self.try_to_save(review, label, is_certain, observer);
         if is_certain && !saved.as_ref().is_err_and(Error::ends_the_run) {
             let has_undo = matches!(saved, Ok(Saved::Record(_) | Saved::NothingToLose));
-            later::note(self.folder(), line, self.setting.dialect, has_undo);
+            later::note(self.folder(), review, has_undo);
         }
         saved.map(|saved| if let Saved::Record(record) = saved { Some(*record) } else { None })
     }
 
     fn try_to_save(
         &self,
-        line: &str,
+        review: &Review<'_>,
         label: &str,
         is_certain: bool,
         observer: &dyn Observer,
     ) -> Result<Saved> {
-        let was_shown = self.seen(line).is_some() && !programs::shreds(&self.script(line));
-        let is_covered = if was_shown { undo::is_on() } else { self.covers(line) };
+        let (line, script) = (review.line(), review.script());
+        let was_shown = self.seen(line).is_some() && !programs::shreds(script);
+        let is_covered = if was_shown { undo::is_on() } else { self.covers(review) };
         if !is_covered {
             return Ok(Saved::NotCovered);
         }
-        let script = self.script(line);
         observer.waiting("saving for undo");
-        let make = |budget| changes::changes(line, &self.setting, budget, observer).map(Rc::new);
+        let make = |budget| changes::changes(review, &self.setting, budget, observer).map(Rc::new);
         let fresh = self
             .seen
             .borrow()
@@ -228,32 +249,32 @@ impl Foresight {
         previewed::set(self.folder(), line, false);
         let report = report.at_worst();
         if report.is_empty() {
-            let is_sure = uncovered(&script, report, self.folder()).is_none();
+            let is_sure = uncovered(script, report, self.folder()).is_none();
             return Ok(if is_sure { Saved::NothingToLose } else { Saved::NotCovered });
         }
-        let habits = if is_certain {
-            programs::habits(&script, self.setting.dialect)
+        let file_use = if is_certain {
+            programs::file_use(script, review.machine.definitions())
         } else {
-            Habits::MayWrite
+            FileUse::MayWrite
         };
-        let uncovered = uncovered(&script, report, self.folder())
+        let uncovered = uncovered(script, report, self.folder())
             .or_else(|| (!is_certain).then(|| "any other line that bash ran in its place".into()));
-        let record = Plan::new(report, habits)?.save(label, uncovered, observer)?;
+        let record = Plan::new(report, file_use)?.save(label, uncovered, observer)?;
         Ok(Saved::Record(Box::new(record)))
     }
 
-    /// As [`Foresight::save`], for a command that is about to run. If the gate `has_promised` an
+    /// As [`UndoPlanner::save`], for a command that is about to run. If the gate `has_promised` an
     /// undo that now fails, the user agreed to something else, so that is an error.
     pub fn protect(
         &self,
-        line: &str,
+        review: &Review<'_>,
         label: &str,
         has_promised: bool,
         observer: &dyn Observer,
     ) -> Result<Option<Record>> {
-        let shown = self.seen(line).filter(|_| has_promised);
-        let promise = shown.and_then(|report| self.promise(&self.script(line), &report));
-        let saved = self.save(line, label, true, observer);
+        let shown = self.seen(review.line()).filter(|_| has_promised);
+        let promise = shown.and_then(|report| self.promise(review, &report));
+        let saved = self.save(review, label, true, observer);
         observer.waiting_is_over();
         match (saved, promise) {
             (Err(error), Some(Promise::None(_))) if !error.ends_the_run() => Ok(None),
@@ -287,7 +308,7 @@ impl Foresight {
         let changes = folders
             .chain(names.map(|it| Change { lost, ..Change::estimated(it, kind.clone()) }))
             .collect();
-        let plan = Plan::new(&Report { changes, ..Report::default() }, Habits::MayWrite);
+        let plan = Plan::new(&Report { changes, ..Report::default() }, FileUse::MayWrite);
         let saved = plan.and_then(|plan| plan.save(label, None, observer));
         saved.map(Some).or_else(|error| do_without(error, has_promised, observer))
     }

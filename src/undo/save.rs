@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::os::fs::PRIVATE_FILE;
 use crate::os::paths;
-use crate::review::preview::programs::Habits;
+use crate::review::preview::programs::FileUse;
 use crate::review::preview::{Kind, Report, files};
 use crate::text::{count, size};
 
@@ -83,13 +83,13 @@ fn needs<'a>(report: &'a Report, here: &Path) -> BTreeMap<&'a Path, Need<'a>> {
 
 impl Plan {
     /// An error says why there can be no undo.
-    pub fn new(report: &Report, habits: Habits) -> Result<Self> {
-        Self::of(needs(report, &paths::working_dir()?), habits, report.summary())
+    pub fn new(report: &Report, file_use: FileUse) -> Result<Self> {
+        Self::of(needs(report, &paths::working_dir()?), file_use, report.summary())
     }
 
     pub(super) fn of(
         mut needs: BTreeMap<&Path, Need<'_>>,
-        habits: Habits,
+        file_use: FileUse,
         summary: String,
     ) -> Result<Self> {
         let store = store::dir()?;
@@ -126,10 +126,10 @@ impl Plan {
                 (Some(state), _) if copies_survivors && survives(&need, state) => {
                     Kept::Copy(number)
                 }
-                (_, Need::Moves(to)) if habits == Habits::OnlyRenames => {
+                (_, Need::Moves(to)) if file_use == FileUse::OnlyRenames => {
                     Kept::MovedTo(to.to_owned())
                 }
-                (Some(state), _) if habits != Habits::MayWrite && state.id.0 == device => {
+                (Some(state), _) if file_use != FileUse::MayWrite && state.id.0 == device => {
                     Kept::Link(number)
                 }
                 _ => Kept::Copy(number),

@@ -1,16 +1,18 @@
 //! The facts about the machine and the working folder that a right command depends on.
 
 use std::fs;
-use std::path::PathBuf;
-use std::sync::LazyLock;
 
-use super::git;
+use super::git::GitState;
 use crate::error::Result;
 use crate::event::Observer;
 use crate::os::paths;
 use crate::shell::RunningShell;
 
-pub fn describe(shell: &RunningShell, observer: &dyn Observer) -> Result<String> {
+pub fn describe(
+    shell: &RunningShell,
+    git: &mut GitState,
+    observer: &dyn Observer,
+) -> Result<String> {
     let folder = paths::working_dir()?;
     let version = shell.version(observer)?.unwrap_or_default();
     let mut lines = vec![
@@ -19,7 +21,7 @@ pub fn describe(shell: &RunningShell, observer: &dyn Observer) -> Result<String>
         format!("Shell: {} {version}", shell.dialect.name()).trim_end().to_owned(),
         format!("Working folder: {}", folder.display()),
     ];
-    lines.extend(git::describe(&folder, observer)?.map(|state| format!("Git: {state}")));
+    lines.extend(git.describe(&folder, observer)?.map(|state| format!("Git: {state}")));
     Ok(lines.join("\n"))
 }
 
@@ -53,10 +55,9 @@ fn operating_system() -> String {
 
 /// Judged from where `ls` really lives, which needs no process.
 pub fn core_utilities() -> &'static str {
-    static LS: LazyLock<PathBuf> = LazyLock::new(|| {
-        paths::find_program("ls").and_then(|path| path.canonicalize().ok()).unwrap_or_default()
-    });
-    match LS.to_string_lossy() {
+    let ls =
+        paths::find_program("ls").and_then(|path| path.canonicalize().ok()).unwrap_or_default();
+    match ls.to_string_lossy() {
         path if path.contains("busybox") => "BusyBox",
         path if path.contains("coreutils") || cfg!(target_os = "linux") => "GNU",
         _ => "BSD",

@@ -1,7 +1,6 @@
 //! The branch and state of the repository around the working folder.
 
-use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::path::Path;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -24,28 +23,21 @@ const OPERATIONS: [(&str, &str); 6] = [
     ("BISECT_LOG", "bisect"),
 ];
 
-type Description = Result<Option<String>>;
+/// It can be found out on another thread, while the rest of a request is prepared.
+#[derive(Default)]
+pub struct GitState(Option<JoinHandle<Result<String>>>);
 
-/// The folder that is being described ahead of need, and the thread that does it.
-static AHEAD: Mutex<Option<(PathBuf, JoinHandle<Description>)>> = Mutex::new(None);
-
-/// Sets git to work while the rest of a request is prepared. The next [`describe`] takes the answer.
-pub fn describe_ahead() {
-    let Ok(folder) = paths::working_dir() else { return };
-    let Some(repository) = Repository::around(&folder) else { return };
-    let thread = thread::Builder::new().spawn(move || state(&repository, &Silent).map(Some));
-    if let (Ok(thread), Ok(mut ahead)) = (thread, AHEAD.lock()) {
-        *ahead = Some((folder, thread));
+impl GitState {
+    /// The next [`GitState::describe`] takes the answer.
+    pub fn look_ahead(&mut self) {
+        let repository = paths::working_dir().ok().and_then(|folder| Repository::around(&folder));
+        self.0 = repository
+            .and_then(|it| thread::Builder::new().spawn(move || state(&it, &Silent)).ok());
     }
-}
 
-pub fn describe(folder: &Path, observer: &dyn Observer) -> Description {
-    let ahead = AHEAD.lock().ok().and_then(|mut ahead| ahead.take());
-    match ahead.filter(|(of, _)| of == folder).and_then(|(_, thread)| thread.join().ok()) {
-        Some(description) => description,
-        None => {
-            Repository::around(folder).map(|repository| state(&repository, observer)).transpose()
-        }
+    pub fn describe(&mut self, folder: &Path, observer: &dyn Observer) -> Result<Option<String>> {
+        let ahead = self.0.take().and_then(|thread| thread.join().ok());
+        ahead.or_else(|| Some(state(&Repository::around(folder)?, observer))).transpose()
     }
 }
 

@@ -37,8 +37,8 @@ impl Ignores {
 
 fn rules_in(dir: &Path) -> Gitignore {
     let mut builder = GitignoreBuilder::new(dir);
-    for bytes in FILES.iter().filter_map(|name| fs::read_if_present(&dir.join(name), 1).ok()?) {
-        for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
+    for text in FILES.map(|name| fs::text_or_nothing(&dir.join(name))) {
+        for line in text.lines() {
             let _ = builder.add_line(None, line);
         }
     }

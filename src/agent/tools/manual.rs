@@ -17,11 +17,7 @@ pub fn look_up(name: &str, query: Option<&str>) -> Result<String> {
         Some(path) => manuals.of_program(program, path),
         None => manuals.of_name(program),
     }
-    .or_else(|| {
-        [Dialect::Bash, Dialect::Zsh, Dialect::Fish]
-            .into_iter()
-            .find_map(|shell| manuals.of_builtin(program, shell))
-    })
+    .or_else(|| Dialect::ALL.into_iter().find_map(|shell| manuals.of_builtin(program, shell)))
     .ok_or_else(|| Error::failed(format!("there is no manual for `{program}` on this machine")))?;
     for length in 2..=words.len() {
         manual =

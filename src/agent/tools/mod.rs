@@ -16,7 +16,8 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-pub use catalog::{BUILT_IN_NAMES, MANUAL_TOOL, OUTPUT_TOOL, WRITING_NAMES};
+use catalog::{BUILT_IN, Tool};
+pub use catalog::{Use, built_in_names, named};
 pub use change::FileChange;
 use output::OutputQuery;
 use read::Lookup;
@@ -24,25 +25,20 @@ use root::Root;
 pub use root::existing_root;
 
 use super::sandbox::Sandbox;
-use crate::config::{DeclaredRisk, IniTool, Settings};
+use crate::config::{Config, DeclaredRisk, Secrets, Settings};
 use crate::error::{Error, Result};
 use crate::event::Observer;
+use crate::gate::Permit;
 use crate::message::{CommandRecord, RanBy, ToolCall, ToolSpec};
 use crate::os::process::{self, unattended};
 use crate::syntax::{Dialect, pattern};
-use crate::text::secrets::Masker;
 use crate::text::{self, clip};
 
 /// The most that any tool gives back to the model.
 const RESULT_LIMIT: usize = 10_000;
 
 pub enum Action {
-    Look(Lookup),
-    ReadOutput(OutputQuery),
-    ReadManual {
-        name: String,
-        query: Option<String>,
-    },
+    Look(Query),
     Change(FileChange),
     /// `template` is the command of a tool from the config, and empty for the shell tool.
     Run {
@@ -52,11 +48,12 @@ pub enum Action {
     },
 }
 
-/// What must be kept from the model and from its commands.
-#[derive(Clone, Default)]
-pub struct Secrets {
-    pub masker: Masker,
-    pub variables: Vec<String>,
+/// What a tool that changes nothing wants to know.
+pub enum Query {
+    Files(Lookup),
+    Output(OutputQuery),
+    Manual { name: String, query: Option<String> },
+    Time,
 }
 
 pub struct Performed {
@@ -67,7 +64,8 @@ pub struct Performed {
 
 pub struct Toolbox {
     specs: Vec<ToolSpec>,
-    ini_tools: Vec<IniTool>,
+    /// In the order of their specs.
+    tools: Vec<Box<dyn Tool>>,
     root: Root,
     sandbox: Sandbox,
     timeout: Duration,
@@ -77,7 +75,7 @@ pub struct Toolbox {
 
 /// The proper name of a tool that exists, in whatever case it was written.
 pub fn resolve_name(name: &str, settings: &Settings) -> Result<String> {
-    let known = || settings.tools.iter().map(|tool| tool.name.as_str()).chain(BUILT_IN_NAMES);
+    let known = || settings.tools.iter().map(|tool| tool.name.as_str()).chain(built_in_names());
     known().find(|known| known.eq_ignore_ascii_case(name)).map(String::from).ok_or_else(|| {
         Error::usage(format!("there is no tool `{name}`"))
             .hint(text::offer(name, &known().collect::<Vec<_>>()))
@@ -86,21 +84,26 @@ pub fn resolve_name(name: &str, settings: &Settings) -> Result<String> {
 
 impl Toolbox {
     /// `names` come from [`resolve_name`]. An INI tool replaces a built-in one of the same name.
-    pub fn new(names: &[String], settings: &Settings, sandbox: Sandbox, secrets: Secrets) -> Self {
-        let ini_tools: Vec<_> =
-            settings.tools.iter().filter(|t| names.contains(&t.name)).cloned().collect();
-        let spec = |name: &String| match ini_tools.iter().find(|tool| tool.name == *name) {
-            Some(tool) => Some(catalog::ini_spec(tool)),
-            None => catalog::built_in_spec(name),
+    pub fn new(
+        names: &[String],
+        Config { settings, secrets, .. }: &Config,
+        sandbox: Sandbox,
+    ) -> Self {
+        let find = |name: &String| -> Option<Box<dyn Tool>> {
+            Some(match settings.tools.iter().find(|tool| tool.name == *name) {
+                Some(own) => Box::new(own.clone()),
+                None => Box::new(*BUILT_IN.iter().find(|tool| tool.name == name)?),
+            })
         };
+        let tools: Vec<_> = names.iter().filter_map(find).collect();
         Self {
-            specs: names.iter().filter_map(spec).collect(),
-            ini_tools,
+            specs: tools.iter().map(|tool| tool.spec()).collect(),
+            tools,
             root: Root::new(sandbox.root().to_owned()),
             sandbox,
             timeout: settings.safety.tool_timeout,
             ignore: settings.shell.ignore.clone(),
-            secrets,
+            secrets: secrets.clone(),
         }
     }
 
@@ -118,36 +121,17 @@ impl Toolbox {
 
     pub fn prepare(&self, call: &ToolCall, observer: &dyn Observer) -> Result<Action> {
         let name = call.name();
-        if !self.specs.iter().any(|spec| spec.name == name) {
+        let Some(at) = self.specs.iter().position(|spec| spec.name == name) else {
             let names: Vec<_> = self.specs.iter().map(|spec| spec.name.as_str()).collect();
             let offered = if names.is_empty() { "none".into() } else { names.join(", ") };
             return Err(Error::failed(format!(
                 "there is no tool `{name}` here. The tools are: {offered}"
             )));
-        }
+        };
         let arguments = call.arguments().map(Arguments);
         let arguments =
             arguments.ok_or_else(|| Error::failed("the arguments are not a JSON object"))?;
-        let action = match (self.ini_tools.iter().find(|tool| tool.name == name), name) {
-            (Some(tool), _) => Action::Run {
-                line: render(tool, &arguments)?,
-                risk: tool.risk,
-                template: tool.command.clone(),
-            },
-            (None, "shell") => Action::Run {
-                line: arguments.text("command")?,
-                risk: DeclaredRisk::Shell,
-                template: String::new(),
-            },
-            (None, "write_file") => Action::Change(FileChange::write(&self.root, &arguments)?),
-            (None, "edit_file") => Action::Change(FileChange::edit(&self.root, &arguments)?),
-            (None, MANUAL_TOOL) => Action::ReadManual {
-                name: arguments.text("name")?,
-                query: arguments.optional_text("query"),
-            },
-            (None, OUTPUT_TOOL) => Action::ReadOutput(OutputQuery::new(&arguments)?),
-            (None, _) => Action::Look(Lookup::new(name, &self.root, &arguments)?),
-        };
+        let action = self.tools[at].prepare(&self.root, &arguments)?;
         match &action {
             // The user should know before they agree whether it will be confined.
             Action::Run { .. } => drop(self.sandbox.bubblewrap(observer)?),
@@ -165,28 +149,31 @@ impl Toolbox {
     /// The private file whose content an action would give to the model.
     pub fn private_file(&self, action: &Action) -> Option<String> {
         match action {
-            Action::Look(lookup) => lookup.private.clone(),
+            Action::Look(Query::Files(lookup)) => lookup.private.clone(),
             Action::Run { line, template, .. } => reach::private_file(line, template, self.root()),
             _ => None,
         }
     }
 
-    /// Does what the gate has let through. The result is masked and within the limit.
-    /// `commands` are those on record, latest first.
-    pub fn perform(
+    /// The result is masked and within the limit. `commands` are those on record, latest first.
+    pub fn look(
         &self,
-        action: Action,
+        query: Query,
         commands: impl Iterator<Item = CommandRecord>,
         observer: &dyn Observer,
-    ) -> Result<Performed> {
-        let text = match action {
-            Action::Look(lookup) => lookup.perform(&self.secrets.masker, self.timeout, observer),
-            Action::ReadManual { name, query } => manual::look_up(&name, query.as_deref()),
-            Action::ReadOutput(query) => query.answer(commands),
-            Action::Change(change) => change.apply(&self.root),
-            Action::Run { line, template, .. } => return self.run(&line, &template, observer),
-        };
-        Ok(Performed { text: text?, ran: None })
+    ) -> Result<String> {
+        match query {
+            Query::Files(lookup) => lookup.perform(&self.secrets.masker, self.timeout, observer),
+            Query::Manual { name, query } => manual::look_up(&name, query.as_deref()),
+            Query::Output(query) => query.answer(commands),
+            Query::Time => {
+                Ok(jiff::ZonedDateTime::now().strftime("%Y-%m-%d %H:%M:%S %:z, %A").to_string())
+            }
+        }
+    }
+
+    pub fn write(&self, change: FileChange, _permit: &Permit<'_>) -> Result<String> {
+        change.apply(&self.root)
     }
 
     /// Words a failure as a result, for the model to act on.
@@ -195,8 +182,13 @@ impl Toolbox {
         clip::to_bytes(&self.secrets.masker.mask(&text), RESULT_LIMIT).into_owned()
     }
 
-    fn run(&self, line: &str, template: &str, observer: &dyn Observer) -> Result<Performed> {
-        let Secrets { masker, variables } = &self.secrets;
+    pub fn run(
+        &self,
+        permit: &Permit<'_>,
+        template: &str,
+        observer: &dyn Observer,
+    ) -> Result<Performed> {
+        let (line, Secrets { masker, variables }) = (permit.subject(), &self.secrets);
         let mut command = self.sandbox.command(line, observer)?;
         process::withhold_keys(&mut command, variables, masker);
         observer.waiting("running");
@@ -238,11 +230,6 @@ impl Toolbox {
         let text = if parts.is_empty() { "(no output)".to_owned() } else { parts.join("\n") };
         Ok(Performed { text, ran: Some(ran) })
     }
-}
-
-fn render(tool: &IniTool, arguments: &Arguments) -> Result<String> {
-    let values = tool.params.iter().map(|name| Ok((name.as_str(), arguments.text(name)?)));
-    template::render(&tool.command, &values.collect::<Result<Vec<_>>>()?)
 }
 
 struct Arguments(Map<String, Value>);

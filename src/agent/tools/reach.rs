@@ -47,7 +47,7 @@ pub fn private_file(line: &str, template: &str, root: &Path) -> Option<String> {
     }
     // With no path after its pattern, a search takes the folder that it runs in.
     let names_no_file =
-        |call: &&Invocation| !call.operands().skip(1).any(|it| place(it, root).exists());
+        |call: &&Invocation| !call.positional().skip(1).any(|it| place(it, root).exists());
     if reading.iter().copied().filter(|call| descends(call)).any(|call| names_no_file(&call)) {
         named.extend(folders);
     }
@@ -77,10 +77,8 @@ fn expanded(word: &str, folder: &Path) -> Vec<PathBuf> {
 }
 
 fn descends(call: &Invocation) -> bool {
-    lists("find rg ag ack xargs", call.program())
-        || (call.program() == "git" && call.has_argument("grep"))
-        || (lists("grep egrep fgrep zgrep diff", call.program())
-            && call.has_option("rR", &["recursive", "dereference-recursive"]))
+    call.is_among("find rg ag ack xargs git-grep")
+        || (call.is_among("grep zgrep diff") && call.has("-r|-R|--recursive|-d=recurse"))
 }
 
 fn private_below(top: &Path) -> Option<PathBuf> {

@@ -1,4 +1,4 @@
-//! The tools that only look: `read_file`, `list_dir`, `grep`, `glob` and `get_time`.
+//! The tools that only look: `read_file`, `list_dir`, `grep` and `glob`.
 
 use std::io;
 use std::ops::{ControlFlow, RangeInclusive};
@@ -15,7 +15,7 @@ use regex::Regex;
 
 use super::ignores::Ignores;
 use super::root::Root;
-use super::{Arguments, RESULT_LIMIT};
+use super::{Action, Arguments, RESULT_LIMIT};
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::os::interrupt::TICK;
@@ -44,7 +44,6 @@ enum Query {
     Folder(PathBuf),
     Grep { pattern: Regex, path: PathBuf },
     Glob(Glob),
-    Time,
 }
 
 struct Glob {
@@ -55,33 +54,37 @@ struct Glob {
 }
 
 impl Lookup {
-    pub(super) fn new(tool: &str, root: &Root, arguments: &Arguments) -> Result<Self> {
-        let optional_path = || root.resolve(arguments.optional_text("path").unwrap_or_default());
-        let query = match tool {
-            "read_file" => Query::File {
-                path: root.resolve(arguments.text("path")?)?,
-                lines: arguments.line_number("start_line")?.unwrap_or(1)
-                    ..=arguments
-                        .line_number("end_line")?
-                        .filter(|end| *end > 0)
-                        .unwrap_or(usize::MAX),
-            },
-            "list_dir" => Query::Folder(optional_path()?),
-            "grep" => Query::Grep {
-                pattern: Regex::new(&arguments.text("pattern")?)
-                    .map_err(|e| Error::failed(e.to_string()))?,
-                path: optional_path()?,
-            },
-            "glob" => glob_query(root, &arguments.text("pattern")?)?,
-            _ => Query::Time,
-        };
+    pub(super) fn file(root: &Root, arguments: &Arguments) -> Result<Action> {
+        let path = root.resolve(arguments.text("path")?)?;
+        let first = arguments.line_number("start_line")?.unwrap_or(1);
+        let last = arguments.line_number("end_line")?.filter(|end| *end > 0).unwrap_or(usize::MAX);
+        Self::action(Query::File { path, lines: first..=last }, root, arguments)
+    }
+
+    pub(super) fn folder(root: &Root, arguments: &Arguments) -> Result<Action> {
+        let path = root.resolve(arguments.optional_text("path").unwrap_or_default())?;
+        Self::action(Query::Folder(path), root, arguments)
+    }
+
+    pub(super) fn grep(root: &Root, arguments: &Arguments) -> Result<Action> {
+        let pattern =
+            Regex::new(&arguments.text("pattern")?).map_err(|e| Error::failed(e.to_string()))?;
+        let path = root.resolve(arguments.optional_text("path").unwrap_or_default())?;
+        Self::action(Query::Grep { pattern, path }, root, arguments)
+    }
+
+    pub(super) fn glob(root: &Root, arguments: &Arguments) -> Result<Action> {
+        Self::action(glob_query(root, &arguments.text("pattern")?)?, root, arguments)
+    }
+
+    fn action(query: Query, root: &Root, arguments: &Arguments) -> Result<Action> {
         let reads_content = matches!(query, Query::File { .. } | Query::Grep { .. });
         let written = root
             .path()
             .join(paths::expand_home(&arguments.optional_text("path").unwrap_or_default()));
         let private = (reads_content && written.exists() && leads_to_private(&written))
             .then(|| root.relative(&written).display().to_string());
-        Ok(Self { root: root.clone(), query, private })
+        Ok(Action::Look(super::Query::Files(Self { root: root.clone(), query, private })))
     }
 
     /// Works on another thread, so that a stalled mount or a huge tree cannot outlast the time
@@ -155,9 +158,6 @@ impl Search {
                 self.grep(pattern, path).map_err(|e| failed(path, e))?
             }
             Query::Glob(glob) => self.glob(glob),
-            Query::Time => {
-                jiff::ZonedDateTime::now().strftime("%Y-%m-%d %H:%M:%S %:z, %A").to_string()
-            }
         };
         Ok(clip::to_bytes(&self.masker.mask_keys(&text), RESULT_LIMIT).into_owned())
     }

@@ -261,9 +261,8 @@ pub struct Examined {
 pub enum Hook {
     Start {
         pid: i32,
-        #[arg(requires = "reach")]
-        shell: Option<Dialect>,
-        reach: Option<Reach>,
+        shell: Dialect,
+        reach: Reach,
         #[arg(long)]
         login: bool,
     },

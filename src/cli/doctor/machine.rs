@@ -1,22 +1,25 @@
 //! What this machine offers: a sandbox, previews and manuals.
 
 use super::Finding;
-use crate::agent::foresight;
 use crate::agent::sandbox::Sandbox;
-use crate::cli::app::App;
+use crate::cli::check::this_machine;
+use crate::config::Config;
 use crate::config::SandboxSettings;
 use crate::error::{Error, Result};
 use crate::manual::Manuals;
 use crate::os::paths;
 use crate::os::process::tool_shell;
+use crate::review::Review;
 use crate::syntax::Dialect;
+use crate::terminal::Ui;
+use crate::undo::planner::UndoPlanner;
 
-pub fn all(app: &mut App<'_>) -> Result<Vec<Finding>> {
-    Ok(vec![sandbox(app)?, preview(app)?, manuals()])
+pub fn all(config: &mut Config, ui: &Ui) -> Result<Vec<Finding>> {
+    Ok(vec![sandbox(config, ui)?, preview(config, ui)?, manuals()])
 }
 
-fn sandbox(app: &App<'_>) -> Result<Finding> {
-    let settings = &app.config.settings.sandbox;
+fn sandbox(config: &Config, ui: &Ui) -> Result<Finding> {
+    let settings = &config.settings.sandbox;
     let is_on = settings.confines();
     let strict = SandboxSettings { enabled: true, has_backend: true, ..settings.clone() };
     let sandbox = Sandbox::new(
@@ -25,7 +28,7 @@ fn sandbox(app: &App<'_>) -> Result<Finding> {
         std::iter::empty(),
     );
     let install = "Install bubblewrap, and allow user namespaces.";
-    Ok(match sandbox.bubblewrap(app.ui) {
+    Ok(match sandbox.bubblewrap(ui) {
         Ok(_) if is_on => Finding::good("sandbox", "The model's commands run in bubblewrap."),
         Ok(_) => Finding::absent(
             "sandbox",
@@ -46,7 +49,7 @@ fn sandbox(app: &App<'_>) -> Result<Finding> {
     })
 }
 
-fn preview(app: &App<'_>) -> Result<Finding> {
+fn preview(config: &Config, ui: &Ui) -> Result<Finding> {
     let scratch = match tempfile::tempdir() {
         Ok(scratch) => scratch,
         Err(error) => {
@@ -56,13 +59,9 @@ fn preview(app: &App<'_>) -> Result<Finding> {
             );
         }
     };
-    let foresight = foresight(
-        scratch.path(),
-        (&tool_shell(), Dialect::Bash),
-        &app.config.settings,
-        &app.secrets,
-    );
-    Ok(match foresight.preview(": >probe", app.ui)?.gaps.first() {
+    let machine = this_machine(config, Some(Dialect::Bash));
+    let planner = UndoPlanner::new(scratch.path(), &tool_shell(), Dialect::Bash, config);
+    Ok(match planner.preview(&Review::of(": >probe", &machine), ui)?.gaps.first() {
         None => Finding::good("preview", "Commands can be tried over an overlay."),
         Some(gap) => Finding::absent(
             "preview",

@@ -4,8 +4,8 @@ mod machine;
 mod model;
 mod shell;
 
-use super::app::App;
 use super::arguments::Options;
+use super::load;
 use crate::config::{Config, Untrusted};
 use crate::error::{Error, Result};
 use crate::terminal::{Health, Ui};
@@ -45,7 +45,7 @@ impl Finding {
     }
 }
 
-type Examination = fn(&mut App<'_>) -> Result<Vec<Finding>>;
+type Examination = fn(&mut Config, &Ui) -> Result<Vec<Finding>>;
 
 pub fn run(options: &Options, ui: &Ui) -> Result<()> {
     let (mut config, fault) = match Config::load(options.config.as_deref(), Untrusted::Ignore) {
@@ -57,18 +57,18 @@ pub fn run(options: &Options, ui: &Ui) -> Result<()> {
         None => model::config(options, &config),
     };
     config.warnings.clear();
-    let (mut app, mut broken) = (App::new(options, config, ui), 0);
+    let (mut config, mut broken) = (load::completed(config, options, ui), 0);
     let others: [Examination; 4] = [model::provider, shell::hooks, shell::capture, machine::all];
     let mut others = others.into_iter().skip(usize::from(fault.is_some()));
     // Each is printed as it comes, since the provider can take its time.
     loop {
         for Finding { topic, health, text, remedy } in findings {
             broken += usize::from(health == Health::Broken);
-            let mask = |text: &str| app.secrets.masker.mask(text).into_owned();
+            let mask = |text: &str| config.mask(text);
             ui.print_finding(health, topic, &mask(&text), remedy.as_deref().map(mask).as_deref())?;
         }
         let Some(examine) = others.next() else { break };
-        findings = examine(&mut app)?;
+        findings = examine(&mut config, ui)?;
     }
     if broken == 0 {
         Ok(())

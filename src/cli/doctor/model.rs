@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::Finding;
-use crate::cli::app::{App, overrides};
 use crate::cli::arguments::Options;
 use crate::config::{Config, FOLDER_FILE, FolderConfig, own_files, variable};
 use crate::error::Result;
+use crate::model;
+use crate::terminal::Ui;
 
 pub fn config(options: &Options, config: &Config) -> Vec<Finding> {
     let present: Vec<_> = own_files().into_iter().flatten().filter(|path| path.exists()).collect();
@@ -37,23 +38,22 @@ pub fn config(options: &Options, config: &Config) -> Vec<Finding> {
     findings
 }
 
-pub fn provider(app: &mut App<'_>) -> Result<Vec<Finding>> {
-    let mut findings =
-        Vec::from_iter(matches!(app.config.folder, FolderConfig::Ignored).then(|| {
-            Finding::absent(
-                "config",
-                format!("{FOLDER_FILE} is not trusted, and so not read."),
-                "Read it, then run `xchat trust`.",
-            )
-        }));
-    let outcome = try_model(app, &mut findings);
+pub fn provider(config: &mut Config, ui: &Ui) -> Result<Vec<Finding>> {
+    let mut findings = Vec::from_iter(matches!(config.folder, FolderConfig::Ignored).then(|| {
+        Finding::absent(
+            "config",
+            format!("{FOLDER_FILE} is not trusted, and so not read."),
+            "Read it, then run `xchat trust`.",
+        )
+    }));
+    let outcome = try_model(config, ui, &mut findings);
     findings.extend(outcome.err().map(|error| Finding::from_error("model", error)).transpose()?);
     Ok(findings)
 }
 
-fn try_model(app: &mut App<'_>, findings: &mut Vec<Finding>) -> Result<()> {
-    let Some(endpoint) = app.endpoint()? else {
-        findings.push(match app.options.offline {
+fn try_model(config: &mut Config, ui: &Ui, findings: &mut Vec<Finding>) -> Result<()> {
+    let Some(endpoint) = config.endpoint()? else {
+        findings.push(match config.flags.offline {
             true => Finding::absent("model", "Not tried.", "Leave out --offline to try it."),
             false => Finding::absent(
                 "model",
@@ -63,8 +63,8 @@ fn try_model(app: &mut App<'_>, findings: &mut Vec<Finding>) -> Result<()> {
         });
         return Ok(());
     };
-    let chosen = match app.config.provider(&overrides(app.options))? {
-        Some(provider) if app.options.provider.is_some() => {
+    let chosen = match config.provider()? {
+        Some(provider) if config.flags.provider.is_some() => {
             format!("{}, from --provider", provider.name)
         }
         Some(provider) if variable("XML_CHAT_PROVIDER").is_some() => {
@@ -79,8 +79,8 @@ fn try_model(app: &mut App<'_>, findings: &mut Vec<Finding>) -> Result<()> {
         .map_or("no key".into(), |place| format!("the key from {place}"));
     findings
         .push(Finding::good("provider", format!("{chosen}: {}, with {key}.", endpoint.address())));
-    let mut client = app.client_for(endpoint, false)?;
-    let time = client.try_out(app.ui)?;
+    let mut client = model::connect(endpoint, config)?;
+    let time = client.try_out(ui)?;
     findings.push(Finding::good("model", format!("{} answers, in {time:.1?}.", client.model())));
     let learnt =
         client.quirks().learnt().iter().map(|quirk| format!("It {}.", quirk.explanation()));

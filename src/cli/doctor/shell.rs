@@ -1,18 +1,19 @@
 //! The hooks, the keys and the capture of the shell that `doctor` was typed in.
 
 use super::Finding;
-use crate::cli::app::App;
+use crate::config::Config;
 use crate::config::{Key, variable};
 use crate::error::Result;
 use crate::shell::capture::{recorder, scrollback, this_terminal};
 use crate::shell::startup::StartupFile;
 use crate::shell::state::{Binding, HookState};
 use crate::shell::{LiveShell, RunningShell};
+use crate::terminal::Ui;
 
-pub fn hooks(app: &mut App<'_>) -> Result<Vec<Finding>> {
+pub fn hooks(config: &mut Config, ui: &Ui) -> Result<Vec<Finding>> {
     let dialect = RunningShell::detect(None).dialect;
-    let (name, settings) = (dialect.name(), &app.config.settings.shell);
-    let file = match StartupFile::read(dialect, app.ui) {
+    let (name, settings) = (dialect.name(), &config.settings.shell);
+    let file = match StartupFile::read(dialect, ui) {
         Ok(file) => file,
         Err(error) => return Ok(vec![Finding::from_error("hooks", error)?]),
     };
@@ -71,13 +72,13 @@ pub fn hooks(app: &mut App<'_>) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-pub fn capture(app: &mut App<'_>) -> Result<Vec<Finding>> {
+pub fn capture(config: &mut Config, _: &Ui) -> Result<Vec<Finding>> {
     let is_recorded = LiveShell::hooked().is_some_and(|shell| shell.token().is_some())
         && recorder::is_running(this_terminal());
     let turn_on =
         "`xchat setup --capture` turns it on, and so does working in tmux with the hooks.";
     Ok(vec![match scrollback::source() {
-        _ if !app.config.settings.shell.capture => {
+        _ if !config.settings.shell.capture => {
             Finding::absent("capture", "It is switched off.", "Set capture = true in [shell].")
         }
         Some("tmux") if is_recorded => Finding::good("capture", "Output is recorded through tmux."),

@@ -6,8 +6,7 @@ use super::slash::misuse;
 use crate::agent::prompt::Mode;
 use crate::agent::prompt::capability::{self, Capability};
 use crate::agent::{knowledge, tools};
-use crate::cli::app::overrides;
-use crate::cli::choices::{NONE, accept};
+use crate::cli::choices::{NONE, accept, parameter_edit};
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::message::parse_parameter;
@@ -28,25 +27,25 @@ impl Repl<'_, '_> {
     }
 
     pub(super) fn model(&mut self, name: &str) -> Result<()> {
-        let provider = self.app.config.provider(&overrides(self.app.options))?;
+        let provider = self.config().provider()?;
         let known = &provider.map(|provider| provider.models).unwrap_or_default();
         if name.is_empty() {
             let others = (!known.is_empty()).then(|| ("in the config", known.join(", ")));
-            return self.app.ui.print_pairs(
+            return self.ui.print_pairs(
                 [("model", self.agent.client.model().to_owned())].into_iter().chain(others),
             );
         } else if name == NONE {
-            let usual = self.app.endpoint()?.map(|endpoint| endpoint.model).unwrap_or_default();
+            let usual =
+                self.config().endpoint()?.map(|endpoint| endpoint.model).unwrap_or_default();
             self.agent.client.set_model(&usual);
             return self.change([Edit::no_model()], &format!("The model is {usual} again."));
         } else if name.contains(char::is_whitespace) {
             return Err(misuse("/model"));
         } else if !known.is_empty() && !known.iter().any(|known| known == name) {
-            self.app
-                .ui
+            self.ui
                 .warn(&format!("the config does not list `{name}`. {}", text::offer(name, known)));
         }
-        let name = self.app.secrets.masker.mask_keys(name);
+        let name = self.config().secrets.masker.mask_keys(name);
         self.agent.client.set_model(&name);
         self.change(
             [Edit::model(&name, &self.agent.client.address())],
@@ -61,13 +60,12 @@ impl Repl<'_, '_> {
                 let prompt = prompts
                     .map(|element| element.text.clone())
                     .reduce(|all, next| all + "\n\n" + &next);
-                self.app
-                    .ui
+                self.ui
                     .print_lines(prompt.as_deref().unwrap_or("There is no system prompt of yours."))
             }
             NONE => self.change([Edit::SetSystem(String::new())], "The system prompt is removed."),
             _ => {
-                let prompt = self.app.masked(crate::agent::Input::new(prompt)).words;
+                let prompt = self.config().mask(prompt);
                 self.change([Edit::SetSystem(prompt)], "The system prompt is set.")
             }
         }
@@ -75,8 +73,8 @@ impl Repl<'_, '_> {
 
     pub(super) fn tool(&mut self, words: &str) -> Result<()> {
         let (switch, names) = first_word(words);
-        let names = text::split_names(names)
-            .map(|name| tools::resolve_name(name, &self.app.config.settings));
+        let names =
+            text::split_names(names).map(|name| tools::resolve_name(name, &self.config().settings));
         let names = names.collect::<Result<Vec<_>>>()?;
         let mut off = self.document().chosen(Choice::ToolOff);
         off.retain(|name| !names.contains(name));
@@ -93,9 +91,9 @@ impl Repl<'_, '_> {
         };
         if !edits.is_empty() {
             edits.push(Choice::ToolOff.set(&off));
-            self.agent.conversation.change(edits, self.app.ui)?;
+            self.agent.conversation.change(edits, self.ui)?;
         }
-        self.app.ui.print_pairs([(
+        self.ui.print_pairs([(
             "tools",
             listed(self.toolbox()?.specs().iter().map(|spec| spec.name.clone())),
         )])
@@ -109,7 +107,7 @@ impl Repl<'_, '_> {
                     .map_or_else(|error| error.message, |found| found.description);
                 (format!("{} {name}", if chosen.contains(&name) { '*' } else { ' ' }), about)
             };
-            return self.app.ui.print_pairs(capability::names().into_iter().map(row));
+            return self.ui.print_pairs(capability::names().into_iter().map(row));
         }
         let chosen = self.accept(Choice::Capability, name)?;
         self.change(
@@ -122,7 +120,7 @@ impl Repl<'_, '_> {
         let old = self.document().chosen(Choice::KnowledgeBase);
         let mut new = match first_word(words) {
             ("", _) => {
-                return self.app.ui.print_pairs([
+                return self.ui.print_pairs([
                     ("attached", listed(old)),
                     ("in the config folder", listed(knowledge::names())),
                 ]);
@@ -162,14 +160,13 @@ impl Repl<'_, '_> {
             _ => return Err(misuse(command)),
         };
         if let Some(names) = names {
-            self.agent.conversation.change([choice.set(&names)], self.app.ui)?;
+            self.agent.conversation.change([choice.set(&names)], self.ui)?;
         }
-        self.app
-            .ui
+        self.ui
             .print_lines(&format!("Attached {what}: {}.", listed(self.document().chosen(choice))))
     }
 
-    pub(super) fn config(&mut self, words: &str) -> Result<()> {
+    pub(super) fn parameters(&mut self, words: &str) -> Result<()> {
         let set = self.document().parameters().fields();
         let edits = match first_word(words) {
             ("" | "show", "") => Vec::new(),
@@ -188,19 +185,18 @@ impl Repl<'_, '_> {
                 })?;
                 let value = value.trim().strip_prefix('=').unwrap_or(value).trim();
                 let (key, value) = parse_parameter(key, value).map_err(Error::usage)?;
-                vec![self.app.parameter_edit(&key, &value)?]
+                vec![parameter_edit(&key, &value, self.config())?]
             }
             _ => return Err(misuse("/config")),
         };
         if !edits.is_empty() {
-            self.agent.conversation.change(edits, self.app.ui)?;
+            self.agent.conversation.change(edits, self.ui)?;
         }
         match self.document().parameters().fields() {
-            fields if fields.is_empty() => self.app.ui.print_lines("No request parameter is set."),
-            fields => self
-                .app
-                .ui
-                .print_pairs(fields.into_iter().map(|(key, value)| (key, value.to_string()))),
+            fields if fields.is_empty() => self.ui.print_lines("No request parameter is set."),
+            fields => {
+                self.ui.print_pairs(fields.into_iter().map(|(key, value)| (key, value.to_string())))
+            }
         }
     }
 }

@@ -3,9 +3,9 @@
 use super::slash::COMMANDS;
 use crate::agent::knowledge;
 use crate::agent::prompt::capability;
-use crate::cli::app::{App, overrides};
 use crate::cli::choices::NONE;
 use crate::cli::completions;
+use crate::config::Config;
 use crate::offline::recipes::store as notebooks;
 use crate::os::paths;
 use crate::syntax::quote;
@@ -15,10 +15,10 @@ const PARAMETERS: &str =
     "temperature top_p max_tokens reasoning_effort seed stop frequency_penalty presence_penalty";
 const MOST: usize = 200;
 
-pub fn completer(app: &App<'_>) -> Completer {
-    let provider = app.config.provider(&overrides(app.options)).ok().flatten();
+pub fn completer(config: &Config) -> Completer {
+    let provider = config.provider().ok().flatten();
     let models = provider.map(|provider| provider.models).unwrap_or_default();
-    let tools = completions::tools(&app.config.settings);
+    let tools = completions::tools(&config.settings);
     Box::new(move |before, word| {
         let words = |list: &str| list.split(' ').map(String::from).collect::<Vec<_>>();
         let mut choices = match before.split_whitespace().collect::<Vec<_>>()[..] {

@@ -3,7 +3,6 @@
 use super::Repl;
 use super::slash::{COMMANDS, KEYS};
 use crate::agent::tools::Toolbox;
-use crate::cli::app::overrides;
 use crate::cli::session::turns;
 use crate::error::{Error, Result};
 use crate::message::Usage;
@@ -19,12 +18,12 @@ impl Repl<'_, '_> {
             (format!("{} {}", command.name, command.arguments), command.about.to_owned())
         });
         let keys = KEYS.map(|(key, about)| (key.to_owned(), about.to_owned()));
-        self.app.ui.print_pairs(commands.chain([Default::default()]).chain(keys))
+        self.ui.print_pairs(commands.chain([Default::default()]).chain(keys))
     }
 
     pub(super) fn show(&self, which: &str) -> Result<()> {
         if which.is_empty() {
-            return self.app.ui.print_lines(transcript::serialize(self.document()).trim_end());
+            return self.ui.print_lines(transcript::serialize(self.document()).trim_end());
         }
         let story = story(self.document());
         let results = story.iter().filter_map(|moment| match &moment.what {
@@ -38,7 +37,7 @@ impl Repl<'_, '_> {
                 || name.eq_ignore_ascii_case(which)
         };
         match (results.iter().rfind(is_it), results.first().zip(results.last())) {
-            (Some((.., text)), _) => self.app.ui.print_lines(text),
+            (Some((.., text)), _) => self.ui.print_lines(text),
             (None, None) => Err(Error::failed("there is no tool result in this transcript yet")),
             (None, Some(((first, ..), (last, name, _)))) => Err(Error::failed(format!("there is no tool result `{which}`"))
                 .hint(format!("The numbers go from {first} to {last}. A tool's name, such as {name}, gives its latest."))),
@@ -51,32 +50,29 @@ impl Repl<'_, '_> {
         let id = conversation.is_stored().then(|| ("id", store::id_of(path)));
         let file = std::path::absolute(path).unwrap_or(path.to_owned()).display().to_string();
         let unsaved = if path.exists() { "" } else { " (made at the first message)" };
-        self.app.ui.print_pairs(
+        self.ui.print_pairs(
             id.into_iter().chain([("file", file + unsaved), ("turns", count.to_string())]),
         )
     }
 
     pub(super) fn toolbox(&self) -> Result<Toolbox> {
         let conversation = &self.agent.conversation;
-        conversation.toolbox(
-            self.mode,
-            &conversation.capabilities(self.mode, self.app.ui)?,
-            self.app.ui,
-        )
+        conversation.toolbox(self.mode, &conversation.capabilities(self.mode, self.ui)?, self.ui)
     }
 
     pub(super) fn status(&self) -> Result<()> {
-        let (app, toolbox, address) = (self.app, self.toolbox()?, self.agent.client.address());
-        let provider = app.config.provider(&overrides(app.options))?;
-        let sandbox = match toolbox.sandbox().bubblewrap(app.ui) {
-            Ok(Some(_)) if app.config.settings.sandbox.network => {
+        let (config, toolbox, address) =
+            (self.config(), self.toolbox()?, self.agent.client.address());
+        let provider = config.provider()?;
+        let sandbox = match toolbox.sandbox().bubblewrap(self.ui) {
+            Ok(Some(_)) if config.settings.sandbox.network => {
                 "bubblewrap, with the network".to_owned()
             }
             Ok(Some(_)) => "bubblewrap, with no network".to_owned(),
             Ok(None) => "off".to_owned(),
             Err(error) => error.message,
         };
-        let capture = match app.config.settings.shell.capture {
+        let capture = match config.settings.shell.capture {
             false => "off",
             true if LiveShell::hooked().is_some() && recorder::is_running(this_terminal()) => {
                 "on, here and in your shell"
@@ -95,14 +91,14 @@ impl Repl<'_, '_> {
             ("capability", listed(self.document().chosen(Choice::Capability))),
             ("tools", listed(toolbox.specs().iter().map(|spec| spec.name.clone()))),
         ];
-        app.ui.print_pairs(
+        self.ui.print_pairs(
             rows.into_iter().chain(root).chain([("sandbox", sandbox), ("capture", capture.into())]),
         )
     }
 
     pub(super) fn tokens(&self) -> Result<()> {
         let (Usage { input, output, cached }, requests) =
-            (self.agent.tokens.total, self.agent.tokens.requests);
+            (self.agent.conversation.tokens.total, self.agent.conversation.tokens.requests);
         let saved = |name| {
             self.document()
                 .elements()
@@ -117,7 +113,7 @@ impl Repl<'_, '_> {
         let ever = (saved("tokens_in") > input).then(|| {
             ("this session", format!("in={} out={}", saved("tokens_in"), saved("tokens_out")))
         });
-        self.app.ui.print_pairs([("this run", now)].into_iter().chain(ever))
+        self.ui.print_pairs([("this run", now)].into_iter().chain(ever))
     }
 
     pub(super) fn references(&self) -> Result<()> {
@@ -136,7 +132,7 @@ impl Repl<'_, '_> {
             ("sessions", Choice::HistoryRef),
             ("notebooks", Choice::NotebookRef),
         ];
-        self.app.ui.print_pairs(rows.map(row))
+        self.ui.print_pairs(rows.map(row))
     }
 }
 

@@ -2,15 +2,16 @@
 
 use super::Repl;
 use crate::agent::prompt::Mode;
-use crate::agent::{Conversation, Place, Tokens};
+use crate::agent::{Conversation, Place};
 use crate::config::trust;
 use crate::error::{Error, Result};
+use crate::message::Tokens;
 use crate::os::paths;
 use crate::transcript::{self, Edit, Transcript, store};
 
 impl Repl<'_, '_> {
     fn agrees(&self, question: &str) -> Result<bool> {
-        Ok(self.agent.assumes_yes || self.app.ui.confirm(question)?)
+        Ok(self.agent.conversation.tools_assume_yes || self.ui.confirm(question)?)
     }
 
     pub(super) fn clear(&mut self) -> Result<()> {
@@ -22,23 +23,23 @@ impl Repl<'_, '_> {
             return Err(Error::failed("nothing was dropped, since it grew while you were asked")
                 .hint("/show has it all."));
         }
-        (self.agent.tokens, self.unanswered) = (Tokens::default(), None);
+        (self.agent.conversation.tokens, self.unanswered) = (Tokens::default(), None);
         if self.mode != Mode::PlainChat {
-            self.agent.conversation.catch_up(self.app.ui)?;
+            self.agent.conversation.catch_up(self.ui)?;
             self.agent.conversation.forget_shell_commands();
         }
         self.change([Edit::Clear], "Cleared. The system prompt, tools and choices stay.")
     }
 
     pub(super) fn start_anew(&mut self) -> Result<()> {
-        let (app, old) = (self.app, &mut self.agent.conversation);
+        let (ui, old) = (self.ui, &mut *self.agent.conversation);
         let settings = old.portable_copy()?.settings_only();
         if old.place == Place::OwnSession && old.transcript.path().exists() {
-            old.catch_up(app.ui).or_else(|error| super::survive(error, app.ui))?;
+            old.catch_up(ui).or_else(|error| super::survive(error, ui))?;
         }
         let (path, shell) = (store::new_path()?, old.live_shell.clone());
         let place = match &shell {
-            Some(shell) if old.is_stored() && !app.is_private => {
+            Some(shell) if old.is_stored() && !old.is_private => {
                 shell.change_session(path.clone());
                 Place::OwnSession
             }
@@ -46,18 +47,19 @@ impl Repl<'_, '_> {
         };
         let id = store::id_of(&path);
         let mut new = Conversation::new(
-            Transcript::new(path, settings, app.secrets.masker.clone()),
+            Transcript::new(path, settings, old.config.secrets.masker.clone()),
             place,
-            old.config,
-            app.secrets.clone(),
+            old.config.clone(),
+            old.shell.clone(),
         );
-        (new.live_shell, new.is_plain, new.is_private) = (shell, old.is_plain, old.is_private);
-        if app.is_private {
+        (new.live_shell, new.is_plain, new.tools_assume_yes) =
+            (shell, old.is_plain, old.tools_assume_yes);
+        if old.is_private {
             new.transcript.make_throwaway();
         }
-        (self.agent.tokens, self.unanswered) = (Tokens::default(), None);
-        std::mem::replace(old, new).close().unwrap_or_else(|unsaved| app.ui.report(&unsaved));
-        app.ui.print_lines(&format!("This is the new session {id}."))
+        self.unanswered = None;
+        std::mem::replace(old, new).close().unwrap_or_else(|unsaved| ui.report(&unsaved));
+        ui.print_lines(&format!("This is the new session {id}."))
     }
 
     /// With no path, the copy is a stored session.
@@ -87,6 +89,6 @@ impl Repl<'_, '_> {
         } else {
             return Err(Error::declined(format!("{} is as it was", path.display())));
         }
-        self.app.ui.print_lines(&format!("A copy is in {}.", path.display()))
+        self.ui.print_lines(&format!("A copy is in {}.", path.display()))
     }
 }

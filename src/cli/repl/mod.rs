@@ -12,10 +12,10 @@ use std::ops::ControlFlow;
 
 use history::History;
 
-use super::app::App;
 use super::session;
 use crate::agent::Agent;
 use crate::agent::prompt::Mode;
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::os::interrupt;
@@ -26,26 +26,27 @@ use crate::transcript::{Choice, Document, Edit, entry, store};
 const PROMPT: &str = ">>> ";
 
 struct Repl<'a, 'b> {
-    app: &'a App<'a>,
+    ui: &'a Ui,
     agent: &'a mut Agent<'b>,
     mode: Mode,
     /// The last message, if it got no answer and so was taken back.
     unanswered: Option<String>,
 }
 
-pub fn run(app: &App<'_>, agent: &mut Agent<'_>, mode: Mode) -> Result<()> {
+pub fn run(agent: &mut Agent<'_>, mode: Mode, ui: &Ui) -> Result<()> {
     let history = History::open();
-    let mut editor = ReplEditor::new(|| history.entries(), complete::completer(app));
+    let mut editor =
+        ReplEditor::new(|| history.entries(), complete::completer(&agent.conversation.config));
     agent.conversation.is_plain = mode == Mode::PlainChat;
-    app.ui.number_results();
-    let mut repl = Repl { app, agent, mode, unanswered: None };
+    ui.number_results();
+    let mut repl = Repl { ui, agent, mode, unanswered: None };
     if terminal::is_interactive() {
         repl.greet();
     }
     loop {
         let entered = match &mut editor {
-            Some(editor) => editor.read(PROMPT, app.ui)?,
-            None => app.ui.read_plain_entry(PROMPT)?,
+            Some(editor) => editor.read(PROMPT, ui)?,
+            None => ui.read_plain_entry(PROMPT)?,
         };
         let line = match entered {
             Entered::Line(line) => line,
@@ -59,13 +60,13 @@ pub fn run(app: &App<'_>, agent: &mut Agent<'_>, mode: Mode) -> Result<()> {
             Ok(ControlFlow::Break(())) => return Ok(()),
             Ok(ControlFlow::Continue(())) => {}
             Err(error) => {
-                survive(error, app.ui)?;
+                survive(error, ui)?;
                 if repl.unanswered.as_ref() == Some(&line) && terminal::is_interactive() {
-                    app.ui.notice("/retry sends that message again");
+                    ui.notice("/retry sends that message again");
                 }
             }
         }
-        repl.agent.conversation.save_failure().inspect(|failure| app.ui.report(failure));
+        repl.agent.conversation.save_failure().inspect(|failure| ui.report(failure));
         // A second Ctrl-C was meant for the turn that the first has ended.
         interrupt::check()
             .or_else(|error| if interrupt::is_ctrl_c(&error) { Ok(()) } else { Err(error) })?;
@@ -87,7 +88,7 @@ impl Repl<'_, '_> {
         if let Some((command, argument)) = slash::parse(typed)? {
             let Some(run) = command.run else { return Ok(ControlFlow::Break(())) };
             // With a damaged file, the commands that need none are the way to save the conversation.
-            self.refresh().map(drop).or_else(|error| survive(error, self.app.ui))?;
+            self.refresh().map(drop).or_else(|error| survive(error, self.ui))?;
             run(self, argument)?;
         } else if let Some(command) = typed.strip_prefix('!') {
             self.run_command(command.trim(), line.starts_with(' '))?;
@@ -100,10 +101,10 @@ impl Repl<'_, '_> {
     /// Catches up with the file, and says how many turns someone else has added to it.
     fn refresh(&mut self) -> Result<usize> {
         let seen = session::turns(self.document());
-        self.agent.conversation.refresh(self.app.ui)?;
+        self.agent.conversation.refresh(self.ui)?;
         let unseen = session::turns(self.document()).saturating_sub(seen);
         if unseen > 0 {
-            self.app.ui.notice(&format!(
+            self.ui.notice(&format!(
                 "the transcript has gained {} from elsewhere",
                 text::count(unseen, "turn")
             ));
@@ -114,18 +115,21 @@ impl Repl<'_, '_> {
     /// What is private, or holds a secret, stays out of the history file.
     fn may_remember(&self, line: &str) -> bool {
         let is_private = |command| {
-            self.agent.conversation.privacy().is_private(command, self.agent.shell.dialect)
+            self.agent
+                .conversation
+                .privacy()
+                .is_private(command, self.agent.conversation.shell.dialect)
         };
         !line.trim().is_empty()
-            && !self.app.is_private
+            && !self.agent.conversation.is_private
             && !line.starts_with(' ')
             && !line.strip_prefix('!').is_some_and(|command| is_private(command.trim()))
-            && self.app.secrets.masker.mask(line) == line
+            && self.config().mask(line) == line
     }
 
     fn greet(&self) {
         let (ui, document, path) =
-            (self.app.ui, self.document(), self.agent.conversation.transcript.path());
+            (self.ui, self.document(), self.agent.conversation.transcript.path());
         let name = if self.agent.conversation.is_stored() {
             format!("session {}", store::id_of(path))
         } else {
@@ -149,13 +153,17 @@ impl Repl<'_, '_> {
         }
     }
 
+    fn config(&self) -> &Config {
+        &self.agent.conversation.config
+    }
+
     fn document(&self) -> &Document {
         self.agent.conversation.transcript.document()
     }
 
     /// Saves some edits, and says what they have done.
     fn change(&mut self, edits: impl IntoIterator<Item = Edit>, done: &str) -> Result<()> {
-        self.agent.conversation.change(edits, self.app.ui)?;
-        self.app.ui.print_lines(done)
+        self.agent.conversation.change(edits, self.ui)?;
+        self.ui.print_lines(done)
     }
 }

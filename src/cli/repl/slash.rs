@@ -45,7 +45,7 @@ pub const COMMANDS: &[Slash] = &[
     slash("/history", "add ID|clear", "Attach an earlier session", |repl, words| repl.history(words)),
     slash("/notebook", "add REF|clear", "Attach recipes", |repl, words| repl.notebook(words)),
     slash("/refs", "", "All that is attached", |repl, _| repl.references()),
-    slash("/config", "show|set|clear", "Request parameters: set KEY VALUE, clear [KEY]", |repl, words| repl.config(words)),
+    slash("/config", "show|set|clear", "Request parameters: set KEY VALUE, clear [KEY]", |repl, words| repl.parameters(words)),
     slash("/help", "", "This list", |repl, _| repl.help()),
     Slash { name: "/exit", arguments: "", about: "Leave", run: None },
     Slash { name: "/quit", arguments: "", about: "The same as /exit", run: None },

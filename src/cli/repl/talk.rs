@@ -3,13 +3,13 @@
 use super::Repl;
 use crate::agent::Input;
 use crate::agent::prompt::Mode;
-use crate::cli::check::Examination;
-use crate::cli::explain;
-use crate::cli::offer::{Decision, Destination, Offers, Settled};
-use crate::copilot::extract::{self, Proposal};
+use crate::cli::check::this_machine;
+use crate::cli::{cmd, explain, talk};
+use crate::copilot::{Copilot, Decision, Destination, extract};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::Observer;
 use crate::model::{Ending, Reply};
+use crate::review::Review;
 use crate::review::risk::Level;
 use crate::terminal;
 use crate::transcript::Choice;
@@ -22,8 +22,8 @@ impl Repl<'_, '_> {
     pub(super) fn say(&mut self, message: &str) -> Result<()> {
         let (mode, input) = self.input(message)?;
         self.unanswered = None;
-        let outcome = self.app.ui.holding_keys(|| self.agent.turn(mode, &input));
-        if outcome.is_err() && self.agent.tokens.steps == 0 {
+        let outcome = self.ui.holding_keys(|| self.agent.turn(mode, &input));
+        if outcome.is_err() && self.agent.conversation.tokens.steps == 0 {
             self.unanswered = Some(message.to_owned());
         }
         self.follow(outcome, message)
@@ -33,7 +33,7 @@ impl Repl<'_, '_> {
         if let Some(message) = self.unanswered.clone() {
             return self.say(&message);
         }
-        let outcome = self.app.ui.holding_keys(|| self.agent.regenerate(self.mode));
+        let outcome = self.ui.holding_keys(|| self.agent.regenerate(self.mode));
         self.follow(outcome, "")
     }
 
@@ -48,14 +48,14 @@ impl Repl<'_, '_> {
             && self.is_explaining()
             && !message.trim_end().ends_with(['?', '？'])
         {
-            let examination = Examination::new(self.app, message, None)?;
-            if examination.inspector.is_installed(program) {
-                let input = explain::show(self.app, &examination, message)?;
-                self.app.ui.print("\n")?;
-                return Ok((Mode::Explain, self.app.masked(input)));
+            let machine = this_machine(self.config(), None);
+            if machine.is_installed(program) {
+                let input = explain::show(&Review::of(message, &machine), self.ui)?;
+                self.ui.print("\n")?;
+                return Ok((Mode::Explain, input.masked(self.config())));
             }
         }
-        Ok((self.mode, self.app.masked(Input::new(message))))
+        Ok((self.mode, Input::new(message).masked(self.config())))
     }
 
     /// Ends a turn, and offers the command in its answer.
@@ -65,30 +65,30 @@ impl Repl<'_, '_> {
             .ok()
             .filter(|reply| reply.ending == Ending::Complete)
             .map(|reply| reply.message.text.clone());
-        self.app.conclude(self.agent, outcome.map(Some))?;
+        talk::conclude(self.agent, outcome.map(Some), self.ui)?;
 
-        let can_be_answered = terminal::is_interactive() || self.app.options.yes;
+        let (assumes_yes, ui) = (self.config().flags.yes, self.ui);
+        let can_be_answered = terminal::is_interactive() || assumes_yes;
         let Some(answer) = whole.filter(|_| can_be_answered && !self.is_explaining()) else {
             return Ok(());
         };
-        let offers = Offers::new(self.app, self.agent.shell.clone());
-        let is_installed = |program: &str| offers.inspector.is_installed(program);
+        let machine = this_machine(self.config(), None);
+        let is_installed = |program: &str| machine.is_installed(program);
         let proposal = extract::sets_a_command_apart(&answer, &is_installed)
-            .then(|| extract::extract(&answer, true, self.agent.shell.dialect, &is_installed))
+            .then(|| extract::extract(&answer, true, machine.dialect, &is_installed))
             .flatten();
-        match proposal.filter(|proposal| !self.only_quotes(&proposal.command, message)) {
-            Some(Proposal { command, .. })
-                if self.app.options.yes
-                    && offers.rate(&command, &mut self.agent.conversation)?.level
-                        == Level::Danger =>
-            {
-                self.app.ui.notice("That command is dangerous, and may be shown only as a warning, so it is not offered. !COMMAND runs it.");
-                Ok(())
-            }
-            // The answer above has said what it does.
-            Some(Proposal { command, .. }) => self.offer(&offers, command),
-            None => Ok(()),
+        let Some(proposal) = proposal.filter(|it| !self.only_quotes(&it.command, message)) else {
+            return Ok(());
+        };
+        let mut copilot = Copilot::new(self.agent.conversation, &machine, ui, Destination::Run);
+        let review = copilot.review(&proposal.command);
+        if assumes_yes && copilot.rate(&review)?.level == Level::Danger {
+            ui.notice("That command is dangerous, and may be shown only as a warning, so it is not offered. !COMMAND runs it.");
+            return Ok(());
         }
+        // The answer above has said what it does.
+        let decision = copilot.offer(review, None);
+        self.follow_decision(decision)
     }
 
     /// Whether an answer merely repeats a command that the user asks about, or that the model has just run.
@@ -108,29 +108,17 @@ impl Repl<'_, '_> {
             || recent.filter_map(|moment| moment.command()).any(|ran| ran.line == command)
     }
 
-    fn offer(&mut self, offers: &Offers<'_>, command: String) -> Result<()> {
-        match offers.offer(
-            Proposal { command, explanation: None },
-            Destination::Run,
-            &mut self.agent.conversation,
-        ) {
-            Ok(Decision::Revise(request)) => self.say(&request),
-            Ok(Decision::Settled(settled)) => {
-                self.show_status(&settled);
-                Ok(())
-            }
-            Err(error) if error.kind == ErrorKind::Declined => {
-                self.app.ui.notice(&error.message);
-                Ok(())
-            }
-            Err(error) => Err(error),
+    fn follow_decision(&mut self, decision: Result<Decision>) -> Result<()> {
+        match decision {
+            Ok(Decision::Revise(words)) => return self.say(&words),
+            Ok(Decision::Settled(settled)) => match cmd::finish(settled, self.ui)? {
+                0 => {}
+                status => self.ui.notice(&format!("[exit status {status}]")),
+            },
+            Err(error) if error.kind == ErrorKind::Declined => self.ui.notice(&error.message),
+            Err(error) => return Err(error),
         }
-    }
-
-    fn show_status(&self, settled: &Settled) {
-        if settled.exit_status() != 0 {
-            self.app.ui.notice(&format!("[exit status {}]", settled.exit_status()));
-        }
+        Ok(())
     }
 
     /// `!COMMAND`. As in a shell, one that starts with a space is not recorded.
@@ -138,17 +126,12 @@ impl Repl<'_, '_> {
         if command.is_empty() {
             return Err(Error::usage("there is no command after the !").hint("Try: !ls -l"));
         }
-        let (offers, conversation) = (
-            Offers::of_users_own(self.app, self.agent.shell.clone()),
-            &mut self.agent.conversation,
-        );
         if self.mode != Mode::PlainChat {
-            conversation.catch_up(self.app.ui)?;
+            self.agent.conversation.catch_up(self.ui)?;
         }
         let command = format!("{}{command}", if is_private { " " } else { "" });
-        if offers.rate(&command, conversation)?.level == Level::Danger {
-            return self.offer(&offers, command);
-        }
-        offers.execute(&command, conversation).map(|settled| self.show_status(&settled))
+        let run = |copilot: &mut Copilot<'_>| copilot.run_users_own(&command);
+        let decision = cmd::with_copilot(self.agent.conversation, Destination::Run, self.ui, run);
+        self.follow_decision(decision)
     }
 }

@@ -6,8 +6,8 @@ mod shell;
 
 use std::path::Path;
 
-use super::app::App;
 use super::arguments::{Options, Setup};
+use super::load;
 use crate::config::{Config, Untrusted};
 use crate::error::{Error, Result};
 use crate::event::Observer;
@@ -15,7 +15,9 @@ use crate::os::fs::{self, Staged};
 use crate::terminal::{self, Ui};
 
 struct Wizard<'a> {
-    app: App<'a>,
+    options: &'a Options,
+    config: Config,
+    ui: &'a Ui,
     flags: &'a Setup,
     /// Whether a choice that no flag has made can be put to the user.
     may_ask: bool,
@@ -41,7 +43,8 @@ pub fn run(options: &Options, flags: &Setup, ui: &Ui) -> Result<()> {
         Some(_) => Config::empty(),
         None => Config::users_own()?,
     };
-    let mut wizard = Wizard { app: App::new(options, config, ui), flags, may_ask };
+    let mut wizard =
+        Wizard { options, config: load::completed(config, options, ui), ui, flags, may_ask };
     if flags.remove {
         return wizard.remove_hooks();
     }
@@ -60,7 +63,7 @@ pub fn run(options: &Options, flags: &Setup, ui: &Ui) -> Result<()> {
 impl Wizard<'_> {
     /// A question whose usual answer is yes.
     fn agrees(&self, question: &str) -> Result<bool> {
-        Ok(!self.may_ask || self.app.ui.offer(question)?)
+        Ok(!self.may_ask || self.ui.offer(question)?)
     }
 
     /// Shows a change to a file, asks, and makes it. False if the user says no.
@@ -74,9 +77,9 @@ impl Wizard<'_> {
             .unified_diff()
             .context_radius(0)
             .to_string();
-        self.app.ui.show_change(path, &self.app.secrets.masker.mask_keys(&diff));
+        self.ui.show_change(path, &self.config.secrets.masker.mask_keys(&diff));
         if !self.agrees("Make this change?")? {
-            self.app.ui.notice("It is left as it was.");
+            self.ui.notice("It is left as it was.");
             return Ok(false);
         }
         let failed = |error| Error::io("write", path, &error);

@@ -3,7 +3,7 @@
 use super::Wizard;
 use super::service::Chosen;
 use crate::config::edit::{self, Rewrite};
-use crate::config::{Overrides, Service, variable};
+use crate::config::{Flags, Service, variable};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::Observer;
 use crate::model::{Client, ollama};
@@ -22,7 +22,7 @@ impl Wizard<'_> {
         let Some(Chosen { service, mut lines, unexported }) = self.choose_service()? else {
             return Ok(());
         };
-        let (ui, options) = (self.app.ui, self.app.options);
+        let (ui, options) = (self.ui, self.options);
         if options.offline {
             return Err(Error::usage("setup tries the model, and --offline allows none")
                 .hint("--no-model sets up the shell alone."));
@@ -38,16 +38,16 @@ impl Wizard<'_> {
         );
         provider.ca_file.clone_from(&self.flags.ca_file);
         let api_key = unexported.as_ref().map(|(_, key)| key.clone());
-        let flags = Overrides { model: Some(UNCHOSEN.into()), api_key, ..Overrides::default() };
-        let endpoint = self.app.config.endpoint_of(&provider, &flags)?;
+        let flags = Flags { model: Some(UNCHOSEN.into()), api_key, ..Flags::default() };
+        let endpoint = self.config.endpoint_of(&provider, &flags)?;
         let mut endpoint = endpoint.ok_or_else(|| {
             Error::usage("setup needs an address").hint("Give it with --base-url.")
         })?;
         unexported.iter().for_each(|_| endpoint.key_place = Some("what you typed".into()));
-        let mut client = self.app.client_for(endpoint, false)?;
+        let mut client = crate::model::connect(endpoint, &mut self.config)?;
         // Only now is the key known, whatever its shape.
         if let Some((name, _)) =
-            lines.iter().find(|(_, value)| self.app.secrets.masker.holds_key(value))
+            lines.iter().find(|(_, value)| self.config.secrets.masker.holds_key(value))
         {
             return Err(Error::usage(format!("{name} would hold the key, and setup never writes one to disk"))
                 .hint("Export the key and name its variable with --key-env, or keep it in a file or a password manager for --key-cmd."));
@@ -60,7 +60,7 @@ impl Wizard<'_> {
         let time = client.try_out(ui)?;
         ui.show_aside(&format!("{model} at {} answers, in {time:.1?}.", client.address()));
 
-        let path = options.config.clone().or(self.app.config.path.clone());
+        let path = options.config.clone().or(self.config.path.clone());
         let Rewrite { path, old, new } =
             edit::with_default(path.unwrap_or(paths::config_dir()?.join("config.ini")), &lines)?;
         if old == new {
@@ -83,7 +83,7 @@ impl Wizard<'_> {
         usual: Option<&str>,
         client: &Client,
     ) -> Result<String> {
-        let (ui, named) = (self.app.ui, self.app.options.model.as_deref());
+        let (ui, named) = (self.ui, self.options.model.as_deref());
         // Azure lists models, and takes only the names of deployments.
         let mut listed = match (!service.name.starts_with("azure")).then(|| client.models(ui)) {
             Some(Err(error))

@@ -6,6 +6,7 @@ use crate::config::edit::Lines;
 use crate::config::{SERVICES, Service, parse_url, variable};
 use crate::error::{Error, Result};
 use crate::event::Observer;
+use crate::gate::Frontend;
 use crate::os::paths;
 use crate::text;
 
@@ -20,7 +21,7 @@ pub struct Chosen {
 
 impl Wizard<'_> {
     pub(super) fn choose_service(&self) -> Result<Option<Chosen>> {
-        let options = self.app.options;
+        let options = self.options;
         let name = match options.provider.clone() {
             _ if self.flags.no_model => return Ok(None),
             Some(name) => name,
@@ -48,7 +49,7 @@ impl Wizard<'_> {
 
     fn is_about_a_model(&self) -> bool {
         let Setup { key_env, key_cmd, ca_file, pull, .. } = self.flags;
-        self.app.options.model.is_some()
+        self.options.model.is_some()
             || key_env.is_some()
             || key_cmd.is_some()
             || ca_file.is_some()
@@ -72,19 +73,19 @@ impl Wizard<'_> {
         };
         let mut choices: Vec<_> =
             services.iter().map(|service| (service.name.to_owned(), about(service))).collect();
-        let is_configured = !self.app.config.settings.providers.is_empty();
+        let is_configured = !self.config.settings.providers.is_empty();
         let (place, about) = if is_configured {
             (0, "Keep what is configured")
         } else {
             (choices.len(), "No model for now")
         };
         choices.insert(place, (NO_MODEL.into(), about.into()));
-        self.app.ui.choose("Which service?", &choices, &[])
+        self.ui.choose("Which service?", &choices, &[])
     }
 
     fn address(&self, service: &Service) -> Result<String> {
         let usual = service.url().filter(|url| url.unset.is_none()).map(|url| url.text);
-        let address = match self.app.options.base_url.clone().or(usual) {
+        let address = match self.options.base_url.clone().or(usual) {
             Some(address) => address,
             None => self.ask("Its address: ", "--base-url")?,
         };
@@ -92,7 +93,7 @@ impl Wizard<'_> {
         let url = parse_url(&address)?;
         if url.password().is_some()
             || !url.username().is_empty()
-            || self.app.secrets.masker.mask(&address) != address
+            || self.config.secrets.masker.mask(&address) != address
         {
             return Err(Error::usage(
                 "that address holds a secret, and setup never writes one to disk",
@@ -103,7 +104,7 @@ impl Wizard<'_> {
     }
 
     fn choose_key(&self, chosen: &mut Chosen) -> Result<()> {
-        let (ui, service) = (self.app.ui, chosen.service);
+        let (ui, service) = (self.ui, chosen.service);
         let usual =
             service.key_variable().filter(|name| service.needs_key() || variable(name).is_some());
         let (mut name, mut command) =
@@ -129,7 +130,7 @@ impl Wizard<'_> {
             }
         }
         // What stands where a name or a command should may be the key itself, so it is not quoted back.
-        let is_plain = |text: &str| self.app.secrets.masker.mask(text) == text;
+        let is_plain = |text: &str| self.config.secrets.masker.mask(text) == text;
         if let Some(command) = command {
             let program = command.split_whitespace().next().unwrap_or_default();
             if !is_plain(&command)
@@ -168,7 +169,7 @@ impl Wizard<'_> {
 
     /// An answer that there is no going on without.
     pub(super) fn ask(&self, prompt: &str, flag: &str) -> Result<String> {
-        let typed = if self.may_ask { self.app.ui.ask_text(prompt)? } else { None };
+        let typed = if self.may_ask { self.ui.ask_text(prompt)? } else { None };
         typed.filter(|typed| !typed.is_empty()).ok_or_else(|| {
             Error::usage(format!(
                 "setup needs {}",

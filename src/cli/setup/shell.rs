@@ -17,7 +17,7 @@ impl Wizard<'_> {
         if self.flags.no_hook {
             return Ok(());
         }
-        let (ui, dialect) = (self.app.ui, RunningShell::detect(self.flags.shell).dialect);
+        let (ui, dialect) = (self.ui, RunningShell::detect(self.flags.shell).dialect);
         let file = StartupFile::read(dialect, ui)?;
         if let Some(line) = file.own_line {
             ui.notice(&format!(
@@ -64,7 +64,7 @@ impl Wizard<'_> {
 
     /// From the shell that is named, or else from all.
     pub(super) fn remove_hooks(&self) -> Result<()> {
-        let (ui, mut has_found, mut failure) = (self.app.ui, false, None);
+        let (ui, mut has_found, mut failure) = (self.ui, false, None);
         let is_meant = |dialect: &&Dialect| self.flags.shell.is_none_or(|named| named == **dialect);
         for dialect in Dialect::value_variants().iter().filter(is_meant) {
             match self.remove_from(*dialect) {
@@ -85,16 +85,14 @@ impl Wizard<'_> {
 
     /// Returns whether the file loaded the hooks.
     fn remove_from(&self, dialect: Dialect) -> Result<bool> {
-        let file = StartupFile::read(dialect, self.app.ui)?;
+        let file = StartupFile::read(dialect, self.ui)?;
         if file.has_capture().is_some() {
             self.change_file(&file.path, &file.bytes, &file.without_hooks())?;
         }
         self.change_login_file(&file, dialect, false)?;
         if file.own_line.is_some() {
             let path = file.path.display();
-            self.app
-                .ui
-                .warn(&format!("{path} loads the hooks with a line of your own, which stays"));
+            self.ui.warn(&format!("{path} loads the hooks with a line of your own, which stays"));
         }
         Ok(file.loads_hooks())
     }

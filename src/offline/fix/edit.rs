@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::call::Call;
 use super::steps;
+use super::suspect::Suspect;
 use crate::syntax::{Word, quote};
 use crate::text::entries::first_word;
 
@@ -22,7 +22,7 @@ struct Value {
 }
 
 impl Found {
-    pub fn in_call(call: &Call<'_>) -> Self {
+    pub fn in_call(call: &Suspect<'_>) -> Self {
         let mut found = Self::default();
         let (span, program) = (call.span(), call.program());
         found.set_word("program", program);
@@ -96,7 +96,12 @@ impl Found {
 }
 
 /// The line after the changes on a rule's `edit` lines. Without a call, only `marked` applies.
-pub fn apply(line: &str, edits: &[&str], call: Option<&Call<'_>>, found: &Found) -> Option<String> {
+pub fn apply(
+    line: &str,
+    edits: &[&str],
+    call: Option<&Suspect<'_>>,
+    found: &Found,
+) -> Option<String> {
     let changes = edits.iter().map(|edit| change(edit, call, found));
     let mut changes = changes.collect::<Option<Vec<_>>>()?;
     changes.sort_by_key(|(span, _)| (span.start, span.end));
@@ -111,7 +116,7 @@ pub fn apply(line: &str, edits: &[&str], call: Option<&Call<'_>>, found: &Found)
     Some((edited + line.get(done..)?).trim().to_owned())
 }
 
-fn change(edit: &str, call: Option<&Call<'_>>, found: &Found) -> Option<(Range<usize>, String)> {
+fn change(edit: &str, call: Option<&Suspect<'_>>, found: &Found) -> Option<(Range<usize>, String)> {
     let (place, template) = first_word(edit);
     let text = found.as_code(template)?.trim().to_owned();
     if place == "marked" {

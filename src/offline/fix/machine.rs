@@ -9,7 +9,7 @@ use nix::unistd::{AccessFlags, access, geteuid};
 use crate::error::Result;
 use crate::event::Observer;
 use crate::os::paths;
-use crate::review::inspect::{Inspector, Vocabulary};
+use crate::review::{self, Review, Vocabulary};
 use crate::syntax::{Dialect, Invocation, Script};
 
 pub trait Machine {
@@ -37,20 +37,20 @@ pub trait Machine {
 }
 
 pub struct ThisMachine<'a> {
-    inspector: &'a Inspector,
+    machine: &'a review::Machine,
     observer: &'a dyn Observer,
     program_names: OnceCell<Vec<String>>,
 }
 
 impl<'a> ThisMachine<'a> {
-    pub fn new(inspector: &'a Inspector, observer: &'a dyn Observer) -> Self {
-        Self { inspector, observer, program_names: OnceCell::new() }
+    pub fn new(machine: &'a review::Machine, observer: &'a dyn Observer) -> Self {
+        Self { machine, observer, program_names: OnceCell::new() }
     }
 }
 
 impl Machine for ThisMachine<'_> {
     fn dialect(&self) -> Dialect {
-        self.inspector.dialect
+        self.machine.dialect
     }
 
     fn home(&self) -> Option<PathBuf> {
@@ -66,23 +66,23 @@ impl Machine for ThisMachine<'_> {
     }
 
     fn is_installed(&self, program: &str) -> bool {
-        self.inspector.is_installed(program)
+        self.machine.is_installed(program)
     }
 
     fn is_missing(&self, call: &Invocation, script: &Script) -> bool {
-        self.inspector.is_missing(call, script)
+        self.machine.is_missing(call, script)
     }
 
     fn alias(&self, name: &str) -> Option<&str> {
-        self.inspector.alias(name)
+        self.machine.definitions().alias(name)
     }
 
     fn program_names(&self) -> &[String] {
-        self.program_names.get_or_init(|| self.inspector.program_names())
+        self.program_names.get_or_init(|| self.machine.program_names())
     }
 
     fn vocabulary(&self, call: &Invocation, script: &Script) -> Vocabulary {
-        self.inspector.vocabulary(call, script)
+        self.machine.vocabulary(call, script)
     }
 
     fn subcommands(
@@ -91,10 +91,10 @@ impl Machine for ThisMachine<'_> {
         script: &Script,
         wanted: &dyn Fn(&str) -> bool,
     ) -> Vec<String> {
-        self.inspector.subcommands(call, script, wanted)
+        self.machine.subcommands(call, script, wanted)
     }
 
     fn passes_check(&self, line: &str) -> Result<bool> {
-        Ok(self.inspector.check(line, self.observer)?.problems.is_empty())
+        Ok(Review::of(line, self.machine).findings(self.observer)?.problems.is_empty())
     }
 }

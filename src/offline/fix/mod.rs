@@ -3,7 +3,6 @@
 //! A repair differs from the line, passes `check`, and neither forces a push nor resets hard. The
 //! rules are in `rules/`, and `docs/fix.md` describes their format.
 
-mod call;
 mod edit;
 mod finders;
 mod machine;
@@ -12,6 +11,7 @@ mod rulebook;
 mod scene;
 mod slips;
 mod steps;
+mod suspect;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -24,7 +24,7 @@ use scene::Scene;
 
 use crate::error::Result;
 use crate::event::Observer;
-use crate::review::inspect::Inspector;
+use crate::review;
 use crate::syntax::{Dialect, Script};
 use crate::text::escape::is_hidden;
 
@@ -53,10 +53,10 @@ pub struct Repair {
 /// The repair that a rule is sure of.
 pub fn repair(
     failure: &Failure<'_>,
-    inspector: &Inspector,
+    machine: &review::Machine,
     observer: &dyn Observer,
 ) -> Result<Option<Repair>> {
-    let found = search(failure, &ThisMachine::new(inspector, observer))?;
+    let found = search(failure, &ThisMachine::new(machine, observer))?;
     Ok(found.map(|(command, mends)| {
         let reasons: Vec<_> = mends.iter().map(|mend| mend.reason.as_str()).collect();
         Repair { command, reason: reasons.join(" ") }
@@ -101,10 +101,8 @@ fn with_further_mends(first: Mend, failed: &Scene<'_>) -> Vec<Mend> {
 
 fn loses_history(line: &str, dialect: Dialect) -> bool {
     Script::parse(line, dialect).invocations.iter().any(|call| {
-        let forces = call.has_option("f", &["force-with-lease", "mirror"])
+        let forces = call.has("-f|--force-with-lease|--mirror")
             || call.operands().any(|refspec| refspec.starts_with('+'));
-        call.program() == "git"
-            && ((call.has_argument("push") && forces)
-                || (call.has_argument("reset") && call.has_option("", &["hard"])))
+        (call.is_among("git-push") && forces) || (call.is_among("git-reset") && call.has("--hard"))
     })
 }

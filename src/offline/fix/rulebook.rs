@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use super::call::Call;
 use super::edit::{self, Found};
 use super::finders;
 use super::scene::Scene;
-use crate::text::entries::entries;
+use super::suspect::Suspect;
+use crate::text::entries::{Block, blocks};
 
 /// In the order in which they are tried.
 pub const FILES: [&str; 7] = [
@@ -20,17 +20,8 @@ pub const FILES: [&str; 7] = [
 ];
 const MOST_CALLS: usize = 24;
 
-static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
-    let mut rules = Vec::<Rule>::new();
-    for (key, text) in FILES.into_iter().flat_map(entries) {
-        match (key, rules.last_mut()) {
-            ("rule", _) => rules.push(Rule { id: text, ..Rule::default() }),
-            (_, Some(rule)) => rule.add(key, text),
-            (_, None) => {}
-        }
-    }
-    rules
-});
+static RULES: LazyLock<Vec<Rule>> =
+    LazyLock::new(|| FILES.into_iter().flat_map(blocks).map(Rule::new).collect());
 
 pub struct Mend {
     #[cfg_attr(not(test), expect(dead_code, reason = "the examples check whose mend they get"))]
@@ -58,9 +49,9 @@ struct Rule {
 pub fn mends<'a>(scene: &'a Scene<'a>) -> impl Iterator<Item = Mend> {
     let of_text = RULES.iter().filter(|rule| rule.shapes.is_empty());
     let may_have_failed =
-        |call: &Call<'_>| !(scene.has_moved && matches!(call.name, "cd" | "pushd"));
+        |call: &Suspect<'_>| !(scene.has_moved && matches!(call.name(), "cd" | "pushd"));
     let of_calls =
-        Call::all(scene).take(MOST_CALLS).filter(may_have_failed).flat_map(move |call| {
+        Suspect::all(scene).take(MOST_CALLS).filter(may_have_failed).flat_map(move |call| {
             RULES.iter().filter_map(move |rule| {
                 let fits = rule.shapes.iter().any(|shape| call.fits(shape));
                 fits.then(|| rule.mend(scene, Some(&call))).flatten()
@@ -70,21 +61,25 @@ pub fn mends<'a>(scene: &'a Scene<'a>) -> impl Iterator<Item = Mend> {
 }
 
 impl Rule {
-    fn add(&mut self, key: &'static str, text: &'static str) {
-        match (key, self.conditions.last_mut()) {
-            ("when", _) => self.shapes.push(text),
-            ("edit", _) => self.edits.push(text),
-            ("why", _) => self.reason = text,
-            ("or", Some((_, alternatives))) => alternatives.push(text),
-            ("exit" | "says" | "agrees" | "silent" | "if" | "unless", _) => {
-                self.conditions.push((key, vec![text]));
+    fn new(block: Block) -> Self {
+        let mut rule = Self { id: block.text, ..Self::default() };
+        for (key, text) in block.entries() {
+            match (key, rule.conditions.last_mut()) {
+                ("when", _) => rule.shapes.push(text),
+                ("edit", _) => rule.edits.push(text),
+                ("why", _) => rule.reason = text,
+                ("or", Some((_, alternatives))) => alternatives.push(text),
+                ("exit" | "says" | "agrees" | "silent" | "if" | "unless", _) => {
+                    rule.conditions.push((key, vec![text]));
+                }
+                // The rest are examples, which only the tests read.
+                _ => {}
             }
-            // The rest are examples, which only the tests read.
-            _ => {}
         }
+        rule
     }
 
-    fn mend(&self, scene: &Scene<'_>, call: Option<&Call<'_>>) -> Option<Mend> {
+    fn mend(&self, scene: &Scene<'_>, call: Option<&Suspect<'_>>) -> Option<Mend> {
         let mut found = call.map(Found::in_call).unwrap_or_default();
         for (kind, alternatives) in &self.conditions {
             holds(kind, alternatives, scene, call, &mut found).then_some(())?;
@@ -103,7 +98,7 @@ fn holds(
     kind: &str,
     alternatives: &[&str],
     scene: &Scene<'_>,
-    call: Option<&Call<'_>>,
+    call: Option<&Suspect<'_>>,
     found: &mut Found,
 ) -> bool {
     let mut any = |test: &dyn Fn(&str, &mut Found) -> bool| {

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use super::Failure;
 use super::machine::Machine;
 use super::output::Output;
-use crate::os::fs;
 use crate::os::git::Repository;
 use crate::syntax::{Script, Word};
 
@@ -68,12 +67,6 @@ impl<'a> Scene<'a> {
             None => Some(dir.join(text)),
         }
     }
-}
-
-/// A small text file, or nothing.
-pub fn read_text(path: &Path) -> String {
-    let bytes = fs::read_if_present(path, 4).ok().flatten().unwrap_or_default();
-    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// A broken link exists too: its name is no slip.

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::call::Call;
 use super::rulebook::Mend;
 use super::scene::Scene;
+use super::suspect::Suspect;
 use super::tables;
 use crate::syntax::{Construct, Invocation, Item};
 use crate::text::lists;
@@ -42,9 +42,8 @@ fn is_spent_cd(scene: &Scene<'_>, call: &Invocation) -> bool {
 }
 
 fn leaves_files(call: &Invocation) -> bool {
-    let verb = call.argument_texts().next().unwrap_or_default();
     tables::has("step", "only-looks", call.program())
-        || (call.program() == "git" && lists("status log diff show add commit", verb))
+        || call.is_among("git-status git-log git-diff git-show git-add git-commit")
 }
 
 /// The folder that the command after `earlier` runs in, if the disk shows it as that would find it.
@@ -73,12 +72,13 @@ pub fn without_what_ran(scene: &Scene<'_>, mends: &[Mend]) -> Option<String> {
     if before.is_empty() || !is_untouched || steps.iter().any(|step| step.is_alternative) {
         return Some(line.clone());
     }
-    let calls: Vec<_> = Call::all(scene).filter(|call| !call.invocation.is_wrapper).collect();
-    let has = |step: &Step, test: &dyn Fn(&Call<'_>) -> bool| {
+    let calls: Vec<_> = Suspect::all(scene).filter(|call| !call.invocation.is_wrapper).collect();
+    let has = |step: &Step, test: &dyn Fn(&Suspect<'_>) -> bool| {
         calls.iter().any(|call| step.span.contains(&call.span().start) && test(call))
     };
-    let is = |kind, call: &Call<'_>| call.scopes.iter().any(|name| tables::has("step", kind, name));
-    let repeats = |call: &Call<'_>| {
+    let is =
+        |kind, call: &Suspect<'_>| call.scopes.iter().any(|it| tables::has("step", kind, &it.name));
+    let repeats = |call: &Suspect<'_>| {
         !is_spent_cd(scene, call.invocation)
             && (is("only-looks", call) || is("repeats", call) || call.fits("mkdir -p"))
             && !call.fits("git checkout|switch -b|-c")
@@ -90,13 +90,13 @@ pub fn without_what_ran(scene: &Scene<'_>, mends: &[Mend]) -> Option<String> {
     let is_spent = |step: &Step| appends(step) || has(step, &|call| !repeats(call));
     let Some(last_spent) = before.iter().rposition(is_spent) else { return Some(line.clone()) };
     // Unless the fault is known to have been reached, a step that may have failed stays as a guard.
-    let may_fail = |call: &Call<'_>| !is("seldom-fails", call);
+    let may_fail = |call: &Suspect<'_>| !is("seldom-fails", call);
     let was_reached = scene.output.is_some() || scene.exit == Some(127);
     let (spent, rest) = (&before[..=last_spent], &line[before[last_spent].span.end..]);
     if !was_reached && spent.iter().any(|step| has(step, &may_fail)) {
         return Some(line.clone());
     }
-    let still_moves = |call: &Call<'_>| lists("cd pushd", call.name) && repeats(call);
+    let still_moves = |call: &Suspect<'_>| lists("cd pushd", call.name()) && repeats(call);
     let kept = spent.iter().filter(|step| has(step, &still_moves));
     let kept: String = kept.map(|step| &scene.line[step.span.clone()]).collect();
     Some(kept + rest.strip_prefix("and ").unwrap_or(rest))

@@ -1,39 +1,20 @@
-//! What is known of particular programs and packages, from the files in `tables/`.
+//! The names of programs, files' endings and packages that are known without looking at the machine.
 
 use std::sync::LazyLock;
 
-use crate::text::entries::entries;
+use crate::text::entries::{Block, blocks};
 use crate::text::lists;
 
-const FILES: [&str; 4] = [
-    include_str!("tables/names.table"),
-    include_str!("tables/operands.table"),
-    include_str!("tables/commands.table"),
-    include_str!("tables/packages.table"),
-];
+const FILES: [&str; 2] =
+    [include_str!("tables/names.table"), include_str!("tables/packages.table")];
 
-struct Fact {
-    subjects: &'static str,
-    kind: &'static str,
-    words: &'static str,
-}
-
-static FACTS: LazyLock<Vec<Fact>> = LazyLock::new(|| {
-    let mut subjects = "";
-    let mut facts = Vec::new();
-    for (kind, words) in FILES.into_iter().flat_map(entries) {
-        match kind {
-            "for" => subjects = words,
-            _ => facts.push(Fact { subjects, kind, words }),
-        }
-    }
-    facts
-});
+static BLOCKS: LazyLock<Vec<Block>> =
+    LazyLock::new(|| FILES.into_iter().flat_map(blocks).collect());
 
 /// The words of the `kind` lines under each `for` that names `subject`.
 pub fn words(subject: &str, kind: &str) -> impl Iterator<Item = &'static str> {
-    let facts = FACTS.iter().filter(move |fact| fact.kind == kind && lists(fact.subjects, subject));
-    facts.flat_map(|fact| fact.words.split_ascii_whitespace())
+    let blocks = BLOCKS.iter().filter(move |block| lists(block.text, subject));
+    blocks.flat_map(move |block| block.all(kind)).flat_map(str::split_ascii_whitespace)
 }
 
 pub fn has(subject: &str, kind: &str, word: &str) -> bool {

@@ -12,15 +12,15 @@ use super::rulebook::{FILES, Mend};
 use super::{Failure, search};
 use crate::error::Result;
 use crate::manual::is_builtin;
-use crate::review::inspect::Vocabulary;
+use crate::review::Vocabulary;
 use crate::syntax::{Dialect, Invocation, Script};
-use crate::text::entries::{entries, first_word};
+use crate::text::entries::{assert_keys, entries, first_word};
 use crate::text::{awkward, lists};
 
 const PROGRAMS: &str = "apt cargo cat chmod chown cp docker find git grep ln ls make mkdir mv npm pip python3 rm \
     rmdir scp sed sh ssh sudo systemctl tar tee top touch wc";
 const LS_OPTIONS: &str = "-a -l --all --color";
-const KEYS: &str = "rule when exit says agrees silent if unless or edit why have file saw try";
+const KEYS: &str = "when exit says agrees silent if unless or edit why have file saw try";
 
 struct Fake {
     dir: TempDir,
@@ -153,10 +153,10 @@ fn example(text: &str) -> (i32, &str, &str) {
 
 #[test]
 fn every_rule_does_what_its_examples_say() {
+    assert_keys(&FILES, "rule", KEYS);
     let (mut machine, mut rule, mut output) = (Fake::new(), "", None);
     let (mut faults, mut unproved) = (Vec::new(), Vec::new());
     for (key, text) in FILES.into_iter().flat_map(entries) {
-        assert!(lists(KEYS, key), "{rule} has a line `{key}`");
         match key {
             "rule" => {
                 (machine, rule) = (Fake::new(), text);

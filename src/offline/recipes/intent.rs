@@ -2,6 +2,7 @@
 
 use super::{Answer, System};
 use crate::review::risk::{self, Level, Surroundings};
+use crate::syntax::Script;
 use crate::text::lists;
 
 const QUESTIONS: &str = "is are was were has have did does should will which what what's whats who when where why \
@@ -35,7 +36,8 @@ pub fn saves(request: &str) -> bool {
 impl Answer {
     pub(super) fn level(&self, system: &System<'_>) -> Level {
         let nowhere = Surroundings { working_dir: "/nowhere".into(), home: None };
-        risk::rate(&self.command, system.dialect, &[], &nowhere).level
+        risk::rate(&self.command, &Script::parse(&self.command, system.dialect), &[], &nowhere)
+            .level
     }
 
     pub(super) fn acts(&self, system: &System<'_>) -> bool {

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::store::{self, MEMORY};
 use super::template;
 use crate::error::Result;
+use crate::programs::{Argument, Kind};
 use crate::syntax::{Dialect, Invocation, Script};
 use crate::text::lists;
 
@@ -41,7 +42,7 @@ pub fn is_same_request(a: &str, b: &str) -> bool {
 
 /// The key for a command that was written for this shell.
 pub fn form_key(dialect: Dialect) -> &'static str {
-    if dialect == Dialect::Fish { "fish" } else { "run" }
+    if dialect.language().is_bourne { "run" } else { dialect.name() }
 }
 
 /// Whether a command names something that its request does not, and that means something else in
@@ -76,7 +77,9 @@ pub fn is_local(request: &str, command: &str, folder: &Path) -> bool {
     let script = Script::parse(command, Dialect::Bash);
     let names_one = |call: &Invocation| {
         let takes_names = lists(TAKES_NAMES, call.program());
-        let mut operands = call.operands().enumerate().filter(|(_, word)| is_unasked(word));
+        let named = call.arguments.iter().filter(|it| it.kind != Kind::Option);
+        let mut operands =
+            named.map(Argument::value).enumerate().filter(|(_, word)| is_unasked(word));
         // After its verb, git takes the names of this repository's branches and commits.
         let is_a_ref = |at, word: &str| {
             at > 0

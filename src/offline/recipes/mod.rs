@@ -91,12 +91,12 @@ pub fn find<'a>(notebooks: &'a [Notebook], reference: &str) -> Result<Vec<Listed
 }
 
 /// Some recipes, and a lexicon that knows their words.
-struct Shelf<'a> {
+struct RecipeIndex<'a> {
     lexicon: Lexicon,
     recipes: Vec<(Listed<'a>, Phrasings)>,
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> RecipeIndex<'a> {
     fn new(mut lexicon: Lexicon, notebooks: impl IntoIterator<Item = &'a Notebook>) -> Self {
         let listed = notebooks.into_iter().flat_map(Notebook::listed);
         let recipes =
@@ -145,7 +145,7 @@ fn is_called_for(answer: &Answer, request: &str) -> bool {
 pub struct Library<'a> {
     /// These stay out of the built-in lexicon, where a name in one of them would become a word.
     own: Vec<&'a Notebook>,
-    built_in: Shelf<'a>,
+    built_in: RecipeIndex<'a>,
     grammar: Grammar,
 }
 
@@ -156,7 +156,7 @@ impl<'a> Library<'a> {
         let grammar = Grammar::new(&mut lexicon);
         let (own, built_in): (Vec<_>, Vec<_>) =
             notebooks.iter().partition(|notebook| notebook.path.is_some());
-        Self { own, built_in: Shelf::new(lexicon, built_in), grammar }
+        Self { own, built_in: RecipeIndex::new(lexicon, built_in), grammar }
     }
 
     pub fn answer(&self, request: &str, system: &System<'_>) -> Option<Answer> {
@@ -177,8 +177,8 @@ impl<'a> Library<'a> {
 
     fn by_recipe(&self, request: &str, system: &System<'_>) -> Option<Answer> {
         let from_own = |notebook: &&'a Notebook| {
-            let shelf = Shelf::new(self.built_in.lexicon.clone(), [*notebook]);
-            shelf.answer(request, &shelf.tokens(request)?, system)
+            let index = RecipeIndex::new(self.built_in.lexicon.clone(), [*notebook]);
+            index.answer(request, &index.tokens(request)?, system)
         };
         if let Some(answer) =
             self.own.iter().filter(|notebook| !notebook.is_memory()).find_map(from_own)
@@ -204,7 +204,7 @@ impl<'a> Library<'a> {
 
     /// The recipes that share most with a request, rare words counting for more.
     pub fn nearest(&self, request: &str, most: usize) -> Vec<Listed<'a>> {
-        let own = Shelf::new(self.built_in.lexicon.clone(), self.own.iter().copied());
+        let own = RecipeIndex::new(self.built_in.lexicon.clone(), self.own.iter().copied());
         let recipes: Vec<_> = own.recipes.iter().chain(&self.built_in.recipes).collect();
         let mut tokens = request::tokens(request, &own.lexicon);
         tokens.retain(|token| {
@@ -262,7 +262,7 @@ impl Listed<'_> {
     /// The command for this system with its slots unfilled, and whether its programs are installed.
     pub fn form(&self, system: &System<'_>) -> Option<(&str, bool)> {
         let own = [
-            (system.dialect == Dialect::Fish).then_some("fish"),
+            (!system.dialect.language().is_bourne).then(|| system.dialect.name()),
             Some(if system.is_bsd { "bsd" } else { "gnu" }),
             Some("run"),
         ];

@@ -81,10 +81,7 @@ impl Notebook {
 }
 
 fn read_text(path: &Path) -> Result<String> {
-    let bytes = fs::read_if_present(path, LARGEST_MB)
-        .map_err(|error| Error::io("read", path, &error))?
-        .unwrap_or_default();
-    crate::text::decode::decode(path, &bytes, encoding_rs::UTF_8)
+    fs::read_text(path, LARGEST_MB).map(Option::unwrap_or_default)
 }
 
 pub fn built_in() -> impl Iterator<Item = Notebook> {

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use glob::Pattern;
-
 use super::read;
+use crate::text::wildcard::fits_listed;
 
 /// Keys through which no command that only reads can be made to start a program. Any other might be one.
 /// `core.fsmonitor` and `core.hookspath` are overridden, or else looked into.
@@ -59,17 +58,18 @@ impl Config {
     }
 
     pub fn is_inert(&self) -> bool {
-        let is_known = |key: &str| {
-            let mut patterns = INERT.split_whitespace();
-            patterns.any(|it| {
-                it == key || it.contains('*') && Pattern::new(it).is_ok_and(|it| it.matches(key))
-            })
-        };
-        !self.is_doubtful && self.entries.iter().all(|(key, _)| is_known(key))
+        !self.is_doubtful && self.entries.iter().all(|(key, _)| fits_listed(INERT, key))
     }
 
     pub fn keys_under(&self, prefix: &str) -> impl Iterator<Item = &str> {
         self.entries.iter().filter_map(move |(key, _)| key.strip_prefix(prefix))
+    }
+
+    pub fn aliases(&self) -> impl Iterator<Item = (String, String)> {
+        self.entries.iter().filter_map(|(key, value)| {
+            let parts: Vec<_> = value.split("\\\"").map(|part| part.replace('"', "")).collect();
+            Some((key.strip_prefix("alias.")?.to_owned(), parts.join("\"")))
+        })
     }
 
     pub fn has(&self, key: &str) -> bool {

@@ -145,6 +145,15 @@ pub fn only_reads_in(folder: &Path) -> bool {
     true
 }
 
+/// The user's aliases and then the repository's, each with what it stands for.
+pub fn aliases(repository: Option<&Repository>, home: Option<&Path>) -> Vec<(String, String)> {
+    let files = home
+        .into_iter()
+        .flat_map(|it| [".config/git/config", ".gitconfig"].map(|name| it.join(name)));
+    let own: Vec<_> = files.map(|file| Config::read(&file)).collect();
+    own.iter().chain(repository.map(|it| &it.config)).flat_map(Config::aliases).collect()
+}
+
 fn read(path: &Path) -> Option<String> {
     let bytes = fs::read_if_present(path, LARGEST_MB).ok()??;
     Some(String::from_utf8_lossy(&bytes).trim().to_owned())

@@ -8,9 +8,7 @@ use super::{Change, Gap, Kind, Report, Setting, estimate, in_git, overlay, progr
 use crate::error::Result;
 use crate::event::Observer;
 use crate::os::git::Repository;
-use crate::os::paths;
-use crate::review::risk::{self, Surroundings};
-use crate::syntax::{Script, pattern};
+use crate::review::Review;
 
 /// Keeps any configured time from overflowing a deadline.
 const LONGEST: Duration = Duration::from_secs(3600);
@@ -39,16 +37,18 @@ impl Budget {
 }
 
 pub fn changes(
-    line: &str,
+    review: &Review<'_>,
     setting: &Setting,
     budget: Budget,
     observer: &dyn Observer,
 ) -> Result<Report> {
-    let script = Script::parse(line, setting.dialect);
-    let at = Surroundings { working_dir: setting.folder.clone(), home: paths::home().ok() };
-    let mut report = if pattern::first_match(&setting.deny, line, setting.dialect).is_some() {
+    let (line, script) = (review.line(), review.script());
+    if script.is_excessive {
+        return Ok(Report::not_run("it is too long or too deeply nested"));
+    }
+    let mut report = if review.denied_by().is_some() {
         Report::not_run("it matches [safety] deny")
-    } else if risk::rate(line, setting.dialect, &[], &at).is_catastrophic {
+    } else if review.rating().is_catastrophic {
         Report::not_run("it is too destructive even for a preview")
     } else {
         // git writes at the top of its repository, wherever it is called.
@@ -56,14 +56,14 @@ pub fn changes(
         let root = repository.map_or(setting.folder.clone(), |repository| repository.top);
         overlay::run(line, &root, setting, budget.overlay, observer)?
     };
-    report.is_by_git = programs::only_git_writes(&script);
-    setting.customs.shadows(&script).for_each(|gap| report.add_gap(gap));
-    programs::beyond_files(&script).for_each(|gap| report.add_gap(gap));
-    variables::unset(line, &script).for_each(|name| report.add_gap(Gap::Unset(name.to_owned())));
+    report.is_by_git = programs::only_git_writes(script);
+    setting.options.shadows(script).for_each(|gap| report.add_gap(gap));
+    programs::beyond_files(script).for_each(|gap| report.add_gap(gap));
+    variables::unset(line, script).for_each(|name| report.add_gap(Gap::Unset(name.to_owned())));
     if !report.is_complete() {
         let mut estimate =
-            estimate::changes(&script, setting, Instant::now() + budget.looking, observer)?;
-        setting.customs.unheeded(&script).into_iter().for_each(|gap| estimate.add_gap(gap));
+            estimate::changes(script, setting, Instant::now() + budget.looking, observer)?;
+        setting.options.unheeded(script).into_iter().for_each(|gap| estimate.add_gap(gap));
         if report.gaps.iter().all(|gap| matches!(gap, Gap::Failed { .. })) {
             // It will most likely fail for real too, but undo must not count on that.
             let mut whole = report.clone();
@@ -76,19 +76,19 @@ pub fn changes(
     report.thin_out_gaps();
     report.changes.sort_by(|one, other| one.path.cmp(&other.path));
     for detail in report.changes.iter_mut().filter_map(|change| change.detail.as_mut()) {
-        *detail = setting.masker.mask(detail).into_owned();
+        *detail = setting.secrets.masker.mask(detail).into_owned();
     }
     Ok(report)
 }
 
 /// As [`changes`], with what git could bring back.
 pub fn with_git(
-    line: &str,
+    review: &Review<'_>,
     setting: &Setting,
     budget: Budget,
     observer: &dyn Observer,
 ) -> Result<Report> {
-    let mut report = changes(line, setting, budget, observer)?;
+    let mut report = changes(review, setting, budget, observer)?;
     report.not_in_git = in_git::count_missing(&report, Instant::now() + budget.looking, observer)?;
     Ok(report)
 }

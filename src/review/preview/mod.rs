@@ -1,4 +1,4 @@
-//! What a command will do to files, found before it runs, and taking that back afterwards.
+//! What a command will do to files, found before it runs.
 //!
 //! A report is complete only if the command ran to a good end over an overlay and reached for
 //! nothing outside it. Anything less carries a [`Gap`] that says why.
@@ -25,10 +25,10 @@ use std::time::Duration;
 pub use files::{relative, shown};
 pub use gap::Gap;
 pub use report::{Change, Kind, Report};
-pub use shell_options::Customs;
+pub use shell_options::ShellOptions;
 
+use crate::config::Secrets;
 use crate::syntax::Dialect;
-use crate::text::secrets::Masker;
 
 /// Where and how a command would run.
 #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only an overlay runs a shell"))]
@@ -37,12 +37,8 @@ pub struct Setting {
     pub folder: PathBuf,
     pub shell: PathBuf,
     pub dialect: Dialect,
-    pub customs: Customs,
-    pub masker: Masker,
-    /// The variables to keep from the command.
-    pub key_variables: Vec<String>,
-    /// Patterns of commands that never run, not even over an overlay.
-    pub deny: Vec<String>,
+    pub options: ShellOptions,
+    pub secrets: Secrets,
     /// A preview gets a share of it.
     pub tool_timeout: Duration,
     pub summary_timeout: Duration,

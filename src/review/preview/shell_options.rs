@@ -5,7 +5,7 @@
 use std::env;
 
 use super::Gap;
-use crate::shell::hooks::OPTIONS_VARIABLE;
+use crate::config::OPTIONS_VARIABLE;
 use crate::shell::{Definition, Definitions};
 use crate::syntax::{Dialect, Invocation, Script, quote};
 use crate::text::lists;
@@ -48,24 +48,24 @@ const ZSH: &[ShellOption] = &[
     ("rcexpandparam", false, "$"),
     ("shwordsplit", false, "$"),
 ];
-/// fish comes with functions of these names, which do what the programs do.
-const FISH_WRAPS: &str = "cd ls grep diff seq realpath";
 /// An alias that adds only these makes a program ask or tell more, and change no more.
 const HARMLESS_FLAGS: &str = "-i -I -v -iv -vi -Iv -vI --interactive --verbose --preserve-root \
     --color --color=auto --color=tty --colour=auto";
 
 /// The default is a bare shell.
 #[derive(Default)]
-pub struct Customs {
+pub struct ShellOptions {
     dialect: Dialect,
     /// The options that are not as in a bare shell.
     changed: Vec<ShellOption>,
+    /// The shell is given them with `-o`, and not by commands before the line.
+    are_arguments: bool,
     /// bash's `GLOBIGNORE`, which also makes patterns match hidden files.
     ignored: String,
     definitions: Definitions,
 }
 
-impl Customs {
+impl ShellOptions {
     /// Those of the shell whose hook has started this process.
     pub fn of_the_caller(dialect: Dialect) -> Self {
         let told = env::var_os(OPTIONS_VARIABLE).unwrap_or_default();
@@ -76,24 +76,25 @@ impl Customs {
     /// bash tells the options that are on, joined by colons, then a space and `GLOBIGNORE`. zsh
     /// tells each option and `on` or `off`.
     fn parse(told: &str, dialect: Dialect) -> Self {
-        let mut customs = Self { dialect, ..Self::default() };
+        let mut options = Self { dialect, ..Self::default() };
         match (dialect, told.split_once(' ')) {
             (Dialect::Bash, Some((on, ignored))) => {
                 let differs =
                     |(name, usual, _): &&ShellOption| on.split(':').any(|it| it == *name) != *usual;
-                customs.changed.extend(BASH_SHOPT.iter().chain(BASH_SET).filter(differs));
-                customs.ignored = ignored.to_owned();
+                options.changed.extend(BASH_SHOPT.iter().chain(BASH_SET).filter(differs));
+                options.ignored = ignored.to_owned();
             }
             (Dialect::Zsh, Some(_)) => {
                 let words: Vec<_> = told.split(' ').collect();
                 let differs = |(name, usual, _): &&ShellOption| {
                     words.chunks(2).any(|pair| pair == [*name, if *usual { "off" } else { "on" }])
                 };
-                customs.changed.extend(ZSH.iter().filter(differs));
+                options.changed.extend(ZSH.iter().filter(differs));
+                options.are_arguments = true;
             }
             _ => {}
         }
-        customs
+        options
     }
 
     /// The arguments with which a bare shell runs `line` under these options.
@@ -103,7 +104,7 @@ impl Customs {
             prelude += &format!("GLOBIGNORE={}\n", quote(&self.ignored));
         }
         for option @ (name, usual, _) in &self.changed {
-            if self.dialect == Dialect::Zsh {
+            if self.are_arguments {
                 arguments.extend([if *usual { "+o" } else { "-o" }, name].map(String::from));
             } else {
                 // An older bash lacks some, and would not start if they were arguments.
@@ -138,7 +139,7 @@ impl Customs {
         let is_the_shells = call.via.iter().all(|via| lists("time eval noglob nocorrect", via));
         let Some(word) = call.words.first().filter(|_| is_the_shells) else { return false };
         match self.definitions.get(&word.text) {
-            Some(Definition::Alias(value)) => {
+            Some(Definition::Alias(value) | Definition::GlobalAlias(value)) => {
                 let mut words = value.split_whitespace().skip_while(|it| *it == "nocorrect");
                 let is_harmless = words.next() == Some(&word.text)
                     && words.all(|flag| {
@@ -147,8 +148,8 @@ impl Customs {
                 // Quoting a name passes its alias by.
                 !is_harmless && word.written == word.text
             }
-            Some(Definition::Function) => {
-                self.dialect != Dialect::Fish || !lists(FISH_WRAPS, &word.text)
+            Some(Definition::Function(_)) => {
+                !self.dialect.language().own_wrappers.contains(&word.text.as_str())
             }
             None => false,
         }
@@ -194,7 +195,7 @@ mod tests {
             (Dialect::Zsh, "extendedglob on glob on".into(), "rm ^a", Some("extendedglob")),
             (Dialect::Zsh, "globdots off caseglob off".into(), "rm a*", Some("caseglob")),
         ] {
-            let gaps = Customs::parse(&told, dialect).unheeded(&Script::parse(line, dialect));
+            let gaps = ShellOptions::parse(&told, dialect).unheeded(&Script::parse(line, dialect));
             let expected = expected.map(|name| Gap::ShellOption(name.into()));
             assert_eq!(gaps, Vec::from_iter(expected), "{told}: {line}");
         }

@@ -1,5 +1,6 @@
 //! What a command line itself says about the values of its variables.
 
+use crate::programs::Kind;
 use crate::syntax::{Script, Word};
 use crate::text::is_name_char;
 
@@ -24,8 +25,7 @@ pub fn values<'a>(name: &'a str, script: &'a Script) -> impl Iterator<Item = &'a
     let bindings = script.bindings.iter().filter(move |binding| binding.name == name);
     let set_in_fish = script.invocations.iter().filter(|call| call.program() == "set");
     let set_in_fish = set_in_fish.filter_map(move |call| {
-        let at = call.argument_texts().position(|text| !text.starts_with('-'))?;
-        let (set, values) = call.arguments()[at..].split_first()?;
+        let (set, values) = call.words[call.of_kind(Kind::Operand).next()?.word..].split_first()?;
         (set.text == name).then_some(values)
     });
     bindings.flat_map(|binding| &binding.values).chain(set_in_fish.flatten())

@@ -1,10 +1,11 @@
 //! The few things that not even `--yes` agrees to: wiping `/`, the home folder or a disk, and fork bombs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::danger::{is_disk_tool, is_recursive_rm};
 use super::paths::{brace_alternatives, normalize, place};
-use super::{Reason, Surroundings};
+use super::step::{Step, Walk};
+use super::{Reason, Surroundings, danger};
+use crate::programs::{Kind, Role};
 use crate::syntax::{Invocation, Script};
 
 const SYSTEM_DIRS: &[&str] = &[
@@ -16,35 +17,24 @@ const DISK_NAMES: &[&str] = &[
 ];
 
 /// Parts of a `find` expression that do not narrow what it finds by much.
-const BROAD_FIND_WORDS: &[&str] = &[
-    "-delete",
-    "-depth",
-    "-mindepth",
-    "-xdev",
-    "-mount",
-    "-type",
-    "-print",
-    "-print0",
-    "-L",
-    "-H",
-    "-P",
-];
+const BROAD_FIND_OPTIONS: &str =
+    "-delete|-depth|-mindepth|-xdev|-mount|-type|-print|-print0|-L|-H|-P";
 
 pub fn reasons(script: &Script, at: &Surroundings) -> Vec<Reason> {
-    let calls = &script.invocations;
+    let walk = Walk::new(script, at, 0);
     let is_bomb =
         |call: &Invocation| call.is_concurrent && call.function.as_deref() == Some(call.program());
+    let has_bomb = script.invocations.iter().any(is_bomb);
     let writes_disk = script.written.iter().any(|file| is_disk(&file.target.text))
-        || calls.iter().any(overwrites_disk);
-    [
-        (calls.iter().any(is_bomb), "fork-bomb", "starts processes until the machine stalls"),
-        (writes_disk, "disk-write", "writes over a disk and all that is on it"),
-        (deletes_everything(script, at), "wipe", "deletes the system or your whole home folder"),
-    ]
-    .into_iter()
-    .filter(|(applies, ..)| *applies)
-    .map(|(_, rule, message)| Reason { rule, message: message.to_owned(), safer: None })
-    .collect()
+        || walk.steps().any(overwrites_disk);
+    let messages = [
+        ("fork-bomb", has_bomb.then(|| "starts processes until the machine stalls".into())),
+        ("disk-write", writes_disk.then(|| "writes over a disk and all that is on it".into())),
+        ("wipe", wipe(&walk, at)),
+    ];
+    let reason =
+        |(rule, message): (_, Option<_>)| Some(Reason { rule, message: message?, safer: None });
+    messages.into_iter().filter_map(reason).collect()
 }
 
 fn is_disk(path: &str) -> bool {
@@ -55,84 +45,76 @@ fn is_disk(path: &str) -> bool {
     })
 }
 
-fn overwrites_disk(call: &Invocation) -> bool {
-    match call.program() {
-        "dd" | "dcfldd" => call.operands().filter_map(|word| word.strip_prefix("of=")).any(is_disk),
-        "cp" | "ddrescue" => call.operands().skip(1).any(is_disk),
-        "tar"
-            if call.operands().next().is_some_and(|mode| mode.starts_with('c'))
-                || call.has_option("c", &[]) =>
-        {
-            call.operands().any(is_disk)
-        }
-        "tee" | "shred" | "curl" | "wget" => call.operands().any(is_disk),
-        _ => is_disk_tool(call) && call.operands().any(is_disk),
-    }
+fn overwrites_disk(step: Step<'_>) -> bool {
+    let written = [Role::Writes, Role::Appends, Role::Edits, Role::Receives];
+    step.call.in_roles(&written).any(|file| is_disk(file.value()))
+        || (step.call.operands().any(is_disk) && danger::applies("format", step))
 }
 
-fn deletes_everything(script: &Script, at: &Surroundings) -> bool {
+/// What is lost, to complete "It …".
+fn wipe(walk: &Walk<'_>, at: &Surroundings) -> Option<String> {
     // A `cd` may fail or sit in a subshell, so every folder that came before stays a candidate.
-    let mut folders = vec![at.working_dir.clone()];
-    for call in &script.invocations {
-        let folder = folders.last().cloned().unwrap_or_default();
-        if matches!(call.program(), "cd" | "pushd") && folders.len() < 32 {
-            folders.push(place(call.operands().next().unwrap_or("~"), &folder, at));
+    let mut folders: Vec<PathBuf> = Vec::new();
+    walk.steps().find_map(|step| {
+        let call = step.call;
+        if folders.last().is_none_or(|last| last != step.folder) && folders.len() < 32 {
+            folders.retain(|folder| *folder != at.working_dir);
+            folders.push(step.folder.to_owned());
         }
-        let is_vital = |target: &str| {
-            // Only a `cd` before it makes a relative path such as `*` mean anything else.
-            let candidates = folders.iter().skip(usize::from(folders.len() > 1));
-            candidates.map(|folder| place(target, folder, at)).any(|path| is_vital(&path, at))
-        };
-        let targets: Vec<&str> = match call.program() {
-            _ if is_recursive_rm(call) => {
-                call.operands().chain(listed_by_feeders(call, script)).collect()
+        let named = |roles| call.in_roles(roles).map(|it| it.value()).collect::<Vec<_>>();
+        let targets = match call.name() {
+            "rm" | "srm" if call.has("-r") && call.has("--no-preserve-root") => vec!["/"],
+            "rm" | "srm" if call.has("-r") => {
+                [named(&[Role::Deletes]), listed_by_feeders(step)].concat()
             }
-            "rsync" if call.has_option("", &["delete"]) => {
-                call.operands().last().into_iter().collect()
-            }
-            "find" if deletes_all_it_finds(call, script) => find_roots(call),
+            "rsync" if call.has("--del|--delete*") && !call.spares() => named(&[Role::Receives]),
+            "find" if deletes_all_it_finds(step) => or_here(call.operands().collect()),
             _ => Vec::new(),
         };
-        if targets.into_iter().flat_map(brace_alternatives).any(|target| is_vital(&target))
-            || call.has_argument("--no-preserve-root") && is_recursive_rm(call)
-        {
-            return true;
-        }
-    }
-    false
+        let mut targets = targets.into_iter().flat_map(brace_alternatives);
+        targets.find_map(|it| folders.iter().find_map(|folder| loss(&place(&it, folder, at), at)))
+    })
+}
+
+fn or_here(folders: Vec<&str>) -> Vec<&str> {
+    if folders.is_empty() { vec!["."] } else { folders }
 }
 
 /// The folders whose names or whole listings reach a command through nothing that narrows them.
-fn listed_by_feeders<'a>(call: &Invocation, script: &'a Script) -> Vec<&'a str> {
-    let feeders: Vec<_> = script.feeders(call).filter(|feeder| !feeder.is_wrapper).collect();
-    let listed = |feeder: &&'a Invocation| {
-        let names: Vec<_> = feeder.operands().collect();
-        if names.is_empty() && feeder.program() == "ls" { vec!["."] } else { names }
-    };
-    let only_lists = feeders.iter().all(|feeder| matches!(feeder.program(), "ls" | "echo"));
-    feeders.iter().filter(|_| only_lists).flat_map(listed).collect()
+fn listed_by_feeders(step: Step<'_>) -> Vec<&str> {
+    let listed = step.feeders().filter(|it| !it.is_wrapper).map(|feeder| match feeder.name() {
+        "ls" => Some(or_here(feeder.operands().collect())),
+        "echo" => Some(feeder.operands().collect()),
+        _ => None,
+    });
+    listed.collect::<Option<Vec<_>>>().unwrap_or_default().concat()
 }
 
-fn deletes_all_it_finds(find: &Invocation, script: &Script) -> bool {
+fn deletes_all_it_finds(step: Step<'_>) -> bool {
     let feeds_rm = |call: &Invocation| {
-        call.program() == "rm" && call.via.iter().any(|via| via == "find" || via == "xargs")
+        call.name() == "rm" && call.via.iter().any(|via| via == "find" || via == "xargs")
     };
-    let mut tests = find.options().take_while(|option| !option.starts_with("-exec"));
-    (find.has_argument("-delete") || script.invocations.iter().any(feeds_rm))
-        && tests.all(|test| BROAD_FIND_WORDS.contains(&test))
+    let options = step.call.of_kind(Kind::Option);
+    let mut tests = options.take_while(|option| !option.is_option("-exec*"));
+    tests.all(|test| test.is_option(BROAD_FIND_OPTIONS))
+        && (step.call.has("-delete") || step.script.invocations.iter().any(feeds_rm))
 }
 
-fn find_roots(find: &Invocation) -> Vec<&str> {
-    let texts = find.argument_texts().skip_while(|text| ["-L", "-H", "-P"].contains(text));
-    let roots: Vec<_> = texts.take_while(|text| !text.starts_with('-')).collect();
-    if roots.is_empty() { vec!["."] } else { roots }
-}
-
-fn is_vital(path: &Path, at: &Surroundings) -> bool {
-    path == Path::new("/")
-        || SYSTEM_DIRS.iter().any(|dir| path == Path::new(dir))
-        || at.home.as_ref().is_some_and(|home| home.starts_with(path))
-        || path == Path::new("/home/$USER")
+fn loss(path: &Path, at: &Surroundings) -> Option<String> {
+    let (home, shown) = (at.home.as_deref(), path.display());
+    Some(match () {
+        () if path == Path::new("/") => "deletes the whole system".into(),
+        () if home == Some(path) || path == Path::new("/home/$USER") => {
+            "deletes your whole home folder".into()
+        }
+        () if home.is_some_and(|home| home.starts_with(path)) => {
+            format!("deletes all that is in {shown}, and {} is there", home?.display())
+        }
+        () if SYSTEM_DIRS.iter().any(|dir| path == Path::new(dir)) => {
+            format!("deletes {shown}, which the system needs")
+        }
+        () => return None,
+    })
 }
 
 #[cfg(test)]
@@ -174,6 +156,19 @@ mod tests {
     }
 
     #[test]
+    fn the_reason_names_what_is_lost() {
+        for (line, reason) in [
+            ("rm -rf /", "deletes the whole system"),
+            ("rm -rf ~", "deletes your whole home folder"),
+            ("rm -rf /home/*", "deletes all that is in /home, and /home/me is there"),
+            ("rm -rf /usr", "deletes /usr, which the system needs"),
+            ("rm -rf /tmp/*", "deletes folders with everything in them"),
+        ] {
+            assert_eq!(rate_example(line).reasons[0].message, reason);
+        }
+    }
+
+    #[test]
     fn lesser_deletions_are_not_wipes() {
         for line in [
             "rm -rf build ./* ~/tmp /var/tmp/x",
@@ -183,6 +178,7 @@ mod tests {
             "dd if=/dev/sda of=disk.img",
             "echo 'rm -rf /' > /dev/null",
             "walk() { walk x; }",
+            "mkfs.ext4 -n /dev/sdb1",
         ] {
             assert!(!rate_example(line).is_catastrophic, "{line}");
         }

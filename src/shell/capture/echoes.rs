@@ -13,8 +13,8 @@ pub fn opens_a_shell(line: &str, dialect: Dialect) -> bool {
     let opens = |call: &Invocation| {
         let program = call.program();
         let is_fed = !call.upstream.is_empty() || call.input.is_some();
-        let only_informs = call.has_argument("--version") || call.has_argument("--help");
-        match call.operands().next() {
+        let only_informs = call.has("--version|--help");
+        match call.positional().next() {
             _ if call.is_wrapper || is_fed || only_informs => false,
             None if lists(SHELLS, program) => true,
             Some(verb) if lists("tmux screen", program) => {
@@ -23,10 +23,7 @@ pub fn opens_a_shell(line: &str, dialect: Dialect) -> bool {
             Some(verb) if lists("poetry pipenv hatch pixi nix vagrant", program) => {
                 lists("shell develop ssh", verb)
             }
-            _ => {
-                lists(STARTS_A_SHELL, program)
-                    || (lists(SHELLS, program) && call.has_argument("--rcfile"))
-            }
+            _ => lists(STARTS_A_SHELL, program),
         }
     };
     Script::parse(line, dialect).invocations.iter().any(opens)

@@ -1,50 +1,30 @@
 //! Output that is ready for the terminal, and the styles that it is painted in.
 
+/// A theme adapts the basic colours to its background. Blue, black and white go unused, since each
+/// is hard to read on some themes.
+pub use anstyle::AnsiColor as Colour;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-/// Basic colours, which a theme adapts to its background. Blue, black and white are left out,
-/// since each is hard to read on some themes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Colour {
-    Red = 31,
-    Green = 32,
-    Yellow = 33,
-    Magenta = 35,
-    Cyan = 36,
-}
+use crate::terminal::style::Palette;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Style {
-    /// Bit N stands for the terminal's attribute N.
-    attributes: u16,
-    colour: Option<Colour>,
-}
+pub struct Style(anstyle::Style);
 
 impl Style {
-    pub const PLAIN: Self = Self { attributes: 0, colour: None };
-    pub const BOLD: Self = Self::attribute(1);
-    pub const DIM: Self = Self::attribute(2);
-    pub const ITALIC: Self = Self::attribute(3);
-    pub const UNDERLINED: Self = Self::attribute(4);
-    pub const STRUCK: Self = Self::attribute(9);
-
-    const fn attribute(code: u8) -> Self {
-        Self { attributes: 1 << code, colour: None }
-    }
+    pub const PLAIN: Self = Self(anstyle::Style::new());
+    pub const BOLD: Self = Self(Self::PLAIN.0.bold());
+    pub const DIM: Self = Self(Self::PLAIN.0.dimmed());
+    pub const ITALIC: Self = Self(Self::PLAIN.0.italic());
+    pub const UNDERLINED: Self = Self(Self::PLAIN.0.underline());
+    pub const STRUCK: Self = Self(Self::PLAIN.0.strikethrough());
 
     pub fn and(self, other: Self) -> Self {
-        Self { attributes: self.attributes | other.attributes, ..self }
+        Self(self.0 | other.0.get_effects())
     }
 
     pub const fn coloured(self, colour: Colour) -> Self {
-        Self { colour: Some(colour), ..self }
-    }
-
-    fn codes(self) -> String {
-        let attributes = (1..=9).filter(|code| self.attributes & (1 << code) != 0);
-        let codes = attributes.chain(self.colour.map(|colour| colour as u8));
-        codes.map(|code| code.to_string()).collect::<Vec<_>>().join(";")
+        Self(self.0.fg_color(Some(anstyle::Color::Ansi(colour))))
     }
 }
 
@@ -67,13 +47,8 @@ impl Canvas {
         self.write(&self.painted(style, text));
     }
 
-    /// The style ends with the text, because the answer can be interrupted at any point.
     pub fn painted(&self, style: Style, text: &str) -> String {
-        if self.has_colour && style != Style::PLAIN && !text.is_empty() {
-            format!("\x1b[{}m{text}\x1b[0m", style.codes())
-        } else {
-            text.to_owned()
-        }
+        Palette { has_colour: self.has_colour }.styled(style.0, text)
     }
 
     pub fn take(&mut self) -> String {

@@ -30,7 +30,8 @@ fn render_pieces(pieces: &[&str], columns: usize, has_colour: bool) -> String {
 }
 
 fn coloured(text: &str) -> String {
-    render_pieces(&[text], 80, true).trim_end().replace("\x1b[0m", "»").replace("\x1b[", "«")
+    let marked = render_pieces(&[text], 80, true).trim_end().replace("\x1b[0m", "»");
+    marked.replace("m\x1b[", ";").replace("\x1b[", "«")
 }
 
 fn plain(text: &str, columns: usize) -> String {

@@ -6,12 +6,12 @@ use aho_corasick::AhoCorasick;
 
 use super::names::{self, is_name_char};
 use super::{Spans, finder, lines, span_of, values};
-use crate::text::entries::{entries, first_word};
+use crate::text::entries::{blocks, first_word};
 use crate::text::lists;
+use crate::text::wildcard::fits_listed;
 
 const MOST_WORDS: usize = 60;
 
-#[derive(Default)]
 struct Program {
     names: &'static str,
     when: &'static str,
@@ -23,18 +23,16 @@ struct Program {
 }
 
 static TABLE: LazyLock<(Vec<Program>, AhoCorasick)> = LazyLock::new(|| {
-    let mut programs = Vec::<Program>::new();
-    for (key, text) in entries(include_str!("programs.table")) {
-        match (key, programs.last_mut()) {
-            ("when", Some(program)) => program.when = text,
-            ("until", Some(program)) => program.until = text,
-            ("value", Some(program)) => program.value = text,
-            ("joined", Some(program)) => program.joined = text,
-            ("pair", Some(program)) => program.pair = first_word(text),
-            ("last", Some(program)) => program.last = text.parse().ok(),
-            _ => programs.push(Program { names: text, ..Program::default() }),
-        }
-    }
+    let programs = blocks(include_str!("programs.table")).map(|block| Program {
+        names: block.text,
+        when: block.get("when"),
+        until: block.get("until"),
+        value: block.get("value"),
+        joined: block.get("joined"),
+        pair: first_word(block.get("pair")),
+        last: block.get("last").parse().ok(),
+    });
+    let programs: Vec<_> = programs.collect();
     let names = programs.iter().flat_map(|program| program.names.split(' '));
     let finder = finder(names.map(|name| name.trim_end_matches('*')));
     (programs, finder)
@@ -49,10 +47,7 @@ pub fn find(text: &str, spans: &mut Spans) {
         }
         done = text.len() - text[hit.end()..].trim_start_matches(is_name_char).len();
         let name = text[hit.start()..done].trim_end_matches(".exe");
-        let is_named = |known: &str| {
-            known.strip_suffix('*').map_or(known == name, |start| name.starts_with(start))
-        };
-        let mut named = programs.iter().filter(|it| it.names.split(' ').any(is_named)).peekable();
+        let mut named = programs.iter().filter(|it| fits_listed(it.names, name)).peekable();
         if named.peek().is_some() {
             let words = arguments(text, hit.start(), done);
             let secrets = named.flat_map(|program| program.secrets(&words));

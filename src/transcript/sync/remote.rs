@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::snapshot::Snapshot;
-use crate::agent::tools::Secrets;
+use crate::config::Secrets;
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::os::paths;

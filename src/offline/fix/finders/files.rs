@@ -4,12 +4,13 @@ use std::path::Path;
 
 use nix::unistd::AccessFlags;
 
-use super::paths::{read_operands, redirected};
+use super::paths::{inputs, redirected};
 use super::programs::opening_bytes;
-use crate::offline::fix::call::Call;
 use crate::offline::fix::edit::Found;
 use crate::offline::fix::scene::exists;
-use crate::offline::fix::{slips, tables};
+use crate::offline::fix::slips;
+use crate::offline::fix::suspect::Suspect;
+use crate::programs::Role;
 use crate::syntax::Word;
 
 /// How an archive starts, with tar's letter for that.
@@ -17,19 +18,19 @@ const COMPRESSIONS: [(&[u8], &str); 4] =
     [(b"\x1f\x8b", "z"), (b"BZh", "j"), (b"\xfd7zXZ", "J"), (b"\x28\xb5\x2f\xfd", "")];
 
 /// The words that a rule's argument stands for.
-fn chosen<'a>(call: &'a Call<'_>, which: &str) -> Vec<&'a Word> {
+fn chosen<'a>(call: &'a Suspect<'_>, which: &str) -> Vec<&'a Word> {
     match which {
-        "read" => read_operands(call).to_vec(),
+        "read" => inputs(call),
         "last" => call.operands.iter().skip(1).last().copied().into_iter().collect(),
         "redirected" => redirected(call, "> >> &>").into_iter().map(|(_, file)| file).collect(),
         _ => call.operands.clone(),
     }
 }
 
-pub fn folder_operand(call: &Call<'_>, which: &str, found: &mut Found) -> Option<()> {
+pub fn folder_operand(call: &Suspect<'_>, which: &str, found: &mut Found) -> Option<()> {
     let is_folder = |word: &&Word| {
         // `rm -r .` and the like are never what a bare `rm` was short for.
-        let is_sweeping = call.name == "rm"
+        let is_sweeping = call.name() == "rm"
             && call.path(word).and_then(|path| path.canonicalize().ok()).is_some_and(|path| {
                 let dirs = [call.dir.clone(), call.scene.machine.home()];
                 path.components().count() <= 2
@@ -39,8 +40,8 @@ pub fn folder_operand(call: &Call<'_>, which: &str, found: &mut Found) -> Option
     };
     let words = chosen(call, which);
     // `rm *` has removed the files by now, and leaving the folders may have been the point.
-    let is_exact = call.name != "rm" || words.iter().all(|word| word.is_literal());
-    let others_are_tame = call.name != "rm"
+    let is_exact = call.name() != "rm" || words.iter().all(|word| word.is_literal());
+    let others_are_tame = call.name() != "rm"
         || words.iter().all(|word| is_folder(word) || call.path(word).is_some_and(|p| !p.is_dir()));
     words
         .into_iter()
@@ -50,13 +51,14 @@ pub fn folder_operand(call: &Call<'_>, which: &str, found: &mut Found) -> Option
 }
 
 /// A file to be made in a folder that does not exist.
-pub fn missing_parent(call: &Call<'_>, which: &str, found: &mut Found) -> Option<()> {
+pub fn missing_parent(call: &Suspect<'_>, which: &str, found: &mut Found) -> Option<()> {
     let is_absent = |word: &&Word| call.path(word).is_some_and(|path| !exists(&path));
-    if which == "last" && read_operands(call).iter().any(is_absent) {
+    if which == "last" && inputs(call).iter().any(is_absent) {
         return None;
     }
     chosen(call, which).into_iter().find_map(|word| {
-        let text = if call.name == "mkdir" { word.text.trim_end_matches('/') } else { &word.text };
+        let text =
+            if call.name() == "mkdir" { word.text.trim_end_matches('/') } else { &word.text };
         // Whatever `a/{x,y}` stands for is in `a`.
         let before_braces = text.split_once('{').map(|(start, _)| start);
         let known = match word.is_literal() {
@@ -71,65 +73,31 @@ pub fn missing_parent(call: &Call<'_>, which: &str, found: &mut Found) -> Option
     })
 }
 
-fn is_to_be_made(call: &Call<'_>, folder: &str) -> Option<()> {
+fn is_to_be_made(call: &Suspect<'_>, folder: &str) -> Option<()> {
     let path = call.locate(folder).filter(|path| !folder.is_empty() && !exists(path))?;
     path.ancestors().find(|above| exists(above)).filter(|above| above.is_dir())?;
     // Beside a folder of nearly that name, a new one is as likely to be wrong as right.
     let near = super::paths::mended(call, folder, &Path::is_dir);
     let is_slip = near.is_some_and(|near| slips::cost(folder, &near, slips::EXTRA).is_some());
-    (!is_slip || call.name == "mkdir").then_some(())
-}
-
-/// The literal values of an option, as in `-o x`, `-so x` and `--output=x`.
-fn values_of<'a>(call: &Call<'a>, option: &str) -> Vec<&'a str> {
-    let words = call.invocation.arguments();
-    let clusters = option.len() == 2 && !tables::has("program", "unclustered", call.name);
-    let values = words.iter().enumerate().filter_map(|(index, word)| {
-        let letters = word.text.strip_prefix('-');
-        // tar's first word needs no dash.
-        let letters = letters.or((call.name == "tar" && index == 0).then_some(&word.text));
-        let ends_cluster = letters.is_some_and(|letters| {
-            letters.chars().all(|c| c.is_ascii_alphabetic()) && letters.ends_with(&option[1..])
-        });
-        if word.text == option || (clusters && ends_cluster) {
-            return words.get(index + 1).filter(|next| next.is_literal()).map(|next| &*next.text);
-        }
-        let value = word.text.strip_prefix(option)?.strip_prefix('=');
-        // The shell leaves a `~` after `=` as it is.
-        value.filter(|value| word.is_literal() && !value.starts_with('~'))
-    });
-    values.collect()
-}
-
-/// Whether tar was given this letter, or its long option.
-fn tar_does(call: &Call<'_>, letter: char, long: &str) -> bool {
-    let first = call.invocation.arguments().first().map_or("", |word| &word.text);
-    call.has_option(long)
-        || call.has_option(&format!("-{letter}"))
-        || (first.contains(letter) && first.chars().all(|c| c.is_ascii_alphabetic()))
+    (!is_slip || call.name() == "mkdir").then_some(())
 }
 
 /// A folder that the command is told to write in, and does not make itself.
-pub fn missing_output_folder(call: &Call<'_>, found: &mut Found) -> Option<()> {
-    let listed = |kind| tables::words(call.scope(), kind).collect::<Vec<_>>();
-    let (to_files, to_folders) = match call.name {
-        "tar" if tar_does(call, 'c', "--create") => (vec!["-f", "--file"], vec![]),
-        "tar" if tar_does(call, 'x', "--extract") => (vec![], vec!["-C", "--directory"]),
-        _ => (listed("writes-to"), listed("writes-in")),
-    };
-    let values = |options: Vec<&'static str>| options.into_iter().flat_map(|o| values_of(call, o));
-    let zipped = call.operands.first().filter(|word| call.name == "zip" && word.is_literal());
-    let files = values(to_files).chain(zipped.map(|word| word.text.as_str()));
-    let parents = files.filter_map(|file| Some(file.trim_end_matches('/').rsplit_once('/')?.0));
-    let folder = parents.chain(values(to_folders)).find(|folder| {
+pub fn missing_output_folder(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
+    let named = |roles| call.in_roles(roles).filter_map(|argument| call.literal(argument));
+    let parents = named(&[Role::Writes])
+        .filter_map(|file| Some(file.trim_end_matches('/').rsplit_once('/')?.0));
+    let folder = parents.chain(named(&[Role::WritesIn])).find(|folder| {
         !folder.contains([':', '#'])
             && !folder.starts_with('-')
             && is_to_be_made(call, folder).is_some()
     })?;
     found.set("parent", folder);
     // With its input missing too, the command would still fail.
-    let mut inputs = read_operands(call).iter().copied().chain(read_archive(call));
-    inputs.all(|word| call.path(word).is_none_or(|path| exists(&path))).then_some(())
+    inputs(call)
+        .into_iter()
+        .all(|word| call.path(word).is_none_or(|path| exists(&path)))
+        .then_some(())
 }
 
 pub fn parent_of(path: &str, found: &mut Found) -> Option<()> {
@@ -138,7 +106,7 @@ pub fn parent_of(path: &str, found: &mut Found) -> Option<()> {
     Some(())
 }
 
-fn cannot_write(call: &Call<'_>, word: &Word) -> bool {
+fn cannot_write(call: &Suspect<'_>, word: &Word) -> bool {
     let path = call.path(word);
     let nearest = path.as_ref().and_then(|path| path.ancestors().find(|above| exists(above)));
     // A read-only file of the user's own wants chmod, and not root.
@@ -148,7 +116,7 @@ fn cannot_write(call: &Call<'_>, word: &Word) -> bool {
 }
 
 /// A file that the user may not read, or may not write if `which` is not `read`.
-pub fn denied(call: &Call<'_>, which: &str, found: &mut Found) -> Option<()> {
+pub fn denied(call: &Suspect<'_>, which: &str, found: &mut Found) -> Option<()> {
     let is_denied = |word: &&Word| match which {
         "read" => call.path(word).is_some_and(|p| call.scene.machine.denies(&p, AccessFlags::R_OK)),
         _ => cannot_write(call, word),
@@ -157,7 +125,7 @@ pub fn denied(call: &Call<'_>, which: &str, found: &mut Found) -> Option<()> {
 }
 
 /// The shell opens a redirection's file itself, so `sudo` before the command does not help.
-pub fn denied_redirection(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn denied_redirection(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let [(part, file)] = redirected(call, "> >>")[..] else { return None };
     let is_refused = call.scene.output.as_ref().is_some_and(|said| {
         said.lower.contains("permission denied") && said.text.contains(&file.text)
@@ -171,27 +139,15 @@ pub fn denied_redirection(call: &Call<'_>, found: &mut Found) -> Option<()> {
 }
 
 /// The word of letters that tells tar to extract or list.
-fn reading_letters<'a>(call: &Call<'a>) -> Option<&'a Word> {
-    let word = call.invocation.arguments().first().filter(|_| call.name == "tar")?;
+fn reading_letters<'a>(call: &Suspect<'a>) -> Option<&'a Word> {
+    let word = call.invocation.argument_words().first().filter(|_| call.name() == "tar")?;
     let letters = word.written.strip_prefix('-').unwrap_or(&word.written);
     let is_cluster = letters.chars().all(|c| c.is_ascii_alphabetic());
     (is_cluster && letters.contains(['x', 't']) && !letters.contains(['c', 'C'])).then_some(word)
 }
 
-pub fn read_archive<'a>(call: &Call<'a>) -> Option<&'a Word> {
-    let words = call.invocation.arguments();
-    if reading_letters(call).is_some_and(|word| word.text.contains('f')) {
-        return words.get(1);
-    }
-    let reads =
-        call.name == "tar" && (tar_does(call, 'x', "--extract") || tar_does(call, 't', "--list"));
-    (reads && !tar_does(call, 'c', "--create")).then_some(())?;
-    let name = *[values_of(call, "-f"), values_of(call, "--file")].concat().first()?;
-    words.iter().find(|word| word.text == name)
-}
-
-pub fn wrong_compression(call: &Call<'_>, found: &mut Found) -> Option<()> {
-    let (word, archive) = (reading_letters(call)?, read_archive(call)?);
+pub fn wrong_compression(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
+    let (word, archive) = (reading_letters(call)?, call.value("-f")?);
     let given = word.text.matches(['z', 'j', 'J']).next()?;
     let start = opening_bytes(&call.path(archive)?, 262);
     let known = COMPRESSIONS.iter().find(|(magic, _)| start.starts_with(magic));
@@ -201,8 +157,8 @@ pub fn wrong_compression(call: &Call<'_>, found: &mut Found) -> Option<()> {
 }
 
 /// The archive follows the letters, but `f` is missing, or has taken other letters for its value.
-pub fn archive_without_f(call: &Call<'_>, found: &mut Found) -> Option<()> {
-    let [word, archive, ..] = call.invocation.arguments() else { return None };
+pub fn archive_without_f(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
+    let [word, archive, ..] = call.invocation.argument_words() else { return None };
     let letters = word.written.strip_prefix('-').unwrap_or(&word.written);
     let is_placed = letters.ends_with('f') || (letters.contains('f') && letters == word.written);
     let is_archive = archive.text.contains(".tar") || archive.text.ends_with(".tgz");
@@ -211,16 +167,16 @@ pub fn archive_without_f(call: &Call<'_>, found: &mut Found) -> Option<()> {
 }
 
 /// A pattern for find that the shell expanded first.
-pub fn unquoted_pattern(call: &Call<'_>, found: &mut Found) -> Option<()> {
-    let mut patterns = call.values.iter().filter(|(option, _)| option.ends_with("name"));
-    let (_, word) = patterns.find(|(_, word)| word.globs && word.written == word.text)?;
+pub fn unquoted_pattern(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
+    let mut patterns = call.whole(call.values("-*name")).into_iter();
+    let word = patterns.find(|word| word.globs && word.written == word.text)?;
     (!word.expands && !word.text.contains('{')).then(|| found.replace(word, &word.text))
 }
 
 /// tar is to extract all of an archive that only unzip can read.
-pub fn zip_archive(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn zip_archive(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     reading_letters(call).filter(|word| word.text.contains('x'))?;
-    let archive = read_archive(call).filter(|_| call.invocation.arguments().len() == 2)?;
+    let archive = call.value("-f").filter(|_| call.invocation.argument_words().len() == 2)?;
     found.set_word("archive", archive);
     (opening_bytes(&call.path(archive)?, 2) == b"PK").then_some(())
 }

@@ -1,15 +1,15 @@
 //! Branches and remotes, as the repository's files have them.
 
-use crate::offline::fix::call::Call;
 use crate::offline::fix::edit::Found;
 use crate::offline::fix::output::is_plain;
 use crate::offline::fix::scene::exists;
 use crate::offline::fix::slips;
+use crate::offline::fix::suspect::Suspect;
 use crate::os::git::Repository;
 use crate::syntax::Word;
 use crate::text::lists;
 
-pub fn no_upstream(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn no_upstream(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let repository = call.repository()?;
     let (branch, remote) = (repository.branch()?, repository.usual_remote()?);
     found.set("branch", branch);
@@ -21,7 +21,7 @@ pub fn no_upstream(call: &Call<'_>, found: &mut Found) -> Option<()> {
     (is_unset && are_names && (call.scope() == "git-push" || is_said || can_pull())).then_some(())
 }
 
-pub fn is_branch(call: &Call<'_>, name: &str) -> Option<()> {
+pub fn is_branch(call: &Suspect<'_>, name: &str) -> Option<()> {
     call.repository()?.refs("heads").iter().any(|branch| branch == name).then_some(())
 }
 
@@ -35,7 +35,7 @@ fn revisions(repository: &Repository) -> Vec<String> {
     names
 }
 
-fn may_be_ref(call: &Call<'_>, word: &Word) -> bool {
+fn may_be_ref(call: &Suspect<'_>, word: &Word) -> bool {
     let is_hash = word.text.len() > 3 && word.text.chars().all(|c| c.is_ascii_hexdigit());
     is_plain(&word.text)
         && !is_hash
@@ -43,7 +43,7 @@ fn may_be_ref(call: &Call<'_>, word: &Word) -> bool {
         && call.path(word).is_some_and(|path| !exists(&path))
 }
 
-pub fn near_ref(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn near_ref(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let names_remote = lists("git-push git-pull git-fetch", call.scope());
     let words = call.operands.get(usize::from(names_remote)..)?;
     let mut words = words.iter().filter(|word| may_be_ref(call, word)).peekable();
@@ -69,7 +69,7 @@ pub fn near_ref(call: &Call<'_>, found: &mut Found) -> Option<()> {
     })
 }
 
-pub fn near_remote(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn near_remote(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let word = *call.operands.first().filter(|word| may_be_ref(call, word))?;
     let (repository, typed) = (call.repository()?, word.text.as_str());
     let remotes = repository.remotes();
@@ -88,7 +88,7 @@ pub fn near_remote(call: &Call<'_>, found: &mut Found) -> Option<()> {
 }
 
 /// A name such as `fix/login` that is like no branch and no file.
-pub fn new_branch(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn new_branch(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let word = *call.operands.first().filter(|word| may_be_ref(call, word))?;
     let (repository, typed) = (call.repository()?, word.text.as_str());
     let is_near = |name: &String| slips::cost(typed, name, 20).is_some() || name.contains(typed);
@@ -104,8 +104,8 @@ pub fn new_branch(call: &Call<'_>, found: &mut Found) -> Option<()> {
 }
 
 /// A commit message that git took for paths, as `-m` or the quotes were left out.
-pub fn bare_message(call: &Call<'_>, found: &mut Found) -> Option<()> {
-    let start = call.values.iter().find(|(option, _)| *option == "-m").map(|(_, word)| *word);
+pub fn bare_message(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
+    let start = call.value("-m");
     let is_prose = |word: &&Word| {
         (word.text.contains(' ') || !word.text.contains(['/', '.']))
             && call.path(word).is_some_and(|path| !exists(&path))
@@ -125,7 +125,7 @@ pub fn bare_message(call: &Call<'_>, found: &mut Found) -> Option<()> {
 }
 
 /// A name such as `origin/x`.
-pub fn remote_branch(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn remote_branch(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let (repository, word) = (call.repository()?, call.operands.first()?);
     let (remote, branch) = word.text.split_once('/')?;
     found.set("branch", branch);
@@ -134,7 +134,7 @@ pub fn remote_branch(call: &Call<'_>, found: &mut Found) -> Option<()> {
 }
 
 /// `origin main`, where `origin/main` is wanted.
-pub fn split_ref(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn split_ref(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let [remote, branch] = call.operands[..] else { return None };
     let name = format!("{}/{}", remote.text, branch.text);
     let between = call.scene.line.get(remote.span.end..branch.span.start)?;
@@ -144,8 +144,8 @@ pub fn split_ref(call: &Call<'_>, found: &mut Found) -> Option<()> {
 }
 
 /// The only option after the paths, if it is the last word and so has no separate value.
-pub fn late_option(call: &Call<'_>, found: &mut Found) -> Option<()> {
-    let (first, last) = (call.operands.first()?, call.invocation.arguments().last()?);
+pub fn late_option(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
+    let (first, last) = (call.operands.first()?, call.invocation.argument_words().last()?);
     let word = call.option_words().find(|word| word.span.start > first.span.start)?;
     (word.span == last.span).then(|| found.blame(word))
 }

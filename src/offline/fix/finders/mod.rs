@@ -12,9 +12,9 @@ mod subcommands;
 mod suggestions;
 mod text;
 
-use super::call::Call;
 use super::edit::Found;
 use super::scene::{Scene, exists};
+use super::suspect::Suspect;
 use crate::text::entries::first_word;
 use crate::text::lists;
 
@@ -22,7 +22,7 @@ use crate::text::lists;
 pub fn run(
     condition: &str,
     scene: &Scene<'_>,
-    call: Option<&Call<'_>>,
+    call: Option<&Suspect<'_>>,
     found: &mut Found,
 ) -> Option<()> {
     let (name, argument) = first_word(condition);
@@ -46,7 +46,7 @@ pub fn run(
     }
 }
 
-fn run_on_call(name: &str, argument: &str, call: &Call<'_>, found: &mut Found) -> Option<()> {
+fn run_on_call(name: &str, argument: &str, call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     match name {
         "missing" => call.is_missing().then_some(()),
         "via" => call.invocation.via.iter().any(|via| lists(argument, via)).then_some(()),
@@ -54,11 +54,12 @@ fn run_on_call(name: &str, argument: &str, call: &Call<'_>, found: &mut Found) -
         "absent" => (!exists(&call.locate(argument)?)).then_some(()),
         "folder" => call.locate(argument)?.is_dir().then_some(()),
         "word" => {
-            let mut words = call.invocation.arguments().iter();
+            let mut words = call.invocation.argument_words().iter();
             words.find(|word| lists(argument, &word.text)).map(|word| found.blame(word))
         }
+        "value" => call.value(argument).map(|word| found.set_word("value", word)),
         "numeric" => {
-            let mut pairs = call.invocation.arguments().windows(2);
+            let mut pairs = call.invocation.argument_words().windows(2);
             let pair = pairs.find(|pair| pair[0].text == argument)?;
             pair[1].text.parse::<u16>().ok().map(|_| found.blame(&pair[0]))
         }

@@ -1,13 +1,14 @@
 //! Options that are misspelt, or have the wrong number of dashes.
 
-use crate::offline::fix::call::Call;
 use crate::offline::fix::edit::Found;
-use crate::offline::fix::{slips, tables};
+use crate::offline::fix::slips;
+use crate::offline::fix::suspect::Suspect;
+use crate::programs::{Spec, Trait};
 use crate::syntax::Word;
 use crate::text::lists;
 
-fn known<'a>(call: &'a Call<'_>) -> Vec<&'a str> {
-    let listed = call.scopes.iter().flat_map(|scope| tables::words(scope, "options"));
+fn known<'a>(call: &'a Suspect<'_>) -> Vec<&'a str> {
+    let listed = call.scopes.iter().flat_map(Spec::long_options);
     let mut names: Vec<_> = call.vocabulary().options.iter().map(String::as_str).collect();
     names.extend(listed.map(|name| -> &'a str { name }));
     names.extend(["--help", "--version"]);
@@ -16,13 +17,9 @@ fn known<'a>(call: &'a Call<'_>) -> Vec<&'a str> {
 
 /// The options that are long enough to be misspelt, each with its name. A manual is read only if
 /// there is one.
-fn named<'a>(call: &Call<'a>) -> impl Iterator<Item = (&'a Word, &'a str)> {
-    // What follows a script is the script's own.
-    let is_runner = tables::has(call.scope(), "reads", "script") || lists("echo printf", call.name);
-    let end =
-        call.operands.first().filter(|_| is_runner).map_or(usize::MAX, |word| word.span.start);
-    let words = call.option_words().filter(move |word| word.span.start < end);
-    let names = words.map(|word| (word, word.written.split('=').next().unwrap_or_default()));
+fn named<'a>(call: &Suspect<'a>) -> impl Iterator<Item = (&'a Word, &'a str)> {
+    let names =
+        call.option_words().map(|word| (word, word.written.split('=').next().unwrap_or_default()));
     names.filter(|(_, name)| {
         name.len() > 2 && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
     })
@@ -35,8 +32,8 @@ fn rename(word: &Word, old: &str, new: &str, found: &mut Found) {
     found.set("new", new);
 }
 
-pub fn near(call: &Call<'_>, found: &mut Found) -> Option<()> {
-    let takes_words = lists("find java go ffmpeg terraform openssl", call.name);
+pub fn near(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
+    let takes_words = call.is(Trait::WordOptions);
     named(call)
         .filter(|(_, name)| {
             name.len() > 4 || (name.len() == 4 && name.starts_with("--")) || takes_words
@@ -70,13 +67,13 @@ pub fn near(call: &Call<'_>, found: &mut Found) -> Option<()> {
 }
 
 /// `ls - la` and `git commit -- amend`, or no dash at all: `ls la` and `git log oneline`.
-pub fn lost_dashes(call: &Call<'_>, found: &mut Found) -> Option<()> {
-    let arguments = call.invocation.arguments();
+pub fn lost_dashes(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
+    let arguments = call.invocation.argument_words();
     arguments.iter().enumerate().find_map(|(index, word)| {
         let name = word.written.as_str();
         let before = arguments[..index].last().filter(|before| lists("- --", &before.written));
         let is_first = call.operands.first().is_some_and(|first| first.span == word.span);
-        let is_usual = is_first && tables::has(call.scope(), "undashed", name);
+        let is_usual = is_first && call.has_fact("undashed", name);
         let is_name = name.chars().all(|c| c.is_ascii_alphabetic() || c == '-');
         if !(is_usual || before.is_some()) || !is_name || call.path(word)?.exists() {
             return None;
@@ -101,11 +98,11 @@ pub fn lost_dashes(call: &Call<'_>, found: &mut Found) -> Option<()> {
 }
 
 /// `-amend` for `--amend`, `--name` for `-name`, and `--la` for `-la`.
-pub fn wrong_dashes(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn wrong_dashes(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     // `ls -all` works as a cluster, so a missing file is the likelier fault.
     let lacks_file = || {
-        let mut files = super::paths::read_operands(call).iter().filter_map(|word| call.path(word));
-        call.name == "ls" && files.any(|file| !file.exists())
+        let mut files = super::paths::inputs(call).into_iter().filter_map(|word| call.path(word));
+        call.name() == "ls" && files.any(|file| !file.exists())
     };
     named(call).filter(|(_, name)| name.len() > 3 || name.starts_with("--")).find_map(
         |(word, name)| {
@@ -125,7 +122,7 @@ pub fn wrong_dashes(call: &Call<'_>, found: &mut Found) -> Option<()> {
                 return None;
             } else if names.contains(&long.as_str()) {
                 // To these, one dash is as good as two.
-                Some(long).filter(|_| !lists("go terraform java ffmpeg openssl", call.name))?
+                Some(long).filter(|_| !call.is(Trait::WordOptions) || call.name() == "find")?
             } else if (is_doubted && names.contains(&short.as_str()))
                 || (is_refused() && is_cluster())
             {

@@ -1,17 +1,17 @@
 //! The package that holds a missing program or module, and how this machine installs it.
 
-use crate::offline::fix::call::Call;
 use crate::offline::fix::edit::Found;
 use crate::offline::fix::scene::exists;
+use crate::offline::fix::suspect::Suspect;
 use crate::offline::fix::{slips, tables};
 use crate::text::is_variable_name;
 
-fn manager(call: &Call<'_>) -> Option<&'static str> {
+fn manager(call: &Suspect<'_>) -> Option<&'static str> {
     tables::words("system", "managers").find(|name| call.scene.machine.is_installed(name))
 }
 
 /// The command that installs `package`, up to the package's name.
-pub fn installer(call: &Call<'_>, package: &str, found: &mut Found) -> Option<()> {
+pub fn installer(call: &Suspect<'_>, package: &str, found: &mut Found) -> Option<()> {
     let manager = manager(call).filter(|_| !package.contains(['/', ':']))?;
     let sudo = if manager != "brew" && call.scene.machine.can_sudo() { "sudo " } else { "" };
     let verb = tables::words(manager, "installs").next()?;
@@ -19,7 +19,7 @@ pub fn installer(call: &Call<'_>, package: &str, found: &mut Found) -> Option<()
     Some(())
 }
 
-pub fn of_program(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn of_program(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let name = &call.program().text;
     let package = tables::value(manager(call)?, "package", name)
         .or_else(|| tables::value("program", "package", name));
@@ -27,21 +27,21 @@ pub fn of_program(call: &Call<'_>, found: &mut Found) -> Option<()> {
 }
 
 /// Only well-known modules: anybody can publish a package under a mistyped or private name.
-pub fn of_module(call: &Call<'_>, module: &str, found: &mut Found) -> Option<()> {
+pub fn of_module(call: &Suspect<'_>, module: &str, found: &mut Found) -> Option<()> {
     let is_local = |name: String| call.locate(&name).is_some_and(|path| exists(&path));
     if !is_variable_name(module) || is_local(module.to_owned()) || is_local(format!("{module}.py"))
     {
         return None;
     }
     found.set("package", tables::value("python", "module", module)?);
-    let interpreter = if call.name == "python" { &call.program().written } else { "python3" };
+    let interpreter = if call.name() == "python" { &call.program().written } else { "python3" };
     found.set_code("python", interpreter);
     Some(())
 }
 
 /// `python -m` with a slip in the name of a well-known module.
-pub fn near_module(call: &Call<'_>, found: &mut Found) -> Option<()> {
-    let (_, word) = call.values.iter().find(|(option, _)| *option == "-m")?;
+pub fn near_module(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
+    let word = call.value("-m")?;
     let meant = slips::meant(&word.text, tables::words("python", "runnable"), slips::NEIGHBOUR)?;
     let is_local = exists(&call.path(word)?) || exists(&call.locate(&format!("{}.py", word.text))?);
     (!is_local).then(|| found.replace(word, meant))

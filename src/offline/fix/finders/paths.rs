@@ -1,42 +1,45 @@
 //! The file that was meant. Only words that a program reads are mended, never those that it
-//! removes or overwrites: the tables say which are which.
+//! removes or overwrites: the spec says which are which.
 
 use std::path::Path;
 
-use crate::offline::fix::call::Call;
 use crate::offline::fix::edit::Found;
 use crate::offline::fix::scene::exists;
 use crate::offline::fix::slips::{self, Cost};
+use crate::offline::fix::suspect::Suspect;
 use crate::offline::fix::tables;
+use crate::programs::{Argument, Kind, Role};
 use crate::syntax::{Item, Outline, Word};
 use crate::text::lists;
 
 const MOST_ENTRIES: usize = 20_000;
 const MOST_FOLDERS: usize = 200;
 
-/// The operands that must exist, by the program's `reads` line.
-pub fn read_operands<'a>(call: &'a Call<'_>) -> &'a [&'a Word] {
-    let all = &call.operands[..];
-    let rewrites = tables::words(call.scope(), "rewrites").any(|option| call.has_option(option));
-    let has_pattern =
-        ["-e", "-f"].iter().any(|option| call.values.iter().any(|(o, _)| o == option));
-    let part = match tables::words(call.scope(), "reads").next() {
-        _ if rewrites => None,
-        Some("all" | "folders") => Some(all),
-        Some("script") if call.values.iter().any(|(option, _)| lists("-c -m -e", option)) => None,
-        Some("first" | "script") => all.get(..1),
-        Some("after-pattern") if has_pattern => Some(all),
-        Some("after-pattern" | "after-first") => all.get(1..),
-        // A word with no slash or dot may be a revision.
-        Some("files") if all.iter().all(|word| word.text.contains(['/', '.'])) => Some(all),
-        Some("sources") => all.split_last().map(|(_, sources)| sources),
-        _ => None,
+/// The roles of files that must exist, and whose content the command does not take away.
+const INPUT_ROLES: &[Role] = &[Role::Reads, Role::Script, Role::Enters, Role::Moves, Role::Marks];
+
+/// The words that name files which must exist.
+pub fn inputs<'a>(call: &Suspect<'a>) -> Vec<&'a Word> {
+    let rewrites = call.facts("rewrites").any(|option| call.has(option));
+    // To these, a word with no slash or dot may be a revision.
+    if call.is_among("git-diff git-log") {
+        let are_paths = call.operands().all(|word| word.contains(['/', '.']));
+        return call.operands.iter().copied().filter(|_| are_paths).collect();
+    }
+    let is_safe = |it: &&Argument| match it.kind {
+        Kind::Operand => !rewrites,
+        // The folder after git's `-C` is the one that paths are now taken from.
+        _ => call.name() != "git",
     };
-    part.unwrap_or_default()
+    call.whole(call.in_roles(INPUT_ROLES).filter(is_safe))
+}
+
+pub fn reads_files(call: &Suspect<'_>) -> bool {
+    call.of_kind(Kind::Operand).any(|operand| INPUT_ROLES.contains(&operand.role))
 }
 
 /// The files of this command's redirections that have one of these operators.
-pub fn redirected<'a>(call: &Call<'a>, operators: &str) -> Vec<(&'a Outline, &'a Word)> {
+pub fn redirected<'a>(call: &Suspect<'a>, operators: &str) -> Vec<(&'a Outline, &'a Word)> {
     let own = call.scene.script.outline.iter().filter(|part| {
         matches!(part.item, Item::Call(_)) && part.span.contains(&call.span().start)
     });
@@ -50,32 +53,28 @@ pub fn redirected<'a>(call: &Call<'a>, operators: &str) -> Vec<(&'a Outline, &'a
 }
 
 /// In `cd biuld && rm *` and `find tpm | xargs rm`, a guess would choose what is lost.
-fn leads_to_loss(call: &Call<'_>) -> bool {
+fn leads_to_loss(call: &Suspect<'_>) -> bool {
     call.scene.script.invocations.iter().skip(call.earlier.len() + 1).any(|later| {
         let words = later.words.iter().skip(1).take(2).map(|word| word.text.as_str());
         let mut names = words.filter(|_| later.program() != "grep").chain([later.program()]);
         names.any(|name| tables::has("program", "destroys", name) || lists("mv clean reset", name))
-            || later.options().any(|option| lists("-delete --delete", option))
-            || (lists("chmod chown", later.program()) && later.has_option("R", &["recursive"]))
-            || (later.program() == "sed" && later.has_option("i", &["in-place"]))
+            || later.has("-delete|--delete")
+            || (later.is_among("chmod chown") && later.has("-R"))
+            || (later.name() == "sed" && later.has("-i"))
     })
 }
 
-pub fn near(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn near(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     if leads_to_loss(call) {
         return None;
     }
-    let is_read = |option: &str| call.scopes.iter().any(|at| tables::has(at, "reads-from", option));
-    let values = call.values.iter().filter(|(option, _)| is_read(option)).map(|(_, value)| *value);
     let program = Some(call.program()).filter(|word| word.text.contains('/'));
     let input = redirected(call, "<").into_iter().map(|(_, file)| file);
-    let operands = read_operands(call).iter().copied();
-    let archive = super::files::read_archive(call);
-    let words = program.into_iter().chain(operands).chain(values).chain(input).chain(archive);
-    let wants_folder = tables::has(call.scope(), "reads", "folders");
+    let words = program.into_iter().chain(inputs(call)).chain(input);
+    let wants_folder = call.is_among("cd pushd");
     // A guessed source must not replace a file.
     let target = call.operands.last().and_then(|word| call.path(word));
-    let copies = tables::has(call.scope(), "reads", "sources");
+    let copies = call.in_roles(&[Role::Receives]).next().is_some();
     let missing = words.filter(|word| is_missing(call, word));
     for word in missing {
         let is_program = word.span == call.program().span;
@@ -101,35 +100,36 @@ pub fn near(call: &Call<'_>, found: &mut Found) -> Option<()> {
         }
     }
     // The folder to copy into may be mistyped too, if its slash shows that it is one.
-    let word = call.operands.last().filter(|word| call.name == "cp" && word.text.ends_with('/'))?;
+    let word =
+        call.operands.last().filter(|word| call.name() == "cp" && word.text.ends_with('/'))?;
     let meant = mended(call, &word.text, &Path::is_dir).filter(|_| is_missing(call, word))?;
     let dir = call.locate(&meant)?;
-    let names = read_operands(call)
-        .iter()
-        .map(|source| call.path(source)?.file_name().map(|n| dir.join(n)));
+    let names =
+        inputs(call).into_iter().map(|source| call.path(source)?.file_name().map(|n| dir.join(n)));
     let is_free = names.into_iter().all(|file| file.is_some_and(|file| !exists(&file)));
     found.set("leaf", word.text.trim_end_matches('/'));
     is_free.then(|| found.replace(word, &meant))
 }
 
 /// The one file of this name with an ending that the program takes, as `a.tar.gz` for `a.tar`.
-fn with_ending(call: &Call<'_>, word: &Word) -> Option<String> {
+fn with_ending(call: &Suspect<'_>, word: &Word) -> Option<String> {
     let typed = word.text.as_str();
     // An object file or a header is not its source mistyped.
     let is_replaceable =
         |kind| tables::has("extension", "known", kind) && !lists("o a so h hpp", kind);
     let bare = typed.rsplit_once('.').filter(|(_, kind)| is_replaceable(kind));
     let bare = bare.map(|(stem, _)| stem.strip_suffix(".tar").unwrap_or(stem));
-    let names = [Some(typed), bare].into_iter().flatten().flat_map(|stem| {
-        tables::words(call.scope(), "takes").map(move |ending| format!("{stem}.{ending}"))
-    });
+    let names = [Some(typed), bare]
+        .into_iter()
+        .flatten()
+        .flat_map(|stem| call.facts("takes").map(move |ending| format!("{stem}.{ending}")));
     let present = names.filter(|name| call.locate(name).is_some_and(|path| path.is_file()));
     slips::clear_winner(present.map(|name| (0, name)))
         .filter(|name| word.span != call.program().span && !call.invocation.has_argument(name))
 }
 
 /// Whether anything in the command suggests that it changes the files that it is given.
-fn may_alter(call: &Call<'_>) -> bool {
+fn may_alter(call: &Suspect<'_>) -> bool {
     let is_listed =
         |name: &str| ["destroys", "alters"].iter().any(|kind| tables::has("program", kind, name));
     let warns = |word: &Word| {
@@ -139,15 +139,16 @@ fn may_alter(call: &Call<'_>) -> bool {
             || lists("del -w", last)
             || tables::words("program", "warns").any(|sign| last.contains(sign))
     };
-    call.name.is_empty()
-        || is_listed(call.name)
+    call.name().is_empty()
+        || is_listed(call.name())
         || call.invocation.words.iter().any(warns)
-        || call.has_option("-i")
-        || tables::words(call.scope(), "rewrites").any(|option| call.has_option(option))
+        || call.has("-i")
+        || call.facts("rewrites").any(|option| call.has(option))
+        || call.may_replace()
 }
 
 /// Whether the output says of exactly this word that there is no such file.
-fn is_said_missing(call: &Call<'_>, word: &Word) -> bool {
+fn is_said_missing(call: &Suspect<'_>, word: &Word) -> bool {
     const AFTER: [&str; 7] = [
         "no such file",
         "does not exist",
@@ -186,7 +187,7 @@ fn is_said_missing(call: &Call<'_>, word: &Word) -> bool {
 }
 
 /// A word of any program, which the output says is missing.
-pub fn said_missing(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn said_missing(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     if call.scene.output.is_none()
         || call.invocation.is_wrapper
         || may_alter(call)
@@ -194,7 +195,7 @@ pub fn said_missing(call: &Call<'_>, found: &mut Found) -> Option<()> {
     {
         return None;
     }
-    call.invocation.arguments().iter().find_map(|word| {
+    call.invocation.argument_words().iter().find_map(|word| {
         // With its folder missing it may be a file to write, and the guess one to overwrite.
         let has_folder = call.path(word)?.parent()?.is_dir();
         let is_path = has_folder && !word.text.starts_with('-') && is_missing(call, word);
@@ -205,7 +206,7 @@ pub fn said_missing(call: &Call<'_>, found: &mut Found) -> Option<()> {
     })
 }
 
-fn is_missing(call: &Call<'_>, word: &Word) -> bool {
+fn is_missing(call: &Suspect<'_>, word: &Word) -> bool {
     // An earlier step that names it was to make it.
     let is_made = call.earlier.iter().any(|step| !step.is_wrapper && step.has_argument(&word.text));
     let is_absent = |path: std::path::PathBuf| {
@@ -215,7 +216,7 @@ fn is_missing(call: &Call<'_>, word: &Word) -> bool {
 }
 
 /// The path with each part that does not exist put right.
-pub fn mended(call: &Call<'_>, typed: &str, fits: &dyn Fn(&Path) -> bool) -> Option<String> {
+pub fn mended(call: &Suspect<'_>, typed: &str, fits: &dyn Fn(&Path) -> bool) -> Option<String> {
     let parts: Vec<_> = typed.split('/').collect();
     let mut path = String::new();
     for (index, part) in parts.iter().enumerate() {
@@ -227,7 +228,7 @@ pub fn mended(call: &Call<'_>, typed: &str, fits: &dyn Fn(&Path) -> bool) -> Opt
             let entries = dir.read_dir().ok()?.flatten().take(MOST_ENTRIES);
             let ranked = entries.filter_map(|entry| {
                 let name = entry.file_name().into_string().ok()?;
-                let cost = name_cost(part, &name, call.name == "cd")?;
+                let cost = name_cost(part, &name, call.name() == "cd")?;
                 let is_fit = if is_last { fits(&entry.path()) } else { entry.path().is_dir() };
                 is_fit.then_some((cost, name))
             });
@@ -268,20 +269,22 @@ fn name_cost(typed: &str, name: &str, may_be_cut_short: bool) -> Option<Cost> {
 }
 
 /// The right name, looked for from the wrong place or written with backslashes.
-fn misplaced(call: &Call<'_>, word: &Word, fits: &dyn Fn(&Path) -> bool) -> Option<String> {
+fn misplaced(call: &Suspect<'_>, word: &Word, fits: &dyn Fn(&Path) -> bool) -> Option<String> {
     let text = word.text.as_str();
     let mut places = vec![word.written.replace('\\', "/")];
     match text.strip_prefix('/') {
         Some(rest) if !rest.is_empty() => places.push(rest.to_owned()),
-        _ if call.name == "cd" && text.len() > 2 && text.chars().all(|c| c == '.') => {
+        _ if call.name() == "cd" && text.len() > 2 && text.chars().all(|c| c == '.') => {
             return Some(vec![".."; text.len() - 1].join("/"));
         }
-        _ if call.name == "cd" => places.extend(["/", "~/", "../"].map(|at| format!("{at}{text}"))),
+        _ if call.name() == "cd" => {
+            places.extend(["/", "~/", "../"].map(|at| format!("{at}{text}")))
+        }
         _ if text.contains('/') && !text.starts_with('.') => places.push(format!("/{text}")),
         _ => {}
     }
     // One folder further down, for commands that only look.
-    if tables::has("step", "only-looks", call.name) || call.name == "cd" {
+    if tables::has("step", "only-looks", call.name()) || call.name() == "cd" {
         let entries = call.dir.iter().filter_map(|dir| dir.read_dir().ok()).flatten().flatten();
         let names =
             entries.take(MOST_FOLDERS).filter_map(|entry| entry.file_name().into_string().ok());
@@ -294,8 +297,8 @@ fn misplaced(call: &Call<'_>, word: &Word, fits: &dyn Fn(&Path) -> bool) -> Opti
 }
 
 /// Several words that are one name with spaces in it.
-pub fn unquoted(call: &Call<'_>, found: &mut Found) -> Option<()> {
-    tables::words(call.scope(), "reads").next()?;
+pub fn unquoted(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
+    (reads_files(call) || call.is_among("git-diff git-log")).then_some(())?;
     let words = &call.operands[..call.operands.len().min(12)];
     let mut runs = (2..=words.len()).rev().flat_map(|length| words.windows(length));
     runs.find_map(|run| {

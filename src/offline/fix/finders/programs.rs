@@ -6,12 +6,13 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::manual;
-use crate::offline::fix::call::Call;
 use crate::offline::fix::edit::Found;
 use crate::offline::fix::scene::exists;
 use crate::offline::fix::slips::{self, Cost};
+use crate::offline::fix::suspect::Suspect;
 use crate::offline::fix::tables;
 use crate::os::fs;
+use crate::programs::Spec;
 use crate::text::entries::first_word;
 
 /// The lists of names in the tables, each with what a name on it adds to the cost of a slip.
@@ -29,16 +30,15 @@ fn is_usual(name: &str) -> bool {
     tables::has("program", "daily", name) || tables::has("program", "common", name)
 }
 
-fn runs(call: &Call<'_>, name: &str) -> bool {
+fn runs(call: &Suspect<'_>, name: &str) -> bool {
     manual::is_builtin(name, call.invocation.dialect) || call.scene.machine.is_installed(name)
 }
 
 fn takes(program: &str, word: &str) -> bool {
-    let program = program.trim_end_matches('3');
-    tables::has(program, "usual", word) || tables::has(program, "commands", word)
+    Spec::of_program(program).subcommands().any(|known| known == word)
 }
 
-pub fn near(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn near(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let typed = call.program().text.as_str();
     // `htop` is no slip for `top`, whether or not it is installed.
     if typed.contains('/') || is_well_known(typed) {
@@ -84,7 +84,7 @@ pub fn near(call: &Call<'_>, found: &mut Found) -> Option<()> {
 }
 
 /// `gitstatus`, `ls-la` and `cd..`.
-pub fn joined(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn joined(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let word = call.program();
     if word.written != word.text || word.text.len() > 200 || is_well_known(&word.text) {
         return None;
@@ -120,7 +120,7 @@ pub fn joined(call: &Call<'_>, found: &mut Found) -> Option<()> {
 }
 
 /// A space inside the program's name, or one place off: `gi tstatus`, `gits tatus`, `g it`.
-pub fn split(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn split(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let [first, second, ..] = &call.invocation.words[..] else { return None };
     if is_well_known(&first.text) || first.written != first.text || second.written != second.text {
         return None;
@@ -142,21 +142,21 @@ pub fn split(call: &Call<'_>, found: &mut Found) -> Option<()> {
     Some(())
 }
 
-fn stand_in(call: &Call<'_>, name: &str) -> Option<String> {
+fn stand_in(call: &Suspect<'_>, name: &str) -> Option<String> {
     let others = tables::value("program", "same", name)?.split(',');
     let mut commands = others.map(|other| other.replace('+', " "));
     commands.find(|command| runs(call, first_word(command).0))
 }
 
 /// The name under which this machine has the same program.
-pub fn other_name(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn other_name(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     found.set_code("new", &stand_in(call, &call.program().text)?);
     found.blame(call.program());
     Some(())
 }
 
 /// A program in the working folder, which the shell does not search.
-pub fn local(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn local(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let word = call.program();
     let name = word.text.as_str();
     let is_program = |file: &String| {
@@ -197,13 +197,13 @@ fn has_shebang(file: &Path) -> bool {
     opening_bytes(file, 2) == b"#!"
 }
 
-fn program_file(call: &Call<'_>) -> Option<std::path::PathBuf> {
+fn program_file(call: &Suspect<'_>) -> Option<std::path::PathBuf> {
     let word = Some(call.program()).filter(|word| word.text.contains('/'))?;
     call.path(word).filter(|file| file.is_file())
 }
 
 /// A script that names no interpreter, which the shell would take for its own code.
-pub fn interpreter(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn interpreter(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let choices = language(&call.program().text).filter(|choices| *choices != "sh")?;
     program_file(call).filter(|file| !has_shebang(file))?;
     let program = choices.split(',').find(|program| runs(call, program))?;
@@ -216,7 +216,7 @@ pub fn interpreter(call: &Call<'_>, found: &mut Found) -> Option<()> {
     Some(())
 }
 
-pub fn not_executable(call: &Call<'_>) -> Option<()> {
+pub fn not_executable(call: &Suspect<'_>) -> Option<()> {
     let file = program_file(call).filter(|file| !is_executable(file))?;
     let is_program = has_shebang(&file)
         || file.extension().is_none()

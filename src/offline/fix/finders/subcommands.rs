@@ -1,66 +1,68 @@
 //! Subcommands, and the tasks that a project defines for make and npm.
 
-use crate::offline::fix::call::Call;
 use crate::offline::fix::edit::Found;
 use crate::offline::fix::output::is_plain;
-use crate::offline::fix::scene::{exists, read_text};
-use crate::offline::fix::{slips, tables};
-use crate::os::git::Config;
+use crate::offline::fix::scene::exists;
+use crate::offline::fix::slips;
+use crate::offline::fix::suspect::Suspect;
+use crate::os::fs::text_or_nothing;
+use crate::os::git::{self, Config};
+use crate::programs::Spec;
 use crate::syntax::Word;
 use crate::text::lists;
 
 /// `git git status` and `git commit commit`, as when a paste follows what was typed.
-pub fn doubled(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn doubled(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let word = *call.operands.first()?;
     let before = call.subcommands.last().copied().unwrap_or(call.program());
     let is_sure = match call.subcommands.is_empty() {
-        true => call.commands().next().is_some() || lists("cd ls cat python", call.name),
-        false => call.name == "git" && lists("commit push pull status stash add", &word.text),
+        true => call.commands().next().is_some() || lists("cd ls cat python", call.name()),
+        false => call.name() == "git" && lists("commit push pull status stash add", &word.text),
     };
     let is_file = call.path(word).is_some_and(|path| exists(&path));
-    let is_alone = call.name == "cd" && call.operands.len() == 1;
+    let is_alone = call.name() == "cd" && call.operands.len() == 1;
     (word.text == before.text && is_sure && !is_file && !is_alone).then(|| found.blame(word))
 }
 
 /// `git clone git clone URL`.
-pub fn repeated_start(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn repeated_start(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let [a, b, c, d, ..] = &call.invocation.words[..] else { return None };
     found.mark = Some(c.span.start..d.span.end);
     (a.text == c.text && b.text == d.text).then_some(())
 }
 
 /// The word in the place of a subcommand, unless the user or a plug-in has defined it.
-fn unknown<'a>(call: &Call<'a>) -> Option<&'a Word> {
+fn unknown<'a>(call: &Suspect<'a>) -> Option<&'a Word> {
     let word = *call.operands.first().filter(|word| word.is_literal() && is_plain(&word.text))?;
     let is_defined = own_commands(call).contains(&word.text)
         || call.scene.machine.is_installed(&format!("{}-{}", call.scope(), word.text));
     (!is_defined && !call.invocation.is_wrapper).then_some(word)
 }
 
-fn own_commands(call: &Call<'_>) -> Vec<String> {
-    let aliases = |files: &[&str]| -> Vec<String> {
-        let configs = files.iter().filter_map(|file| call.locate(file)).map(|at| Config::read(&at));
-        configs.flat_map(|c| c.keys_under("alias.").map(String::from).collect::<Vec<_>>()).collect()
-    };
+fn own_commands(call: &Suspect<'_>) -> Vec<String> {
+    let cargo_aliases =
+        |file| Some(Config::read(&call.locate(file)?).aliases().collect::<Vec<_>>());
+    let names =
+        |aliases: Vec<(String, String)>| aliases.into_iter().map(|(name, _)| name).collect();
     match call.scope() {
-        "git" => {
-            let local = call.repository().into_iter().flat_map(|r| r.config.keys_under("alias."));
-            local
-                .map(String::from)
-                .chain(aliases(&["~/.gitconfig", "~/.config/git/config"]))
-                .collect()
-        }
-        "cargo" => aliases(&[".cargo/config.toml", "~/.cargo/config.toml"]),
+        "git" => names(git::aliases(call.repository(), call.scene.machine.home().as_deref())),
+        "cargo" => names(
+            [".cargo/config.toml", "~/.cargo/config.toml"]
+                .into_iter()
+                .filter_map(cargo_aliases)
+                .flatten()
+                .collect(),
+        ),
         "yarn" | "pnpm" | "bun" => scripts(call),
         _ => Vec::new(),
     }
 }
 
-pub fn near(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn near(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let word = unknown(call)?;
     let (typed, limit) = (word.text.as_str(), slips::allowance(&word.text));
     let is_listed = call.commands().next().is_some();
-    let reads_files = tables::words(call.scope(), "reads").next().is_some();
+    let reads_files = super::paths::reads_files(call);
     if !is_listed && (reads_files || !call.subcommands.is_empty() || call.is_missing()) {
         return None;
     }
@@ -77,7 +79,7 @@ pub fn near(call: &Call<'_>, found: &mut Found) -> Option<()> {
         return Some(());
     }
     let ranked = names.iter().filter_map(|name| {
-        let is_usual = tables::has(call.scope(), "usual", name);
+        let is_usual = call.has_fact("usual", name);
         // `git stat` and `cargo inst`.
         let is_cut_short = is_usual && typed.len() > 2 && name.starts_with(typed);
         let cost = slips::cost(typed, name, limit).or(is_cut_short.then_some(limit))?;
@@ -90,11 +92,12 @@ pub fn near(call: &Call<'_>, found: &mut Found) -> Option<()> {
 }
 
 /// `git add.` and `git commit-m`.
-fn joined(call: &Call<'_>, word: &Word, found: &mut Found) -> Option<()> {
-    let (command, rest) = tables::words(call.scope(), "usual").find_map(|command| {
+fn joined(call: &Suspect<'_>, word: &Word, found: &mut Found) -> Option<()> {
+    let (command, rest) = call.facts("usual").find_map(|command| {
         let rest = word.written.strip_prefix(command)?;
         let is_option = rest.starts_with("--") || (rest.starts_with('-') && rest.len() <= 3);
-        let is_next = tables::has(&format!("{}-{command}", call.scope()), "usual", rest);
+        let is_next =
+            Spec::of(&format!("{}-{command}", call.scope())).words("usual").any(|it| it == rest);
         (is_option || is_next || lists(". origin", rest)).then_some((command, rest))
     })?;
     found.blame(word);
@@ -103,28 +106,28 @@ fn joined(call: &Call<'_>, word: &Word, found: &mut Found) -> Option<()> {
 }
 
 /// Another tool's word for the same thing.
-pub fn other_name(call: &Call<'_>, found: &mut Found) -> Option<()> {
-    let other = tables::value(call.scope(), "same", &call.operands.first()?.text)?;
+pub fn other_name(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
+    let other = call.scopes.last()?.value("same", &call.operands.first()?.text)?;
     found.blame(unknown(call)?);
     found.set_code("new", &other.replace('+', " "));
     Some(())
 }
 
-fn scripts(call: &Call<'_>) -> Vec<String> {
+fn scripts(call: &Suspect<'_>) -> Vec<String> {
     let folders = call.dir.iter().flat_map(|dir| dir.ancestors());
     let file = folders.map(|dir| dir.join("package.json")).find(|file| file.is_file());
-    let text = file.map(|file| read_text(&file)).unwrap_or_default();
+    let text = file.map(|file| text_or_nothing(&file)).unwrap_or_default();
     let package: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
     package["scripts"].as_object().map(|all| all.keys().cloned().collect()).unwrap_or_default()
 }
 
-fn targets(call: &Call<'_>) -> Vec<String> {
-    let names: &[&str] = match call.name {
+fn targets(call: &Suspect<'_>) -> Vec<String> {
+    let names: &[&str] = match call.name() {
         "just" => &["justfile", "Justfile"],
         _ => &["GNUmakefile", "makefile", "Makefile"],
     };
     let file = names.iter().filter_map(|name| call.locate(name)).find(|file| file.is_file());
-    let text = file.map(|file| read_text(&file)).unwrap_or_default();
+    let text = file.map(|file| text_or_nothing(&file)).unwrap_or_default();
     let heads =
         text.lines().filter(|line| !line.starts_with(['\t', ' ', '#'])).filter_map(|line| {
             let (head, rest) = line.split_once(':')?;
@@ -133,13 +136,13 @@ fn targets(call: &Call<'_>) -> Vec<String> {
     heads.flat_map(str::split_whitespace).filter(|name| is_plain(name)).map(String::from).collect()
 }
 
-pub fn near_task(call: &Call<'_>, found: &mut Found) -> Option<()> {
-    let (names, count) = match call.name {
-        "make" | "just" => (targets(call), if call.name == "make" { usize::MAX } else { 1 }),
+pub fn near_task(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
+    let (names, count) = match call.name() {
+        "make" | "just" => (targets(call), if call.name() == "make" { usize::MAX } else { 1 }),
         _ => (scripts(call), 1),
     };
     call.operands.iter().take(count).find_map(|word| {
-        let is_file = call.name == "make" && call.path(word).is_some_and(|path| exists(&path));
+        let is_file = call.name() == "make" && call.path(word).is_some_and(|path| exists(&path));
         let names = names.iter().map(String::as_str);
         let meant = slips::meant(&word.text, names, slips::allowance(&word.text))?;
         (!is_file && !slips::differ_in_number(&word.text, meant))
@@ -148,7 +151,7 @@ pub fn near_task(call: &Call<'_>, found: &mut Found) -> Option<()> {
 }
 
 /// The first operand is a script in package.json, or a slip for one.
-pub fn is_script(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn is_script(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let word = *call.operands.first().filter(|_| call.subcommands.is_empty())?;
     if scripts(call).contains(&word.text) {
         found.replace(word, &word.text);

@@ -1,10 +1,11 @@
 //! A tool's own "did you mean", of which one plain word is taken, and only if it is like ours.
 
-use crate::offline::fix::call::Call;
 use crate::offline::fix::edit::Found;
 use crate::offline::fix::output::is_plain;
 use crate::offline::fix::slips::{self, Cost};
+use crate::offline::fix::suspect::Suspect;
 use crate::offline::fix::tables;
+use crate::programs::Kind;
 use crate::text::lists;
 
 const OFFERS: [&str; 8] = [
@@ -40,7 +41,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     pieces.filter(|piece| is_plain(piece.trim_start_matches('-')) && !piece.contains(['/', '.']))
 }
 
-pub fn word(call: &Call<'_>, found: &mut Found) -> Option<()> {
+pub fn word(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let output = call.scene.output.as_ref()?;
     let (at, offer) = OFFERS.iter().filter_map(|o| Some((output.lower.find(o)?, o))).min()?;
     let start = output.text.floor_char_boundary(at.saturating_sub(REACH));
@@ -50,7 +51,7 @@ pub fn word(call: &Call<'_>, found: &mut Found) -> Option<()> {
     let removes = call.invocation.words.iter().any(|w| tables::has("program", "destroys", &w.text));
     let operands =
         call.operands.iter().copied().filter(|_| !removes || call.subcommands.is_empty());
-    let values = call.values.iter().map(|(_, value)| *value).filter(|_| !removes);
+    let values = call.whole(call.of_kind(Kind::Value)).into_iter().filter(|_| !removes);
     let suspects = call.option_words().chain(operands.take(2)).chain(values);
     let mut ranked = Vec::new();
     for suspect in suspects {
@@ -63,7 +64,7 @@ pub fn word(call: &Call<'_>, found: &mut Found) -> Option<()> {
         for meant in words(offered).filter(is_alike).filter(|w| *w != typed && !lists(PROSE, w)) {
             let is_cut_short = typed.len() > 2 && meant.starts_with(typed);
             let cost = slips::cost(typed, meant, limit).or(is_cut_short.then_some(limit));
-            let rarity = if tables::has(call.scope(), "usual", meant) { 0 } else { 3 };
+            let rarity = if call.has_fact("usual", meant) { 0 } else { 3 };
             ranked.extend(cost.map(|cost| (cost + rarity, (suspect.span.start, typed, meant))));
         }
     }

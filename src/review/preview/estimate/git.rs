@@ -1,46 +1,48 @@
 //! The files that git's own ways of throwing work away would change. Only git knows them, so it
 //! is asked, with commands that change nothing.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::time::Instant;
 
 use super::Estimate;
-use super::arguments::Arguments;
+use super::expanded::Expanded;
 use crate::os::git::Repository;
 use crate::os::process::unattended;
+use crate::programs::Kind;
 
 impl Estimate<'_> {
-    pub(super) fn git(&mut self, words: &[OsString]) -> Option<()> {
+    pub(super) fn git(&mut self, call: &Expanded<'_>) -> Option<()> {
         let repository = Repository::around(&self.folder)?;
-        let (verb, rest) = words.split_first()?;
-        let arguments = Arguments::new(rest, "-s --source", "");
-        let operands = &arguments.operands[..];
-        let head = OsStr::new("HEAD");
-        match (verb.to_str()?, operands) {
-            ("clean", _) if arguments.has_only("-f -d -x -X -q --force --quiet") => {
-                return self.clean(&repository, &arguments);
+        let (operands, head) = (call.all_operands(), OsStr::new("HEAD"));
+        // git's own options can send it elsewhere.
+        call.arguments.first().filter(|first| first.kind == Kind::Subcommand)?;
+        match (call.scope(), &operands[..]) {
+            ("git-clean", _) if call.has_only("-f|-d|-x|-X|-q|-e") => {
+                return self.clean(&repository, call);
             }
-            ("reset", [] | [_]) if arguments.has("--hard") => {
+            ("git-reset", [] | [_]) if call.has("--hard") => {
                 self.revert(&repository, Some(operands.first().map_or(head, |it| it)), &[])?;
                 let branch = repository.head.strip_prefix("ref: ").unwrap_or("HEAD");
                 for record in [branch, "ORIG_HEAD", "logs/HEAD", &format!("logs/{branch}")] {
                     self.write(repository.git_dir.join(record).as_ref())?;
                 }
             }
-            ("checkout", [first, paths @ ..]) if arguments.has_only("-f -q --force --quiet") => {
-                let starts_with_paths = rest.first()? == "--" || self.folder.join(first).exists();
-                match starts_with_paths {
-                    true => self.revert(&repository, None, operands)?,
+            ("git-checkout", [first, paths @ ..]) if call.has_only("-f|-q") => {
+                let is_first = |kind| call.arguments.iter().position(|it| it.kind == kind);
+                let is_marked =
+                    is_first(Kind::Mark).is_some_and(|at| Some(at) < is_first(Kind::Operand));
+                match is_marked || self.folder.join(first).exists() {
+                    true => self.revert(&repository, None, &operands)?,
                     false if paths.is_empty() => return None,
                     false => self.revert(&repository, Some(first), paths)?,
                 }
             }
-            ("restore", [_, ..]) if arguments.has_only("-s --source -W --worktree -q") => {
-                self.revert(&repository, arguments.value("-s --source").map(|it| &**it), operands)?;
+            ("git-restore", [_, ..]) if call.has_only("-s|-W|-q") => {
+                self.revert(&repository, call.value("-s"), &operands)?;
             }
-            ("rm", _) if arguments.has_only("-r -f -q --force") => self.remove("rm", &arguments)?,
-            ("mv", _) => self.place("mv", &arguments)?,
+            ("git-rm", _) if call.has_only("-r|-f|-q") => self.remove(call)?,
+            ("git-mv", _) => self.place("mv", call)?,
             _ => return None,
         }
         self.write(repository.git_dir.join("index").as_ref())
@@ -50,7 +52,7 @@ impl Estimate<'_> {
         &mut self,
         repository: &Repository,
         options: &[&OsStr],
-        paths: &[OsString],
+        paths: &[&OsStr],
     ) -> Option<Vec<u8>> {
         let mut git = repository.git()?;
         git.current_dir(&self.folder).env("LC_ALL", "C").args(options).arg("--").args(paths);
@@ -69,7 +71,7 @@ impl Estimate<'_> {
         &mut self,
         repository: &Repository,
         commit: Option<&OsStr>,
-        paths: &[OsString],
+        paths: &[&OsStr],
     ) -> Option<()> {
         if commit.is_some_and(|name| name.as_bytes().starts_with(b"-")) {
             return None;
@@ -90,14 +92,12 @@ impl Estimate<'_> {
         Some(())
     }
 
-    fn clean(&mut self, repository: &Repository, arguments: &Arguments) -> Option<()> {
-        let own = arguments.names().filter(|name| !matches!(*name, "-q" | "--quiet"));
+    fn clean(&mut self, repository: &Repository, call: &Expanded<'_>) -> Option<()> {
+        let own = call.arguments.iter().filter(|it| matches!(it.kind, Kind::Option | Kind::Value));
+        let own = own.filter(|it| !it.is_option("-q")).map(|it| it.text.as_str());
         let options = ["-c", "core.quotePath=false", "clean", "--dry-run"].into_iter().chain(own);
-        let listing = self.ask(
-            repository,
-            &options.map(OsStr::new).collect::<Vec<_>>(),
-            &arguments.operands,
-        )?;
+        let options: Vec<_> = options.map(OsStr::new).collect();
+        let listing = self.ask(repository, &options, &call.all_operands())?;
         let names = listing
             .split(|byte| *byte == b'\n')
             .filter_map(|row| row.strip_prefix(b"Would remove "));

@@ -2,7 +2,7 @@
 //!
 //! Every part is taken to run and to succeed. A part that cannot be followed is named in a gap.
 
-mod arguments;
+mod expanded;
 mod find;
 mod git;
 mod tools;
@@ -19,6 +19,7 @@ use words::Expander;
 use super::{Gap, Report, Setting, programs};
 use crate::error::Result;
 use crate::event::Observer;
+use crate::programs::Trait;
 use crate::syntax::{Invocation, Script, Word};
 use crate::text::{clip, lists};
 
@@ -47,7 +48,7 @@ pub fn changes(
     let mut report = Report::default();
     let mut unknown = |words: &[Word]| {
         let part: Vec<_> = words.iter().map(|word| word.written.as_str()).collect();
-        let part = setting.masker.mask(&part.join(" ")).into_owned();
+        let part = setting.secrets.masker.mask(&part.join(" ")).into_owned();
         report.add_gap(Gap::Unknown(clip::line(&part, 40).into_owned()));
     };
     let mut is_lost = false;
@@ -118,15 +119,15 @@ impl Estimate<'_> {
     }
 
     fn follow(&mut self, call: &Invocation, position: usize, setting: &Setting) -> Option<()> {
-        let (program, via) = (call.program(), call.via.last().map(String::as_str));
+        let (program, via) = (call.name(), call.via.last().map(String::as_str));
         let starts_others = program == "find" && call.is_wrapper;
         if via == Some("find") || call.is_elsewhere || lists(WRAPPERS, program) {
             return Some(());
         } else if lists("shopt setopt", program) || programs::writes_by_its_script(call) {
             return None;
         } else if !programs::writes(call) && !starts_others && program != "cd" {
-            let is_shell = lists("sh bash", program);
-            return (programs::is_helper(call) && (call.is_wrapper || !is_shell)).then_some(());
+            return (call.is(Trait::Helper) && (call.is_wrapper || !call.is(Trait::Shell)))
+                .then_some(());
         }
         // Below `sh -c`, the names arrive in ways that are not followed.
         let feeders = call.via.iter().filter(|via| lists("find xargs", via)).count();
@@ -145,14 +146,14 @@ impl Estimate<'_> {
         let [feeder] = &self.expand(&feeder.words, setting)?[..] else { return None };
         let (_, expression) = feeder.split_first().filter(|(program, _)| *program == "find")?;
         let names = find::run(expression, &self.folder, self.deadline)?.printed;
-        let own: Vec<_> = xargs.arguments().iter().filter(|word| !xargs.hands_on(word)).collect();
-        let mark = own.iter().enumerate().find_map(|(at, word)| match word.text.split_once('I') {
-            Some((_, "")) => own.get(at + 1).map(|mark| mark.text.as_str()),
-            found => found.map(|(_, mark)| mark),
-        });
+        let mark = xargs
+            .values("-I|-i")
+            .next()
+            .map(|it| it.text.as_str())
+            .or(xargs.has("-i").then_some("{}"));
         let is_plain =
             |name: &OsString| !name.to_string_lossy().contains([' ', '\t', '\n', '"', '\'', '\\']);
-        if !own.iter().any(|word| word.text.contains('0')) && !names.iter().all(is_plain) {
+        if !xargs.has("-0") && !names.iter().all(is_plain) {
             return None;
         }
         for words in self.expand(&call.words, setting)? {

@@ -3,113 +3,92 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use super::arguments::Arguments;
+use super::expanded::Expanded;
 use super::tree::Node;
 use super::{Estimate, find};
+use crate::programs::Role;
 use crate::review::preview::Kind;
 use crate::text::lists;
 
-const RECURSIVE: &str = "-r -R --recursive";
-const TARGET_FOLDER: &str = "-t --target-directory";
 /// Options of `cp`, `mv`, `ln` and `install` that choose names in ways that are not followed.
-const RENAMING: &str = "-b --backup -S --suffix --parents --exchange";
+const RENAMING: &str = "-b|--backup|-S|--parents|--exchange";
+/// All that these change is what the roles of their arguments show.
+const PLAIN_WRITERS: &str =
+    "tee truncate dos2unix dd sort uniq iconv base64 echo printf ls cat grep test wc stat file";
 /// Programs, and the suffix that they add or take away.
 const COMPRESSORS: [(&str, &str, &str); 3] =
     [("gzip", "gunzip", ".gz"), ("bzip2", "bunzip2", ".bz2"), ("xz", "unxz", ".xz")];
 
 impl Estimate<'_> {
     pub(super) fn run(&mut self, words: &[OsString]) -> Option<()> {
-        let (program, rest) = words.split_first()?;
-        let program = Path::new(program).file_name()?.to_str()?;
-        let parted = |valued| Arguments::new(rest, valued, "");
-        match program {
-            "cd" => self.folder = self.target(parted("").operands.first()?)?,
-            "rm" | "unlink" | "rmdir" => self.remove(program, &parted(""))?,
-            "mv" | "cp" | "ln" | "install" => {
-                let valued =
-                    if program == "install" { "-t -m -o -g" } else { "-t --target-directory" };
-                self.place(program, &parted(valued))?;
-            }
+        let call = Expanded::read(words);
+        match call.name() {
+            "cd" => self.folder = self.target(call.files(&[Role::Enters]).first()?)?,
+            "rm" | "unlink" | "rmdir" => self.remove(&call)?,
+            name @ ("mv" | "cp" | "ln" | "install") => self.place(name, &call)?,
             "mkdir" => {
-                for operand in parted("-m --mode").operands {
-                    self.tree.make_dirs(&self.entry(&operand)?);
+                for folder in call.files(&[Role::Makes]) {
+                    self.tree.make_dirs(&self.entry(folder)?);
                 }
             }
-            "touch" => self.touch(&parted("-d -t -r --date --reference"))?,
-            "chmod" | "chown" | "chgrp" => self.change_mode(program, rest)?,
-            "tee" | "dos2unix" => parted("").operands.iter().try_for_each(|it| self.write(it))?,
-            "truncate" => parted("-s -r --size --reference")
-                .operands
-                .iter()
-                .try_for_each(|it| self.write(it))?,
-            "sort" | "iconv" => {
-                if let Some(output) = parted("-o --output -k -t -f").value("-o --output") {
-                    self.write(output)?;
-                }
+            "touch" => self.touch(&call)?,
+            "chmod" | "chown" | "chgrp" => self.change_mode(&call)?,
+            "sed" | "perl" => self.edit(&call)?,
+            "find" => self.find(words.get(1..)?)?,
+            "git" => self.git(&call)?,
+            name if lists(PLAIN_WRITERS, name) => {
+                let written = call.files(&[Role::Writes, Role::Appends, Role::Edits]);
+                written.into_iter().try_for_each(|file| self.write(file))?;
             }
-            "dd" => {
-                let mut outputs = rest.iter().filter_map(|word| word.to_str()?.strip_prefix("of="));
-                outputs.try_for_each(|output| self.write(output.as_ref()))?;
-            }
-            "sed" | "perl" => self.edit(program, rest)?,
-            "find" => self.find(rest)?,
-            "git" => self.git(rest)?,
-            _ if lists("echo printf ls cat grep test wc stat file", program) => {}
-            _ => self.compress(program, &parted(""))?,
+            _ => self.compress(&call)?,
         }
         self.tree.whole()
     }
 
-    pub(super) fn remove(&mut self, program: &str, arguments: &Arguments) -> Option<()> {
-        let takes_empty = program == "rmdir" || arguments.has("-d --dir");
-        for operand in &arguments.operands {
+    pub(super) fn remove(&mut self, call: &Expanded<'_>) -> Option<()> {
+        let program = call.name();
+        let takes_empty = program == "rmdir" || call.has("-d");
+        for operand in call.files(&[Role::Deletes]) {
             let path = self.entry(operand)?;
             let goes = match self.tree.is_dir(&path) {
                 _ if lists(". ..", &operand.to_string_lossy()) => false,
-                true => {
-                    arguments.has(RECURSIVE) || (takes_empty && self.tree.below(&path).len() == 1)
-                }
+                true => call.has("-r") || (takes_empty && self.tree.below(&path).len() == 1),
                 false => program != "rmdir",
             };
             if goes {
                 self.tree.remove(&path);
             }
         }
-        (!arguments.has("-p --parents")).then_some(())
+        (!call.has("-p")).then_some(())
     }
 
     /// Each source with the path that it gets.
-    fn destinations(&self, arguments: &Arguments) -> Option<Vec<(OsString, PathBuf)>> {
-        let (last, sources) = match arguments.value(TARGET_FOLDER) {
-            Some(folder) => (folder, &arguments.operands[..]),
-            None => arguments.operands.split_last().filter(|(_, sources)| !sources.is_empty())?,
-        };
+    fn destinations<'a>(&self, call: &Expanded<'a>) -> Option<Vec<(&'a OsStr, PathBuf)>> {
+        let last = call.files(&[Role::Receives]).pop()?;
+        let mut sources = call.all_operands();
+        sources.truncate(sources.len() - usize::from(!call.has("-t")));
         let folder = self.target(last)?;
-        if !self.tree.is_dir(&folder) || arguments.has("-T --no-target-directory") {
-            let [source] = sources else { return Some(Vec::new()) };
-            return Some(vec![(source.clone(), self.entry(last)?)]);
+        if !self.tree.is_dir(&folder) || call.has("-T") {
+            let [source] = sources[..] else { return Some(Vec::new()) };
+            return Some(vec![(source, self.entry(last)?)]);
         }
-        let inside = |source: &OsString| match Path::new(source).file_name() {
+        let inside = |source: &OsStr| match Path::new(source).file_name() {
             Some(name) if !source.as_encoded_bytes().ends_with(b"/.") => folder.join(name),
             _ => folder.clone(),
         };
-        Some(sources.iter().map(|source| (source.clone(), inside(source))).collect())
+        Some(sources.into_iter().map(|source| (source, inside(source))).collect())
     }
 
-    pub(super) fn place(&mut self, program: &str, arguments: &Arguments) -> Option<()> {
-        let is_unusual = (program == "install" && arguments.has("-d -D"))
-            || (program == "ln" && arguments.has("-n"));
-        if arguments.has(RENAMING) || is_unusual {
+    pub(super) fn place(&mut self, program: &str, call: &Expanded<'_>) -> Option<()> {
+        let is_unusual =
+            (program == "install" && call.has("-d|-D")) || (program == "ln" && call.has("-n"));
+        if call.has(RENAMING) || is_unusual {
             return None;
         }
-        let copies_folders = arguments.has(RECURSIVE) || arguments.has("-a --archive");
-        let replaces = match program {
-            "ln" => arguments.has("-f --force"),
-            _ => !arguments.has("-n --no-clobber"),
-        };
-        for (source, to) in self.destinations(arguments)? {
+        let (copies_folders, replaces) = (call.has("-r|-a"), !call.spares());
+        for (source, to) in self.destinations(call)? {
             let follows = lists("cp install", program) && !copies_folders;
-            let from = if follows { self.target(&source)? } else { self.entry(&source)? };
+            let from = if follows { self.target(source)? } else { self.entry(source)? };
             let members = match program {
                 "ln" => vec![(from.clone(), Node::new(false, None))],
                 _ if to.starts_with(&from) || (follows && self.tree.is_dir(&from)) => continue,
@@ -137,26 +116,22 @@ impl Estimate<'_> {
         Some(())
     }
 
-    fn touch(&mut self, arguments: &Arguments) -> Option<()> {
-        for operand in &arguments.operands {
+    fn touch(&mut self, call: &Expanded<'_>) -> Option<()> {
+        for operand in call.files(&[Role::Makes]) {
             let path = self.target(operand)?;
             match self.tree.look(&path) {
                 Some(node) => self.tree.mark(path, node, Kind::Times),
-                None if arguments.has("-c --no-create") => {}
+                None if call.has("-c") => {}
                 None => self.tree.write(path, Some(0))?,
             }
         }
         Some(())
     }
 
-    fn change_mode(&mut self, program: &str, words: &[OsString]) -> Option<()> {
-        let arguments = Arguments::new(words, "--reference", "");
-        // In `chmod -x file`, the mode looks like an option.
-        let has_mode = arguments.has("--reference")
-            || (program == "chmod" && arguments.has("-r -w -x -X -s -t"));
-        for operand in arguments.operands.get(usize::from(!has_mode)..)? {
+    fn change_mode(&mut self, call: &Expanded<'_>) -> Option<()> {
+        for operand in call.files(&[Role::Marks]) {
             let path = self.target(operand)?;
-            let members = match arguments.has("-R --recursive") {
+            let members = match call.has("-R") {
                 true => self.tree.below(&path),
                 false => self.tree.look(&path).map(|node| (path, node)).into_iter().collect(),
             };
@@ -167,17 +142,13 @@ impl Estimate<'_> {
         Some(())
     }
 
-    fn edit(&mut self, program: &str, words: &[OsString]) -> Option<()> {
-        let scripts = if program == "sed" { "-e -f --expression --file" } else { "-e -E" };
-        let arguments = Arguments::new(words, scripts, "i");
-        // BSD sed takes its suffix, often an empty one, as a word of its own.
-        let operands = arguments.operands.iter().skip_while(|operand| operand.is_empty());
-        let files = operands.skip(usize::from(!arguments.has(scripts)));
-        for operand in files.filter(|_| arguments.has("-i --in-place")) {
-            let follows = arguments.has("--follow-symlinks");
+    fn edit(&mut self, call: &Expanded<'_>) -> Option<()> {
+        let follows = call.has("--follow-symlinks");
+        let suffix = call.value(if call.name() == "sed" { "-i|-I" } else { "-i" });
+        for operand in call.files(&[Role::Edits]) {
             let path = if follows { self.target(operand)? } else { self.entry(operand)? };
             let Some(node) = self.tree.look(&path) else { continue };
-            if let Some(suffix) = arguments.value("-i --in-place").filter(|it| !it.is_empty()) {
+            if let Some(suffix) = suffix.filter(|it| !it.is_empty()) {
                 self.tree.write(with_suffix(&path, suffix), node.size)?;
             }
             self.tree.write(path, None)?;
@@ -197,21 +168,22 @@ impl Estimate<'_> {
         found.commands.iter().try_for_each(|words| self.run(words))
     }
 
-    fn compress(&mut self, program: &str, arguments: &Arguments) -> Option<()> {
+    fn compress(&mut self, call: &Expanded<'_>) -> Option<()> {
+        let program = call.name();
         let (_, inverse, suffix) =
             COMPRESSORS.iter().find(|it| it.0 == program || it.1 == program)?;
-        if !arguments.has_only("-d -k -f -v -q -c -1 -6 -9 --keep --force --best --fast") {
+        if !call.has_only("-d|-k|-f|-v|-q|-c|-1|-6|-9|--best|--fast") {
             return None;
         }
-        for operand in arguments.operands.iter().filter(|_| !arguments.has("-c")) {
+        for operand in call.all_operands().into_iter().filter(|_| !call.has("-c")) {
             let path = self.entry(operand)?;
-            let made = match program == *inverse || arguments.has("-d") {
+            let made = match program == *inverse || call.has("-d") {
                 true => path.to_str()?.strip_suffix(suffix)?.into(),
                 false => with_suffix(&path, suffix.as_ref()),
             };
             if self.tree.look(&path).is_some_and(|node| !node.is_dir) {
                 self.tree.write(made, None)?;
-                if !arguments.has("-k --keep") {
+                if !call.has("-k") {
                     self.tree.put(path, None);
                 }
             }

@@ -109,7 +109,7 @@ impl Expander<'_> {
                         }
                     };
                     let value = parameter(inside, values)?;
-                    let splits = !in_quotes && self.dialect == Dialect::Bash;
+                    let splits = !in_quotes && self.dialect.language().splits_variables;
                     if splits && value.contains([' ', '\t', '\n', '*', '?', '[']) {
                         return None;
                     }
@@ -136,7 +136,7 @@ impl Expander<'_> {
                 found.iter_mut().for_each(|path| path.push(text(part)));
                 continue;
             }
-            let is_deep = text(part) == "**" && self.dialect != Dialect::Bash;
+            let is_deep = text(part) == "**" && self.dialect.language().has_deep_globs;
             let escaped = part.iter().map(|(c, quoted)| match quoted {
                 true => Pattern::escape(&c.to_string()),
                 false => c.to_string(),

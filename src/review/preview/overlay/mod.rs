@@ -25,7 +25,6 @@ use crate::error::Result;
 use crate::event::Observer;
 use crate::os::paths;
 use crate::os::process::{self, unattended};
-use crate::syntax::Dialect;
 use crate::text::{self, clip, escape};
 use nix::unistd::geteuid;
 use serde::{Deserialize, Serialize};
@@ -63,12 +62,8 @@ pub fn run(
         return not_run("another file system is mounted below this folder".into());
     }
     // Start-up files write outside the folder, which would be blamed on the command.
-    let plain = match setting.dialect {
-        Dialect::Bash => None,
-        Dialect::Zsh => Some("-f"),
-        Dialect::Fish => Some("--no-config"),
-    };
-    let arguments = plain.map(String::from).into_iter().chain(setting.customs.arguments(line));
+    let bare = setting.dialect.language().bare.iter().map(|option| (*option).to_owned());
+    let arguments = bare.chain(setting.options.arguments(line));
     let mut request = Request {
         root: root.to_owned(),
         folder: setting.folder.clone(),
@@ -80,7 +75,7 @@ pub fn run(
     };
     loop {
         let mut command = namespaces(&bwrap, &xchat, request.has_own_users);
-        process::withhold_keys(&mut command, &setting.key_variables, &setting.masker);
+        process::withhold_keys(&mut command, &setting.secrets.variables, &setting.secrets.masker);
         let input = serde_json::to_vec(&request).unwrap_or_default();
         // The first process keeps the limit itself, and then needs time to compare.
         let (finished, output) =
@@ -88,7 +83,9 @@ pub fn run(
                 Err(error) if !error.ends_the_run() => return not_run(error.message),
                 outcome => outcome?,
             };
-        let said = last_line(&setting.masker.mask(&finished.stderr.into_excerpt().fit(usize::MAX)));
+        let said = last_line(
+            &setting.secrets.masker.mask(&finished.stderr.into_excerpt().fit(usize::MAX)),
+        );
         match (serde_json::from_slice::<Report>(&output), finished.exit) {
             (Ok(mut report), _) => {
                 for gap in &mut report.gaps {

@@ -1,43 +1,33 @@
 //! Which files a command replaces, removes or adds to.
 
 use std::path::Path;
+use std::time::Duration;
 
 use super::Step;
 use super::rulebook::RULEBOOK;
+use crate::event::Silent;
+use crate::os::git::Repository;
+use crate::os::process::unattended;
+use crate::programs::{Argument, Call, Kind, Role, Trait};
 use crate::review::risk::{paths, variables};
-use crate::syntax::Invocation;
-use crate::text::lists;
 
 /// How many of a variable's values are tried.
 const MAX_VALUES: usize = 16;
+/// How many of a command's files are looked for on the disk.
+const MAX_LOOKED_FOR: usize = 256;
+const GIT_PATIENCE: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Change {
-    /// What the file held is overwritten, edited, moved away or deleted.
-    Replace,
-    Append,
+/// Whether a file in one of these roles is on the named list.
+pub fn touches(step: Step<'_>, roles: &[Role], list: &str) -> bool {
+    let spellings = files(step, roles).into_iter().flat_map(|file| spellings(&file, step));
+    spellings.into_iter().any(|file| is_listed(&step.resolve(&file), list, step))
 }
 
-pub fn touches(step: Step<'_>, change: Change, list: &str) -> bool {
-    let (made, files) = changed_files(step.call);
-    let spellings = files.iter().flat_map(|file| spellings(file, step));
-    made == change
-        && spellings
-            .map(|file| paths::resolve(&file, step.folder, step.at))
-            .any(|path| is_listed(&path, list, step))
-}
-
-/// Whether an operand is one of the listed folders, or everything in it.
+/// Whether it works on one of the listed folders, or on everything in it.
 pub fn targets(step: Step<'_>, list: &str) -> bool {
-    // The mode or the owner comes first, and is no path.
-    let has_setting = lists("chmod chown chgrp", step.call.program())
-        && !step.call.has_option("rwx", &["reference"]);
-    let operands = step.call.operands().skip(usize::from(has_setting));
-    let operands = operands.take(if step.call.program() == "mv" { 1 } else { usize::MAX });
-    let folders = operands.flat_map(|operand| spellings(operand, step));
-    folders
-        .map(|folder| paths::place(&folder, step.folder, step.at))
-        .any(|path| is_listed(&path, list, step))
+    let operands = step.call.in_roles(&[Role::Marks, Role::Moves, Role::Reads]);
+    let mut folders = operands.flat_map(|operand| spellings(&operand.text, step));
+    folders.any(|folder| is_listed(&paths::place(&folder, step.folder, step.at), list, step))
 }
 
 fn is_listed(path: &Path, list: &str, step: Step<'_>) -> bool {
@@ -58,63 +48,59 @@ pub fn file_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or(path)
 }
 
-fn changed_files(call: &Invocation) -> (Change, Vec<String>) {
-    let operands = || call.operands().map(String::from);
-    let files = match call.program() {
-        ">>" => return (Change::Append, operands().collect()),
-        "tee" | "sponge" if call.has_option("a", &["append"]) => {
-            return (Change::Append, operands().collect());
+/// The files in these roles, under each reading. Since one that receives may be a folder, each
+/// source's name inside it counts too.
+fn files(step: Step<'_>, roles: &[Role]) -> Vec<String> {
+    let is_answered = !step.call.upstream.is_empty() || step.call.input.is_some();
+    let mut files = Vec::new();
+    if step.call.in_roles(roles).next().is_none()
+        || (step.call.is(Trait::AsksFirst) && !is_answered)
+    {
+        return files;
+    }
+    let others: Vec<_> = step.call.other_readings().collect();
+    let is_whole = |call: &&Call| call.operands().count() > 1;
+    for call in [&**step.call].into_iter().chain(others.iter().filter(is_whole)) {
+        let spares = call.spares();
+        for file in call.in_roles(roles).filter(|it| !spares || it.role != Role::Receives) {
+            let is_source =
+                |it: &&Argument| file.role == Role::Receives && it.role != Role::Receives;
+            let sources = call.of_kind(Kind::Operand).filter(is_source);
+            files.extend(sources.map(|it| format!("{}/{}", file.value(), file_name(&it.text))));
+            files.push(file.value().to_owned());
         }
-        ">" | "tee" | "sponge" | "truncate" | "rm" | "unlink" | "shred" => operands().collect(),
-        "sed" | "gsed" | "perl" | "ruby" | "yq"
-            if call.has_option("i", &["in-place", "inplace"]) =>
-        {
-            // The first operand is the script, which may well look like a path.
-            operands().skip(usize::from(operands().count() > 1)).filter(|f| !f.is_empty()).collect()
-        }
-        "awk" | "gawk" if call.has_argument("inplace") => operands().skip(2).collect(),
-        "cp" | "mv" if call.has_option("n", &["no-clobber"]) => Vec::new(),
-        "install" if call.has_option("d", &["directory"]) => Vec::new(),
-        "ln" if !call.has_option("f", &["force"]) => Vec::new(),
-        "rsync" if call.has_option("n", &[]) => Vec::new(),
-        "cp" | "install" | "ln" | "rsync" | "scp" => destinations(call),
-        "mv" => {
-            let sources = operands().take(operands().count().saturating_sub(1));
-            sources.chain(destinations(call)).collect()
-        }
-        "dd" => operands().filter_map(|word| Some(word.strip_prefix("of=")?.to_owned())).collect(),
-        "curl" | "sort" | "gpg" => option_values(call, 'o', "--output"),
-        "wget" => option_values(call, 'O', "--output-document"),
-        "ssh-keygen" if !call.upstream.is_empty() || call.input.is_some() => {
-            // It asks before it overwrites a key, unless its input answers for the user.
-            option_values(call, 'f', "--file")
-                .into_iter()
-                .filter(|_| call.has_option("t", &[]))
-                .collect()
-        }
-        _ => Vec::new(),
-    };
-    (Change::Replace, files)
+    }
+    files
 }
 
-/// The last operand as a file and, since it may be a folder, each source's name inside it.
-fn destinations(call: &Invocation) -> Vec<String> {
-    let mut sources: Vec<_> = call.operands().collect();
-    let named_folder = option_values(call, 't', "--target-directory")
-        .pop()
-        .filter(|_| !lists("rsync scp", call.program()));
-    let Some(target) = named_folder.or_else(|| sources.pop().map(String::from)) else {
-        return Vec::new();
+/// It puts something in the place of a file that is there, and that no earlier step has named.
+pub fn overwrites(step: Step<'_>) -> bool {
+    let is_lost = |file: &String| {
+        let path = step.resolve(file);
+        let earlier = step.earlier().filter(|it| !it.is_wrapper);
+        let mut named = earlier.flat_map(|it| &it.arguments).take(MAX_LOOKED_FOR);
+        path.symlink_metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
+            && !named.any(|argument| step.resolve(argument.value()) == path)
     };
-    let inside = sources.iter().map(|source| format!("{target}/{}", file_name(source)));
-    inside.chain([target.clone()]).collect()
+    !step.call.is_elsewhere
+        && files(step, &[Role::Receives]).iter().take(MAX_LOOKED_FOR).any(is_lost)
 }
 
-fn option_values(call: &Invocation, short: char, long: &str) -> Vec<String> {
-    let is_short =
-        |text: &str| text.starts_with('-') && !text.starts_with("--") && text.ends_with(short);
-    let pairs = call.argument_texts().zip(call.argument_texts().skip(1));
-    let separate = pairs.filter(|(option, _)| *option == long || is_short(option));
-    let attached = call.options().filter_map(|option| option.strip_prefix(long)?.strip_prefix('='));
-    separate.map(|(_, value)| value).chain(attached).map(String::from).collect()
+/// An operand of git's is no branch but a path, with edits that are not committed.
+pub fn names_edited_file(step: Step<'_>) -> bool {
+    let moves = step.call.in_roles(&[Role::Enters]);
+    let folder =
+        moves.fold(step.folder.to_owned(), |from, to| paths::resolve(&to.text, &from, step.at));
+    let names = step.call.operands().take(MAX_LOOKED_FOR);
+    let mut paths: Vec<_> = names.filter(|name| folder.join(name).exists()).collect();
+    let repository = paths.first().and_then(|_| Repository::around(&folder));
+    let branches = repository.iter().flat_map(|it| it.refs("heads")).collect::<Vec<_>>();
+    paths.retain(|name| !branches.iter().any(|branch| branch == name));
+    let are_as_committed = || {
+        let mut git = repository.as_ref()?.git()?;
+        git.current_dir(&folder).args(["diff", "--quiet", "--no-ext-diff", "--no-textconv"]);
+        git.args(["--ignore-submodules", "--"]).args(&paths);
+        Some(unattended::run(git, GIT_PATIENCE, &Silent).ok()?.exit == Some(0))
+    };
+    !step.call.is_elsewhere && !paths.is_empty() && are_as_committed() != Some(true)
 }

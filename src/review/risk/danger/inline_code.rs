@@ -2,6 +2,7 @@
 //! which can raise a rating and proves nothing harmless.
 
 use super::{Step, reasons_at_depth};
+use crate::programs::Kind;
 use crate::review::risk::wipes;
 use crate::syntax::{Dialect, Invocation, Script};
 use crate::text::{is_name_char, lists};
@@ -67,16 +68,15 @@ fn literal(text: &str, quote: char) -> (String, &str) {
 
 /// Every text that reaches a program: its arguments, its input, and what is echoed into it.
 pub fn given_texts(step: Step<'_>) -> Vec<String> {
-    let arguments = step.call.argument_texts().map(|text| match text.strip_prefix("--") {
-        Some(long) if !long.starts_with(' ') => long.split_once('=').map_or("", |(_, value)| value),
-        Some(_) => text,
-        // `-e'code'`.
-        None if text.starts_with('-') => text.get(2..).unwrap_or_default(),
-        None => text,
+    let call = step.call;
+    let arguments = call.arguments.iter().filter_map(|it| match it.kind {
+        // With no spec, `-e'code'` has been taken for letters.
+        Kind::Option => call.word(it).text.get(2..).filter(|_| it.is_doubtful && it.start == 2),
+        _ => Some(it.text.as_str()),
     });
     let mut texts: Vec<_> = arguments.map(String::from).collect();
     let starts_it = |other: &&Invocation| {
-        other.is_wrapper && step.call.via.iter().any(|via| via == other.program())
+        other.is_wrapper && step.call.via.iter().any(|via| via == other.name())
     };
     let wrappers = step.earlier().filter(starts_it);
     for source in step.feeders().chain(wrappers).chain([step.call]) {
@@ -105,7 +105,7 @@ pub fn deletes_many(step: Step<'_>) -> bool {
 
 /// Whether the program on its command line uses one of these names.
 pub fn calls(step: Step<'_>, table: &str) -> bool {
-    let mut programs = step.call.operands().filter(|text| text.contains(['(', ' ']));
+    let mut programs = step.call.argument_texts().filter(|text| text.contains(['(', ' ']));
     programs.any(|code| Source::split(code, &[]).names(table))
 }
 

@@ -58,7 +58,7 @@ pub fn wipes_redis(step: Step<'_>) -> bool {
     let texts = given_texts(step);
     let lines = texts.iter().flat_map(|text| text.lines());
     let verbs = lines.filter_map(|line| line.split_whitespace().next());
-    !step.call.operands().any(reads_a_key) && verbs.into_iter().any(is_wipe)
+    !step.call.positional().any(reads_a_key) && verbs.into_iter().any(is_wipe)
 }
 
 pub fn wipes_mongo(step: Step<'_>) -> bool {

@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use super::Step;
 use super::pattern::{self, Pattern};
-use crate::text::entries::{entries, first_word};
+use crate::text::entries::{blocks, first_word};
 use crate::text::wildcard::fits;
 
-const FILES: &[&str] = &[
+pub const FILES: &[&str] = &[
     include_str!("../rules/files.rules"),
     include_str!("../rules/config.rules"),
     include_str!("../rules/disks.rules"),
@@ -32,7 +32,6 @@ pub struct Rulebook {
     paths: Vec<(&'static str, &'static str)>,
 }
 
-#[derive(Default)]
 pub struct Rule {
     pub id: &'static str,
     pub it: &'static str,
@@ -51,17 +50,17 @@ impl Rule {
 impl Rulebook {
     fn load() -> Self {
         let mut book = Self::default();
-        for (keyword, rest) in FILES.iter().copied().flat_map(entries) {
-            match (keyword, book.rules.last_mut()) {
-                ("rule", _) => book.rules.push(Rule { id: rest, ..Rule::default() }),
-                ("runner", _) => book.runners.push(Pattern::new(rest)),
-                ("paths", _) => book.paths.push(first_word(rest)),
-                ("it", Some(rule)) => rule.it = rest,
-                ("safer", Some(rule)) => rule.safer = Some(rest),
-                ("when", Some(rule)) => rule.when.push(Pattern::new(rest)),
-                ("unless", Some(rule)) => rule.unless.push(rest),
-                // Examples are for the tests, which also reject any other keyword.
-                _ => {}
+        for block in FILES.iter().copied().flat_map(blocks) {
+            match block.key {
+                "runner" => book.runners.push(Pattern::new(block.text)),
+                "paths" => book.paths.push(first_word(block.text)),
+                _ => book.rules.push(Rule {
+                    id: block.text,
+                    it: block.get("it"),
+                    safer: block.all("safer").next(),
+                    when: block.all("when").map(Pattern::new).collect(),
+                    unless: block.all("unless").collect(),
+                }),
             }
         }
         book
@@ -82,31 +81,30 @@ mod tests {
 
     use super::*;
     use crate::review::risk::danger::predicates;
-    use crate::review::risk::rate_example;
+    use crate::review::risk::rate_example_in;
+    use crate::text::entries::{assert_keys, entries};
     use crate::text::lists;
-
-    fn all_entries() -> impl Iterator<Item = (&'static str, &'static str)> {
-        FILES.iter().copied().flat_map(entries)
-    }
 
     #[test]
     fn each_rule_matches_its_examples_and_no_others() {
-        let (mut id, mut wrong, mut tested) = ("", Vec::new(), HashSet::new());
-        for (keyword, rest) in all_entries() {
-            if keyword == "rule" {
-                id = rest;
-            } else if lists("yes no", keyword) {
-                tested.insert((id, keyword));
-                let reasons = rate_example(&rest.replace('⏎', "\n")).reasons;
-                if reasons.iter().any(|reason| reason.rule == id) != (keyword == "yes") {
-                    wrong.push(format!("{id}: {keyword} {rest}"));
+        let mut wrong = Vec::new();
+        for rule in FILES.iter().copied().flat_map(blocks).filter(|block| block.key == "rule") {
+            let scratch = tempfile::tempdir().unwrap();
+            let mut folder = std::path::Path::new("/home/me/work");
+            for file in rule.all("have").flat_map(str::split_whitespace) {
+                folder = scratch.path();
+                std::fs::create_dir_all(folder.join(file).parent().unwrap()).unwrap();
+                std::fs::write(folder.join(file), "text").unwrap();
+            }
+            for (key, line) in rule.entries().filter(|(key, _)| lists("yes no", key)) {
+                let reasons = rate_example_in(&line.replace('⏎', "\n"), folder).reasons;
+                if reasons.iter().any(|reason| reason.rule == rule.text) != (key == "yes") {
+                    wrong.push(format!("{}: {key} {line}", rule.text));
                 }
             }
+            assert!(!rule.get("yes").is_empty() && !rule.get("no").is_empty(), "{}", rule.text);
         }
         assert!(wrong.is_empty(), "{wrong:#?}");
-        for Rule { id, .. } in &RULEBOOK.rules {
-            assert!(tested.contains(&(id, "yes")) && tested.contains(&(id, "no")), "{id}");
-        }
     }
 
     #[test]
@@ -127,8 +125,9 @@ mod tests {
 
     #[test]
     fn every_keyword_predicate_and_list_exists() {
-        for (keyword, rest) in all_entries() {
-            assert!(lists("rule it safer when unless yes no paths runner", keyword), "{keyword}");
+        assert_keys(FILES, "rule paths runner", "it safer when unless have yes no");
+        for (keyword, rest) in FILES.iter().copied().flat_map(entries) {
+            let rest = if keyword == "unless" { rest } else { first_word(rest).1 };
             let terms = rest.split([' ', '|']).filter(|_| lists("when unless runner", keyword));
             for term in terms.filter_map(|term| term.trim_start_matches('!').strip_prefix('@')) {
                 let (name, value) = term.split_once(':').unwrap_or((term, ""));

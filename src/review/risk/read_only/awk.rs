@@ -1,7 +1,7 @@
 //! Proof that an awk program only prints: no redirection, pipe, `system`, `getline` or extension.
 
-use super::form::Parsed;
 use super::sed::after_bracket;
+use crate::syntax::Invocation;
 use crate::text::{is_name_char, lists};
 
 /// Through `ARGV` a program could name one of gawk's `/inet` files, which open connections.
@@ -17,11 +17,9 @@ enum Slash {
     Unclear,
 }
 
-pub fn only_prints(parsed: &Parsed<'_>) -> bool {
-    parsed
-        .operands
-        .first()
-        .is_some_and(|program| program.is_literal() && scan(&program.text).is_some())
+pub fn only_prints(call: &Invocation) -> bool {
+    let program = call.operand_words().next();
+    program.is_some_and(|program| program.is_literal() && scan(&program.text).is_some())
 }
 
 fn scan(mut rest: &str) -> Option<()> {

@@ -8,7 +8,7 @@ const COMPARISONS: &str = "= == != -eq -ne -lt -le -gt -ge -nt -ot -ef";
 
 /// The verdict on one of these builtins, or `None` for any other program.
 pub fn only_reads(call: &Invocation, script: &Script) -> Option<bool> {
-    let (words, dialect) = (call.arguments(), call.dialect);
+    let (words, dialect) = (call.argument_words(), call.dialect);
     Some(match call.program() {
         "test" | "[" => test(words, script, dialect),
         // The parser has marked the script incomplete if this one evaluates anything.
@@ -16,7 +16,7 @@ pub fn only_reads(call: &Invocation, script: &Script) -> Option<bool> {
         "printf" => printf(words, dialect),
         "print" => print(words, script),
         "read" => read(words),
-        "set" if dialect == Dialect::Fish => fish_set(words),
+        "set" if !dialect.language().is_bourne => fish_set(words),
         "set" => words.iter().all(|word| has_only(word, "euxo") || word.text == "pipefail"),
         "export" | "local" | "declare" | "typeset" => declares(words),
         // A named group sets the variable of that name.
@@ -48,7 +48,7 @@ fn is_own_name(word: &Word) -> bool {
 fn test(words: &[Word], script: &Script, dialect: Dialect) -> bool {
     let is_one_word = |word: &Word| {
         !word.expands
-            || dialect == Dialect::Fish
+            || !dialect.language().splits_in_tests
             || arguments::is_quoted(word)
             || arguments::holds_only_names(word, script)
     };
@@ -78,7 +78,7 @@ fn printf(words: &[Word], dialect: Dialect) -> bool {
         })
         .collect();
     // `%n` sets a variable, and zsh evaluates what it is to print as a number.
-    let evaluates = dialect == Dialect::Zsh
+    let evaluates = dialect.language().printf_evaluates
         && conversions.contains(|c| !"sbq".contains(c))
         && !values.iter().all(is_number);
     format.is_literal()
@@ -155,14 +155,13 @@ fn declares(words: &[Word]) -> bool {
 
 fn history(words: &[Word], dialect: Dialect) -> bool {
     match words {
-        [verb, rest @ ..] if dialect == Dialect::Fish && verb.text == "search" => {
+        [verb, rest @ ..] if !dialect.language().is_bourne && verb.text == "search" => {
             let is_filter =
                 |word: &Word| lists("--contains --prefix --max --show-time", &word.text);
             rest.iter()
                 .all(|word| word.is_literal() && (!word.text.starts_with('-') || is_filter(word)))
         }
-        _ => words
-            .iter()
-            .all(|word| is_number(word) || (dialect == Dialect::Zsh && has_only(word, "iEfD"))),
+        // These are zsh's ways to show the time, and an error in bash and fish.
+        _ => words.iter().all(|word| is_number(word) || has_only(word, "iEfD")),
     }
 }

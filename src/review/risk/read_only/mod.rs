@@ -11,7 +11,10 @@ mod sed;
 use std::path::Path;
 
 use catalogue::CATALOGUE;
+#[cfg(test)]
+pub use catalogue::FILES;
 
+use crate::programs::{Kind, Role};
 use crate::syntax::{Binding, Invocation, Script, Word};
 use crate::text::wildcard::fits_any;
 use crate::text::{is_name_char, lists};
@@ -27,11 +30,20 @@ const INERT_VARIABLES: &str = "LC_*|LANG|LANGUAGE|TZ|COLUMNS|LINES|IFS|NO_COLOR|
 const SHELL_VARIABLES: &str = "*path|fish_*|__fish*|*functions*|*aliases|commands|options|prompt|\
     nameddirs|histchars|*_proxy|npm_*";
 
-pub fn is_proved(script: &Script) -> bool {
-    script.complete
+/// The later one is the weaker.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Proof {
+    Reads,
+    /// It changes nothing, but asks another machine.
+    Looks,
+}
+
+pub fn proof(script: &Script) -> Option<Proof> {
+    let is_plain = script.complete
         && script.written.iter().all(|file| lists(HARMLESS_TARGETS, &file.target.text))
-        && script.bindings.iter().all(is_inert_binding)
-        && script.invocations.iter().all(|call| only_reads(call, script))
+        && script.bindings.iter().all(is_inert_binding);
+    let start = is_plain.then_some(Proof::Reads)?;
+    script.invocations.iter().try_fold(start, |weakest, call| Some(weakest.max(of(call, script)?)))
 }
 
 fn is_inert_binding(Binding { name, values }: &Binding) -> bool {
@@ -56,27 +68,30 @@ fn is_inert_variable(name: &str) -> bool {
         || (fits_any(INERT_VARIABLES, name) && name.chars().all(is_name_char))
 }
 
-fn only_reads(call: &Invocation, script: &Script) -> bool {
+fn of(call: &Invocation, script: &Script) -> Option<Proof> {
     let name = &call.words[0];
     let folder = Path::new(&name.text).parent().and_then(Path::to_str).unwrap_or_default();
     // `./ls` is whatever the folder's owner made it.
     let is_the_real_one = (name.is_literal() || lists("[ [[", &name.text))
         && (folder.is_empty() || lists(SYSTEM_DIRS, folder));
     if !is_the_real_one || call.function.is_some() {
-        return false;
+        return None;
+    } else if CATALOGUE.names("any", call.program()) {
+        return Some(Proof::Reads);
+    } else if call.via.iter().any(|via| lists("xargs zargs", via)) {
+        // For the rest an option matters, and these supply arguments that cannot be seen.
+        return None;
     }
-    if CATALOGUE.is_always_harmless(call.program()) {
-        return true;
-    }
-    // For the rest an option matters, and these supply arguments that cannot be seen.
-    if call.via.iter().any(|via| lists("xargs zargs", via)) {
-        return false;
-    }
-    match builtins::only_reads(call, script) {
+    let asks_for_help =
+        matches!(call.argument_words(), [only] if lists("--help --version", &only.text));
+    let only_reads = match builtins::only_reads(call, script) {
         Some(verdict) => verdict,
-        None if call.is_wrapper && call.program() != "find" => only_wraps(call, script),
-        None => CATALOGUE.lists_form_of(call, script),
-    }
+        None if call.is_wrapper && call.name() != "find" => only_wraps(call, script),
+        None if asks_for_help && CATALOGUE.names("help", call.program()) => true,
+        None => CATALOGUE.has_form("read", call, script),
+    };
+    let only_looks = || CATALOGUE.has_form("looks", call, script).then_some(Proof::Looks);
+    only_reads.then_some(Proof::Reads).or_else(only_looks)
 }
 
 /// Whether it does nothing but run the command inside it, which is judged on its own.
@@ -84,21 +99,16 @@ fn only_wraps(call: &Invocation, script: &Script) -> bool {
     // find puts a file's name in place of `{}`, where a shell would run it.
     let takes_name_as_code = call.via.iter().any(|via| via == "find")
         && call.argument_texts().any(|text| text.contains("{}") && text != "{}");
-    let own = call.words.iter().filter(|word| !call.hands_on(word));
-    let words: Vec<_> = own
-        .map(|word| Word { globs: word.globs && !lists("{} -I{}", &word.text), ..word.clone() })
-        .collect();
     // Some versions of xargs fill in the program's name too.
-    let marks =
-        words.windows(2).filter(|pair| pair[0].text.ends_with('I')).map(|pair| &*pair[1].text);
-    let attached = words.iter().filter_map(|word| word.text.split_once('I')).map(|(_, mark)| mark);
-    let replaces_letters = call.program() == "xargs"
-        && marks.chain(attached).any(|mark| !mark.is_empty() && !lists("{} % @", mark));
+    let replaces_letters =
+        call.name() == "xargs" && call.values("-I").any(|mark| !lists("{} % @", &mark.text));
     // A word that expands may split into several, and so move where the inner command starts.
+    let own = call.arguments.iter().filter(|it| it.kind != Kind::Inner && it.role != Role::Code);
+    let is_fixed = |word: &Word| word.is_literal() || (!word.expands && word.text.ends_with("{}"));
     !takes_name_as_code
         && !replaces_letters
-        && words.iter().all(Word::is_literal)
-        && CATALOGUE.lists_wrapper(&Invocation { words, ..Invocation::default() }, script)
+        && own.map(|it| call.word(it)).all(is_fixed)
+        && CATALOGUE.has_form("wraps", call, script)
 }
 
 #[cfg(test)]

@@ -1,19 +1,19 @@
 //! Proof that a sed script only prints: it parses, and has no `w`, `W` or `e`, as command or flag.
 
-use super::form::Parsed;
-use crate::syntax::Word;
+use crate::programs::Kind;
+use crate::syntax::Invocation;
 
-pub fn only_prints(parsed: &Parsed<'_>) -> bool {
-    let given = parsed.options.iter().filter(|(name, _)| name == "-e" || name == "--expression");
-    let mut scripts: Vec<&Word> = given.filter_map(|(_, value)| value.as_ref()).collect();
+pub fn only_prints(call: &Invocation) -> bool {
+    let mut scripts: Vec<_> = call.values("-e").collect();
+    let first = call.of_kind(Kind::Operand).next();
     // BSD sed takes the first operand for the script even if `-e` follows it.
     if scripts.is_empty() {
-        scripts.extend(parsed.operands.first());
-    } else if parsed.has_trailing_options() {
+        scripts.extend(first);
+    } else if call.of_kind(Kind::Option).any(|it| first.is_some_and(|first| it.word > first.word)) {
         return false;
     }
     !scripts.is_empty()
-        && scripts.iter().all(|script| script.is_literal() && commands(&script.text).is_some())
+        && scripts.iter().all(|it| call.word(it).is_literal() && commands(&it.text).is_some())
 }
 
 fn commands(mut rest: &str) -> Option<()> {
