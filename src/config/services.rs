@@ -157,6 +157,12 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_table_has_only_keys_that_are_read() {
+        let keys = "url hosts key model carry header switch ways start";
+        crate::text::entries::assert_keys(&[include_str!("services.table")], "service", keys);
+    }
+
+    #[test]
     fn ollamas_host_is_read_as_ollama_reads_it() {
         for (written, url) in [
             ("0.0.0.0", "http://127.0.0.1:11434"),

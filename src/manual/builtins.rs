@@ -89,8 +89,8 @@ fn bash_help(name: &str) -> Option<Page> {
         "readarray" => "mapfile",
         _ => name,
     };
-    let arguments = ["--norc", "--noprofile", "-c", "help -- \"$0\"", name];
-    let mut page = help::printed_by(&bash, &arguments, format!("bash: help {name}"))?;
+    let question = vec!["--norc", "--noprofile", "-c", "help -- \"$0\"", name];
+    let mut page = help::printed_by(&bash, &[question], format!("bash: help {name}"))?;
     page.is_part = true;
     Some(page)
 }

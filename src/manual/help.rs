@@ -1,5 +1,5 @@
-//! `--help` in place of a missing man page. Running a program to ask is safe only for those that
-//! are known to answer and do nothing else, and only where the system put them.
+//! A program's own help, for what no man page tells. Running a program to ask is safe only for
+//! those that the spec knows to answer and do nothing else.
 
 use std::path::Path;
 use std::process::Command;
@@ -12,33 +12,29 @@ use super::{Manual, Page};
 use crate::event::Silent;
 use crate::os::paths;
 use crate::os::process::unattended;
-use crate::text::{escape, lists};
-
-/// Their help lists every option.
-const THOROUGH: &str = "base32 base64 basename cat chgrp chmod chown cksum cmp column comm cp csplit cut \
-    date dd df diff dirname du env expand file fmt fold free grep gzip head id install join ln ls \
-    lsblk lscpu md5sum mkdir mktemp mv nice nl nproc numfmt od paste pgrep pkill readlink realpath rev \
-    rg rm rmdir sed seq sha1sum sha256sum sha512sum shuf sleep sort split stat tac tail tar tee timeout \
-    touch tr truncate uname uniq uptime watch wc who whoami xargs";
-const PARTIAL: &str =
-    "bzip2 curl find git gunzip jq journalctl make ss systemctl unzip wget xz zcat zip zstd";
-/// These are asked about a subcommand too, but only about one that their own help lists.
-const WITH_SUBCOMMANDS: &str = "docker podman kubectl helm";
+use crate::programs::{Spec, Trait};
+use crate::text::escape;
 
 const PATIENCE: Duration = Duration::from_secs(2);
 
+/// `subcommands` must be ones that the program's own help or page lists.
 pub fn of_program(path: &Path, subcommands: &[&str]) -> Option<Manual> {
     let name = path.file_name()?.to_str()?;
-    let is_known = lists(WITH_SUBCOMMANDS, name)
-        || (subcommands.is_empty() && (lists(THOROUGH, name) || lists(PARTIAL, name)));
-    if !is_known || !is_the_systems(path) {
-        return None;
+    let spec = Spec::of_program(name);
+    let may_ask = match spec.is(Trait::HelpsWithSubcommands) {
+        // Users install these themselves, but a file that the command names could be anything.
+        true => path.is_absolute() && paths::find_program(name).is_some_and(|usual| usual == path),
+        false => spec.is(Trait::Helps) && subcommands.is_empty() && is_the_systems(path),
+    };
+    let own = spec.lines("help").filter(|_| subcommands.is_empty());
+    let mut questions: Vec<_> = own.map(|line| line.split(' ').collect()).collect();
+    if questions.is_empty() {
+        questions.push([subcommands, &["--help"]].concat());
     }
-    let asks: &[&str] = if name == "curl" { &["--help", "all"] } else { &["--help"] };
-    let arguments = [subcommands, asks].concat();
-    let page = printed_by(path, &arguments, format!("{name} {}", arguments.join(" ")))?;
+    let title = format!("{name} {}", questions[0].join(" "));
+    let page = may_ask.then(|| printed_by(path, &questions, title))??;
     // BusyBox leaves some options out, and says "Usage" where GNU says this.
-    let is_its_own = lists(THOROUGH, name) && page.option("--version").is_some();
+    let is_its_own = spec.is(Trait::HelpsFully) && page.option("--version").is_some();
     Some(Manual { page: Rc::new(page), is_its_own })
 }
 
@@ -48,15 +44,21 @@ pub fn is_the_systems(path: &Path) -> bool {
         && path.canonicalize().is_ok_and(|real| real.starts_with("/usr") || in_system_dir(&real))
 }
 
-pub fn printed_by(program: &Path, arguments: &[&str], title: String) -> Option<Page> {
-    store::cached(&format!("{} {}", program.display(), arguments.join(" ")), || {
+/// One page from the answers to all `questions`, each of which is a list of arguments.
+pub fn printed_by(program: &Path, questions: &[Vec<&str>], title: String) -> Option<Page> {
+    let answer = |arguments: &Vec<&str>| {
         let mut command = Command::new(program);
+        // With no HOME, it reads none of the user's aliases and plug-ins.
         command.args(arguments).env_clear().env("PATH", "/usr/bin:/bin").current_dir("/");
         let finished =
             unattended::run(command, PATIENCE, &Silent).ok().filter(|run| run.exit == Some(0))?;
         let [stdout, stderr] =
             [finished.stdout, finished.stderr].map(|text| text.into_excerpt().fit(usize::MAX));
-        Stored::new(title, read(&escape::strip(&(stdout + &stderr))), &[program])
+        Some(stdout + &stderr + "\n")
+    };
+    store::cached(&format!("{} {questions:?}", program.display()), || {
+        let help = questions.iter().map(answer).collect::<Option<String>>()?;
+        Stored::new(title, read(&escape::strip(&help)), &[program])
     })
 }
 

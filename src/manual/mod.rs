@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use builtins::{function_file, is_builtin};
+pub use help::of_program as help_of;
 pub use options::Value;
 pub use page::Page;
 
@@ -82,7 +83,8 @@ impl Manuals {
             let is_part = words[0] == "git"
                 || (parent.page.names_subcommand(&name, last)
                     && paths::find_program(&name).is_none());
-            is_part.then(|| self.page(&name)).flatten()
+            let beside = || self.read(locate::find_for(&self.roots, &name, path?)?.0);
+            is_part.then(|| self.page(&name).or_else(beside)).flatten()
         };
         if let Some(page) = own_page("-").or_else(|| own_page("_")) {
             return Some(Manual { page, is_its_own: parent.is_its_own });

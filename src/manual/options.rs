@@ -102,6 +102,8 @@ fn value(rest: &str) -> Value {
         |text: &str| text.replace(['[', ']', '<', '>'], "").trim_matches([' ', '=']).to_owned();
     match rest.trim_start() {
         "" => Value::None,
+        // kubectl shows each option with its default.
+        "=false" | "=true" => Value::Optional("true|false".to_owned()),
         aside if aside.starts_with(['(', ',']) => Value::None,
         optional if optional.starts_with('[') && closes_at_end(optional) => {
             Value::Optional(name(optional))
@@ -169,6 +171,7 @@ mod tests {
             ("--[no-]color", "--color --no-color"),
             ("-L [bind:]port", "-L=bind:port"),
             ("--http1.1", "--http1.1"),
+            ("-A, --all=false:", "-A --all?true|false"),
             ("-#, --progress-bar", "-# --progress-bar"),
             ("-perm -mode", "-perm -mode"),
             ("INTEGER1 -eq INTEGER2", "-eq=INTEGER2"),

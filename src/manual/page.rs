@@ -259,6 +259,17 @@ impl Page {
             .map(|(.., line)| line.shown())
     }
 
+    /// The long name that a usage line gives as the one alternative to a letter, as in `[--tcp|-t]`.
+    pub fn long_name(&self, letter: &str) -> Option<String> {
+        let in_usage = |usage: String| {
+            let mut pairs = usage.split(['[', ']', '{', '}']).filter_map(|it| it.split_once('|'));
+            let (a, b) = pairs.find(|(a, b)| a.trim() == letter || b.trim() == letter)?;
+            let long = if a.trim() == letter { b.trim() } else { a.trim() };
+            (long.starts_with("--") && long.chars().all(is_option_char)).then(|| long.to_owned())
+        };
+        self.synopsis().find_map(in_usage)
+    }
+
     /// The sentence that says most about an option which has no entry.
     pub fn mention(&self, name: &str) -> Option<String> {
         let position = |text: &str| {

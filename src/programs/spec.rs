@@ -105,7 +105,7 @@ impl Spec {
         self.traits.contains(&wanted)
     }
 
-    pub(super) fn lines(&self, key: &'static str) -> impl Iterator<Item = &'static str> + use<> {
+    pub fn lines(&self, key: &'static str) -> impl Iterator<Item = &'static str> + use<> {
         self.listings.iter().flat_map(move |listing| listing.block.all(key))
     }
 

@@ -93,7 +93,7 @@ pub enum Trait {
     Helps,
     /// That help lists every option.
     HelpsFully,
-    /// So do its subcommands, and it is often installed outside the system's folders.
+    /// It and its subcommands answer `--help`, and it is often installed outside the system's folders.
     HelpsWithSubcommands,
 
     // What it is.

@@ -99,17 +99,17 @@ fn block(dialect: Dialect, has_capture: bool) -> String {
         dialect.name(),
     );
     let binary = quote(&binary);
+    let bourne = |if_able: &str| {
+        format!(
+            "if [[ $- == *i* ]] && command -v {binary} >/dev/null; then\n    {hook}\n    {if_able}eval \"$({binary} completions {name})\"\nfi"
+        )
+    };
     let lines = match dialect {
         Dialect::Fish => format!(
             "if status is-interactive; and type -q {binary}\n    {hook}\n    {binary} completions fish | source\nend"
         ),
-        _ => {
-            let if_able =
-                if dialect == Dialect::Zsh { "(( ! $+functions[compdef] )) || " } else { "" };
-            format!(
-                "if [[ $- == *i* ]] && command -v {binary} >/dev/null; then\n    {hook}\n    {if_able}eval \"$({binary} completions {name})\"\nfi"
-            )
-        }
+        Dialect::Zsh => bourne("(( ! $+functions[compdef] )) || "),
+        Dialect::Bash => bourne(""),
     };
     format!("{FIRST}\n{lines}\n{LAST}\n")
 }

@@ -144,8 +144,13 @@ fn a_page_is_cached_until_it_changes() {
 fn excess_is_refused() {
     let world = World::new();
     let deep = format!("{}ls{}", "echo $(".repeat(1000), ")".repeat(1000));
-    for line in [deep, "a".repeat(1 << 20), "ls -l;".repeat(5000)] {
-        for command in ["check -", "explain --offline -"] {
+    for line in [
+        deep,
+        format!("echo {}", "${a:-".repeat(12_000)),
+        "a".repeat(1 << 20),
+        "ls -l;".repeat(5000),
+    ] {
+        for command in ["check -", "explain --offline -", "preview -"] {
             run_piped(&mut world.command(command), line.clone())
                 .exits(1)
                 .says("too long or too deeply nested");

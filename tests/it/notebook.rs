@@ -210,10 +210,12 @@ fn every_built_in_recipe_passes_check_and_the_reads_run() {
             run(world.command("check --json --shell").args([shell, "--", command])).exits(0).stdout;
         let report: serde_json::Value = serde_json::from_str(&report).unwrap();
         let problems = report["problems"].as_array().unwrap();
+        // One sample file stands in every slot, so it is often both the input and the output.
+        let excused = ["missing-program", "empties-input"];
         faults.extend(
             problems
                 .iter()
-                .filter(|problem| problem["kind"] != "missing-program")
+                .filter(|problem| excused.iter().all(|kind| problem["kind"] != *kind))
                 .map(|problem| format!("{command}: {}", problem["text"])),
         );
         // These wait, follow, walk the whole disk, or would ask a daemon or a name server.

@@ -531,7 +531,7 @@ fn every_shape_of_error_gives_its_cause_and_a_next_step_in_two_lines() {
         (
             Reply::Status(403, "<html><h1>Not here</h1></html>".into()),
             "403: Not here",
-            "may use `scripted`",
+            "allowed to use `scripted`",
         ),
         (Reply::Status(400, String::new()), "no reason given", "Check the"),
         (

@@ -8,7 +8,6 @@ use crate::error::{Error, Result};
 use crate::message::parse_parameter;
 use crate::os::{fs, paths};
 use crate::text;
-use crate::text::decode::decode;
 
 const ENDING: &str = ".md";
 const LARGEST_MB: u64 = 1;
@@ -51,12 +50,10 @@ impl Capability {
     pub fn find(name: &str) -> Result<Self> {
         if own_names().iter().any(|own| own == name) {
             let path = dir()?.join(format!("{name}{ENDING}"));
-            let bytes = fs::read_if_present(&path, LARGEST_MB)
-                .map_err(|error| Error::io("read", &path, &error))?;
             return Self::parse(
                 name,
                 &path,
-                &decode(&path, &bytes.unwrap_or_default(), encoding_rs::UTF_8)?,
+                &fs::read_text(&path, LARGEST_MB)?.unwrap_or_default(),
             );
         }
         let (_, file) = BUILT_IN.iter().find(|(known, _)| *known == name).ok_or_else(|| {

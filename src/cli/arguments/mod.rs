@@ -255,8 +255,7 @@ pub struct Examined {
     pub json: bool,
 }
 
-/// What the shell hooks call, as `xchat hook …`. A running shell keeps its hooks across an
-/// upgrade, so these must stay as they are, although people never type them.
+/// What the shell hooks call, as `xchat hook …`. People never type these.
 #[derive(Parser)]
 pub enum Hook {
     Start {

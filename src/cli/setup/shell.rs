@@ -1,7 +1,5 @@
 //! Adding xchat's lines to a shell's start-up file, and taking them out.
 
-use clap::ValueEnum;
-
 use super::Wizard;
 use crate::error::Result;
 use crate::event::Observer;
@@ -66,7 +64,7 @@ impl Wizard<'_> {
     pub(super) fn remove_hooks(&self) -> Result<()> {
         let (ui, mut has_found, mut failure) = (self.ui, false, None);
         let is_meant = |dialect: &&Dialect| self.flags.shell.is_none_or(|named| named == **dialect);
-        for dialect in Dialect::value_variants().iter().filter(is_meant) {
+        for dialect in Dialect::ALL.iter().filter(is_meant) {
             match self.remove_from(*dialect) {
                 Ok(had_hooks) => has_found |= had_hooks,
                 Err(error) if error.ends_the_run() => return Err(error),

@@ -252,13 +252,18 @@ impl<'m> Describer<'_, 'm> {
     }
 
     fn known(&mut self, argument: &Argument, mut found: Documented) {
-        // A usage line may name it, and leave the telling to its other spelling.
-        let mut others = argument.spellings().filter_map(|name| self.pages.find(name));
+        // A usage line may name it, and leave the telling to its other spelling or to the help.
         if found.entry.meaning.is_none() {
-            found.entry =
-                others.find(|it| it.entry.meaning.is_some()).map_or(found.entry, |it| it.entry);
+            let long = found.entry.page.long_name(&found.name);
+            let names = argument.spellings().chain(long.as_deref());
+            let mut others = names.filter_map(|name| self.pages.find(name));
+            let told = others.find(|it| it.entry.meaning.is_some());
+            drop(others);
+            match told.or_else(|| self.pages.helped(&found.name)) {
+                Some(told) => found.entry = told.entry,
+                None => found.entry.meaning = long.map(|long| format!("Short for {long}")),
+            }
         }
-        drop(others);
         self.push_entry(argument, found.entry.clone());
         self.option = Some((found, 0));
     }
@@ -301,7 +306,8 @@ impl<'m> Describer<'_, 'm> {
         let same = pages.unlisted(name);
         let found = same.filter(|same| !same.is_empty());
         let found = found.and_then(|same| pages.listed(same).or_else(|| pages.mentioned(same)));
-        if let Some(found) = found.or_else(|| pages.mentioned(name)) {
+        if let Some(found) = found.or_else(|| pages.helped(name)).or_else(|| pages.mentioned(name))
+        {
             return self.known(argument, Documented { value: None, ..found });
         }
         let usual = match name {

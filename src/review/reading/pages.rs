@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use crate::manual::{Manual, Manuals, Page, Value};
+use crate::manual::{self, Manual, Manuals, Page, Value};
 use crate::programs::{Kind, Spec, Trait};
 use crate::review::machine::Program;
 use crate::syntax::{Dialect, Invocation};
@@ -242,6 +242,15 @@ impl<'a> ManualPages<'a> {
             tag: None,
             meaning: Some(sentence).filter(|sentence| !sentence.starts_with('(')),
         })
+    }
+
+    /// What the program's help says of an option that its page does not explain.
+    pub fn helped(&self, name: &str) -> Option<Documented> {
+        let subcommands: Vec<_> = self.words.iter().skip(1).map(String::as_str).collect();
+        let page = manual::help_of(self.program.as_ref()?, &subcommands)?.page;
+        let option = page.option(name)?;
+        let entry = Entry::of_tag(&page, option.line?);
+        Some(Documented { name: name.to_owned(), entry, value: Some(option.value) })
     }
 
     /// An option that the manuals speak of without listing it.

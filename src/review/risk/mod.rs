@@ -134,7 +134,7 @@ mod tests {
             let script = Script::parse(line, Dialect::Bash);
             let words = shlex::split(line).unwrap_or_default();
             let Some(call) = script.invocations.first().filter(|call| {
-                call.words.iter().all(|word| word.is_literal() && !word.text.contains('~'))
+                call.words.iter().all(|word| word.is_literal() && !word.text.contains(['~', '^']))
                     && call.words.iter().map(|word| &word.text).eq(&words)
             }) else {
                 continue;

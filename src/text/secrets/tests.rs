@@ -136,3 +136,9 @@ fn no_text_causes_a_panic_or_changes_the_number_of_lines() {
         assert_eq!(mask(&text).matches('\n').count(), text.matches('\n').count(), "{text:?}");
     }
 }
+
+#[test]
+fn the_table_of_programs_has_only_keys_that_are_read() {
+    let keys = "when until value joined pair last";
+    crate::text::entries::assert_keys(&[include_str!("programs.table")], "program", keys);
+}

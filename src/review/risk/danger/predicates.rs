@@ -127,7 +127,7 @@ fn signals_every_process(step: Step<'_>) -> bool {
         program => program == "ps",
     };
     names_all
-        || texts.last() == Some("1")
+        || step.call.operands().any(|process| process == "1")
         || (step.feeders().any(lists_all) && !step.feeders().any(picks_some))
 }
 

@@ -95,9 +95,12 @@ impl<'a> Form<'a> {
                         || (has_sign && arguments::stays_an_operand(&joined, script))
                         || word.text == "{}"
                 }
-                // Some values are optional, so one that looks like an option may be one.
+                // Some values are optional, so one that looks like an option may be one. A key to
+                // sort by is never optional, and a dash reverses it.
                 Kind::Value if after_dash.is_some_and(|c| !c.is_ascii_digit()) => {
                     self.no_argument.is_some_and(|it| it.starts_with('-'))
+                        || (word.is_literal()
+                            && call.values("--sort").any(|it| it.word == argument.word))
                 }
                 Kind::Value if arguments::is_quoted(&word) => true,
                 _ => word.is_literal() || arguments::stays_an_operand(&word, script),
