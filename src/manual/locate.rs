@@ -61,6 +61,11 @@ pub fn compressed(path: &Path) -> Option<PathBuf> {
     COMPRESSIONS.into_iter().map(with).find(|file| file.is_file())
 }
 
+pub fn find_beside(program: &Path, file: &str) -> Option<PathBuf> {
+    let roots = roots_beside(program.canonicalize().ok()?.parent()?);
+    roots.iter().find_map(|root| compressed(&root.join(file)))
+}
+
 /// A program's page, and whether it describes this very program and not a namesake.
 pub fn find_for(roots: &[PathBuf], name: &str, program: &Path) -> Option<(PathBuf, bool)> {
     let real = program.canonicalize().ok()?;

@@ -22,6 +22,7 @@ pub use options::Value;
 pub use page::Page;
 
 use crate::os::paths;
+use crate::programs::{Spec, Trait};
 use crate::syntax::Dialect;
 
 /// Where pages are looked for, and those that this run has read.
@@ -63,10 +64,19 @@ impl Manuals {
     /// The manual of a program that is installed at `path`.
     pub fn of_program(&self, name: &str, path: &Path) -> Option<Manual> {
         let found = locate::find_for(&self.roots, name, path);
-        match found.and_then(|(file, is_its_own)| Some((self.read(file)?, is_its_own))) {
-            Some((page, is_its_own)) => Some(Manual { page, is_its_own }),
-            None => help::of_program(path, &[]),
+        let page = found
+            .and_then(|(file, is_its_own)| Some(Manual { page: self.read(file)?, is_its_own }));
+        // Such a tool outgrows the page of a namesake.
+        let helps_better = Spec::of_program(name).is(Trait::HelpsWithSubcommands);
+        match page {
+            Some(page) if page.is_its_own || !helps_better => Some(page),
+            page => help::of_program(path, &[]).or(page),
         }
+    }
+
+    /// A file such as `man7/config.7` among the pages that came with a program.
+    pub fn beside(&self, program: &Path, file: &str) -> Option<Rc<Page>> {
+        self.read(locate::find_beside(program, file)?)
     }
 
     /// The manual of `words`, which are a program and its subcommands, if `parent` owns to it.
@@ -77,11 +87,13 @@ impl Manuals {
         parent: &Manual,
     ) -> Option<Manual> {
         let last = *words.last()?;
+        let outer = Spec::of(&words[..words.len() - 1].join("-"));
+        let is_listed = outer.subcommands().any(|known| known == last);
         let own_page = |separator| {
             let name = words.join(separator);
             // `ssh add` is no call of ssh-add, though `git lfs` is one of git-lfs.
             let is_part = words[0] == "git"
-                || (parent.page.names_subcommand(&name, last)
+                || ((is_listed || parent.page.names_subcommand(&name, last))
                     && paths::find_program(&name).is_none());
             let beside = || self.read(locate::find_for(&self.roots, &name, path?)?.0);
             is_part.then(|| self.page(&name).or_else(beside)).flatten()

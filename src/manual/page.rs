@@ -143,7 +143,9 @@ impl Page {
             .filter(requires)
             .find(|other| other.line.is_none() && other.name == entry.name)
         {
-            return Some(in_usage.value.clone())
+            // Where a tag shows an empty default, the usage line shows the choices.
+            let unnamed = siblings.iter().find(|it| it.value == Value::Required(String::new()));
+            return Some(unnamed.unwrap_or(&in_usage).value.clone())
                 .filter(|_| siblings.len() <= 1 || siblings.iter().any(requires));
         }
         let last = *siblings.last().filter(|last| requires(last) && last.line == entry.line)?;
@@ -240,10 +242,13 @@ impl Page {
 
     /// What the program is for.
     pub fn summary(&self) -> Option<String> {
+        // A help says so before its first entry, or not at all.
+        let opening_lines =
+            self.own_lines().take_while(|(.., line)| !self.is_help() || line.kind != Kind::Tag);
         let is_prose =
             |line: &Line| line.kind != Kind::Tag && (line.indent == 0 || !self.is_help());
         let mut prose =
-            self.own_lines().filter(|(_, section, line)| is_prose(line) && !is_synopsis(section));
+            opening_lines.filter(|(_, section, line)| is_prose(line) && !is_synopsis(section));
         let (_, section, line) = prose.find(|(.., line)| !without_alias(&line.text).is_empty())?;
         let named = line
             .text
@@ -257,6 +262,15 @@ impl Page {
         self.own_lines()
             .filter(|(_, section, _)| is_synopsis(section))
             .map(|(.., line)| line.shown())
+    }
+
+    /// The start of the prose below a heading, which is how some pages list their settings.
+    pub fn under_heading(&self, heading: &str) -> Option<String> {
+        let mut lines =
+            self.lines.iter().skip_while(|it| !it.is_heading() || it.shown() != heading);
+        lines.next()?;
+        let mut own = lines.take_while(|line| !line.is_heading());
+        own.find(|line| line.kind == Kind::Text && line.indent == 0).map(|line| opening(&line.text))
     }
 
     /// The long name that a usage line gives as the one alternative to a letter, as in `[--tcp|-t]`.

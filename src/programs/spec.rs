@@ -151,7 +151,7 @@ mod tests {
     #[test]
     fn every_key_trait_and_role_exists() {
         let keys = "is option operands with dashed ends spares usual commands same takes undashed \
-            rewrites borrows unlisted help try";
+            rewrites borrows unlisted help settings try";
         assert_keys(FILES, "program", keys);
         for (key, text) in all_entries() {
             let said = text.split_once("=>").map_or(text, |(_, roles)| roles);

@@ -7,6 +7,7 @@ pub mod entries;
 pub mod escape;
 pub mod screen;
 pub mod secrets;
+pub mod slips;
 pub mod terms;
 pub mod wildcard;
 

@@ -146,7 +146,7 @@ fn excess_is_refused() {
     let deep = format!("{}ls{}", "echo $(".repeat(1000), ")".repeat(1000));
     for line in [
         deep,
-        format!("echo {}", "${a:-".repeat(12_000)),
+        format!("echo {}{}", "${a:-".repeat(12_000), "}".repeat(12_000)),
         "a".repeat(1 << 20),
         "ls -l;".repeat(5000),
     ] {

@@ -74,7 +74,11 @@ fn a_checkout_is_danger_only_where_it_loses_an_edit() {
     world.write("src/app.py", "one\ntwo\n");
     assert_eq!(level(&world, "git checkout src/app.py"), "danger");
     assert_eq!(level(&world, "git nuke"), "danger");
-    assert_eq!(problems(&world, "git st"), [""; 0]);
+    world.write("../home/.gitconfig", "[include]\n\tpath = more\n");
+    world.write("../home/more", "[alias]\n\tlg = log\n");
+    let problem = |line| report(&world, "check", line)["problems"][0]["text"].clone();
+    assert_eq!([problem("git st"), problem("git lg")], [Value::Null, Value::Null]);
+    assert_eq!(problem("git frobnicate"), "`git-frobnicate` is not installed");
 }
 
 #[test]

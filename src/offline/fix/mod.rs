@@ -9,7 +9,6 @@ mod machine;
 mod output;
 mod rulebook;
 mod scene;
-mod slips;
 mod steps;
 mod suspect;
 mod tables;

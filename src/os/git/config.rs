@@ -72,6 +72,12 @@ impl Config {
         })
     }
 
+    /// The other files that it draws in, whatever their conditions.
+    pub fn includes(&self) -> impl Iterator<Item = String> {
+        let entries = self.entries.iter().filter(|(key, _)| fits_listed("include*.path", key));
+        entries.map(|(_, path)| path.replace('"', ""))
+    }
+
     pub fn has(&self, key: &str) -> bool {
         self.value(key).is_some()
     }

@@ -19,6 +19,8 @@ const LARGEST_MB: u64 = 16;
 const LISTING_LIMIT: Duration = Duration::from_secs(1);
 /// Submodules of submodules.
 const MOST_NESTED: usize = 4;
+/// Config files may include each other in a ring.
+const MOST_CONFIGS: usize = 32;
 
 pub struct Repository {
     pub top: PathBuf,
@@ -145,13 +147,28 @@ pub fn only_reads_in(folder: &Path) -> bool {
     true
 }
 
+/// Whether the folder that holds the subcommands of the git at `program` is there, without this one.
+pub fn lacks_subcommand(program: &Path, name: &str) -> bool {
+    let prefix = program.canonicalize().ok().and_then(|it| Some(it.parent()?.parent()?.to_owned()));
+    let folders = prefix.iter().flat_map(|it| ["libexec", "lib"].map(|lib| it.join(lib)));
+    let mut folders = folders.map(|lib| lib.join("git-core"));
+    let own = folders.find(|folder| folder.join("git-status").exists());
+    own.is_some_and(|folder| !folder.join(format!("git-{name}")).exists())
+}
+
 /// The user's aliases and then the repository's, each with what it stands for.
 pub fn aliases(repository: Option<&Repository>, home: Option<&Path>) -> Vec<(String, String)> {
-    let files = home
-        .into_iter()
-        .flat_map(|it| [".config/git/config", ".gitconfig"].map(|name| it.join(name)));
-    let own: Vec<_> = files.map(|file| Config::read(&file)).collect();
-    own.iter().chain(repository.map(|it| &it.config)).flat_map(Config::aliases).collect()
+    let users =
+        home.iter().flat_map(|it| [".config/git/config", ".gitconfig"].map(|name| it.join(name)));
+    let mut files: Vec<_> = [PathBuf::from("/etc/gitconfig")].into_iter().chain(users).collect();
+    let (mut aliases, mut read) = (Vec::new(), 0);
+    while let Some(file) = files.get(read).filter(|_| read < MOST_CONFIGS).cloned() {
+        let config = Config::read(&file);
+        aliases.extend(config.aliases());
+        files.extend(config.includes().map(|path| file.with_file_name(paths::expand_home(&path))));
+        read += 1;
+    }
+    aliases.into_iter().chain(repository.iter().flat_map(|it| it.config.aliases())).collect()
 }
 
 fn read(path: &Path) -> Option<String> {

@@ -13,10 +13,10 @@ use super::risk::own_input;
 use super::{Machine, Review};
 use crate::error::Result;
 use crate::event::Observer;
-use crate::os::paths;
-use crate::programs::{Kind, Role, Trait};
+use crate::os::{git, paths};
+use crate::programs::{Argument, Kind, Role, Trait};
 use crate::syntax::{Dialect, Invocation, Script};
-use crate::text::{self, clip, lists};
+use crate::text::{self, clip, lists, slips};
 
 const MOST_PROBLEMS: usize = 12;
 const EXCERPT_CHARS: usize = 3000;
@@ -144,32 +144,42 @@ fn inner_syntax(
     Ok(())
 }
 
-/// Plug-ins and newer versions add subcommands, so only a slip for a known one is a fault.
+/// Plug-ins and newer versions add subcommands, so only a slip for a known one is a fault. git's
+/// are all files, and can be looked for.
 fn subcommand(
     call: &Invocation,
     reading: &Reading<'_>,
     machine: &Machine,
     findings: &mut Findings,
 ) {
-    let (program, Some(spec)) = (call.program(), call.scopes.first()) else { return };
-    let first =
-        reading.arguments.iter().find(|it| matches!(it.kind, Kind::Subcommand | Kind::Operand));
+    let (program, Some(spec), Some(path)) =
+        (call.program(), call.scopes.first(), &reading.pages.program)
+    else {
+        return;
+    };
+    let is_positional = |kind| matches!(kind, Kind::Subcommand | Kind::Operand);
+    let first = reading.arguments.iter().find(|it| is_positional(it.kind));
     let Some(Described { text: word, .. }) = first.filter(|it| it.kind == Kind::Operand) else {
         return;
     };
-    let is_known = call.scopes.len() > 1
-        || call.of_kind(Kind::Operand).next().is_none_or(|it| it.is_doubtful || it.text != *word)
+    let (is_git, plug_in) = (program == "git", format!("{program}-{word}"));
+    let is_plain =
+        |it: &Argument| !it.is_doubtful && it.text == *word && call.word(it).is_literal();
+    let mut given = call.arguments.iter().filter(|it| is_positional(it.kind));
+    if !given.next().is_some_and(is_plain)
         || call.is(Trait::RunsScripts)
-        || spec.subcommands().any(|known| known.starts_with(word.as_str()) && program != "git");
-    if !is_known
-        && word.len() > 3
-        && reading.pages.program.is_some()
-        && let Some((1, meant)) = text::closest(word, spec.subcommands())
-        && !machine.is_installed(&format!("{program}-{word}"))
-        && (program != "git" || machine.git_alias(word).is_none())
+        || machine.is_installed(&plug_in)
+        || (is_git && (call.has("-c|-C|--exec-path") || machine.git_alias(word).is_some()))
+        || (!is_git && spec.subcommands().any(|known| known.starts_with(word.as_str())))
     {
+        return;
+    }
+    let meant = slips::meant(word, spec.subcommands(), slips::NEIGHBOUR).filter(|_| word.len() > 3);
+    if let Some(meant) = meant {
         let text = format!("`{program}` has no subcommand `{word}`; it has `{meant}`");
         findings.fault(ProblemKind::UnknownSubcommand, text, None);
+    } else if is_git && git::lacks_subcommand(path, word) {
+        findings.fault(ProblemKind::MissingProgram, format!("`{plug_in}` is not installed"), None);
     }
 }
 

@@ -206,7 +206,7 @@ impl<'m> Describer<'_, 'm> {
         }
         let placeholder = match &option.value {
             Some(Value::Required(names) | Value::Optional(names)) => {
-                self.pages.placeholders(names).nth(position)
+                self.pages.placeholders(names).nth(position).filter(|name| !name.is_empty())
             }
             _ => None,
         };
@@ -253,16 +253,14 @@ impl<'m> Describer<'_, 'm> {
 
     fn known(&mut self, argument: &Argument, mut found: Documented) {
         // A usage line may name it, and leave the telling to its other spelling or to the help.
-        if found.entry.meaning.is_none() {
+        if found.entry.tag.is_none() || found.entry.meaning.is_none() {
             let long = found.entry.page.long_name(&found.name);
-            let names = argument.spellings().chain(long.as_deref());
-            let mut others = names.filter_map(|name| self.pages.find(name));
-            let told = others.find(|it| it.entry.meaning.is_some());
-            drop(others);
-            match told.or_else(|| self.pages.helped(&found.name)) {
-                Some(told) => found.entry = told.entry,
-                None => found.entry.meaning = long.map(|long| format!("Short for {long}")),
-            }
+            let names = || argument.spellings().chain(long.as_deref());
+            let is_told = |it: &Documented| it.entry.tag.is_some() && it.entry.meaning.is_some();
+            let told = names().filter_map(|name| self.pages.find(name)).find(is_told);
+            let told = told.or_else(|| names().find_map(|name| self.pages.helped(name)));
+            found.entry = told.map_or(found.entry, |told| told.entry);
+            found.entry.meaning = found.entry.meaning.or(long.map(|it| format!("Short for {it}")));
         }
         self.push_entry(argument, found.entry.clone());
         self.option = Some((found, 0));
@@ -305,7 +303,9 @@ impl<'m> Describer<'_, 'm> {
         let (pages, name) = (&self.pages, argument.text.as_str());
         let same = pages.unlisted(name);
         let found = same.filter(|same| !same.is_empty());
-        let found = found.and_then(|same| pages.listed(same).or_else(|| pages.mentioned(same)));
+        let found = found.and_then(|same| {
+            pages.listed(same).or_else(|| pages.mentioned(same)).or_else(|| pages.helped(same))
+        });
         if let Some(found) = found.or_else(|| pages.helped(name)).or_else(|| pages.mentioned(name))
         {
             return self.known(argument, Documented { value: None, ..found });
@@ -325,7 +325,11 @@ impl<'m> Describer<'_, 'm> {
                 let nearest = (name.len() > 3).then(|| text::nearest(name, pages.option_names()));
                 Standing::Lacking { instead: Vec::from_iter(nearest.flatten().map(String::from)) }
             }
-            false if let Some(found) = argument.spellings().find_map(|it| pages.find(it)) => {
+            false
+                if let Some(found) = argument
+                    .spellings()
+                    .find_map(|it| pages.find(it).or_else(|| pages.helped(it))) =>
+            {
                 return self.known(argument, found);
             }
             false => Standing::Unchecked,

@@ -96,11 +96,12 @@ impl<'a> ManualPages<'a> {
     }
 
     pub fn summary(&self) -> Option<Entry> {
-        self.innermost().map(|page| Entry {
-            page: page.clone(),
-            tag: None,
-            meaning: page.summary(),
-        })
+        let (page, name) = (self.innermost()?.clone(), self.words.last()?);
+        let by_others = || match self.chain.get(1) {
+            Some(outer) => outer.page.subcommand(name)?.summary(),
+            None => self.manuals.page(&self.words.join("-"))?.summary(),
+        };
+        Some(Entry { meaning: page.summary().or_else(by_others), page, tag: None })
     }
 
     pub fn innermost(&self) -> Option<&Rc<Page>> {
@@ -244,10 +245,20 @@ impl<'a> ManualPages<'a> {
         })
     }
 
-    /// What the program's help says of an option that its page does not explain.
+    /// What the program's help, or its page of settings, says of an option that has no entry.
     pub fn helped(&self, name: &str) -> Option<Documented> {
+        let program = self.program.as_ref()?;
+        if let Some(file) = self.specs.first()?.words("settings").next() {
+            let page = self.manuals.beside(program, file)?;
+            let meaning = page.under_heading(name.strip_prefix("--")?).or_else(|| {
+                let undone = name.strip_prefix("--no-")?;
+                Some(opposite_of(&format!("--{undone}"), &page.under_heading(undone)?))
+            });
+            let entry = Entry { page, tag: None, meaning: Some(meaning?) };
+            return Some(Documented { name: name.to_owned(), entry, value: None });
+        }
         let subcommands: Vec<_> = self.words.iter().skip(1).map(String::as_str).collect();
-        let page = manual::help_of(self.program.as_ref()?, &subcommands)?.page;
+        let page = manual::help_of(program, &subcommands)?.page;
         let option = page.option(name)?;
         let entry = Entry::of_tag(&page, option.line?);
         Some(Documented { name: name.to_owned(), entry, value: Some(option.value) })

@@ -8,10 +8,10 @@ use super::paths::{inputs, redirected};
 use super::programs::opening_bytes;
 use crate::offline::fix::edit::Found;
 use crate::offline::fix::scene::exists;
-use crate::offline::fix::slips;
 use crate::offline::fix::suspect::Suspect;
 use crate::programs::Role;
 use crate::syntax::Word;
+use crate::text::slips;
 
 /// How an archive starts, with tar's letter for that.
 const COMPRESSIONS: [(&[u8], &str); 4] =

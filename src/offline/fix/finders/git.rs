@@ -3,11 +3,11 @@
 use crate::offline::fix::edit::Found;
 use crate::offline::fix::output::is_plain;
 use crate::offline::fix::scene::exists;
-use crate::offline::fix::slips;
 use crate::offline::fix::suspect::Suspect;
 use crate::os::git::Repository;
 use crate::syntax::Word;
 use crate::text::lists;
+use crate::text::slips;
 
 pub fn no_upstream(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let repository = call.repository()?;

@@ -1,11 +1,11 @@
 //! Options that are misspelt, or have the wrong number of dashes.
 
 use crate::offline::fix::edit::Found;
-use crate::offline::fix::slips;
 use crate::offline::fix::suspect::Suspect;
 use crate::programs::{Spec, Trait};
 use crate::syntax::Word;
 use crate::text::lists;
+use crate::text::slips;
 
 fn known<'a>(call: &'a Suspect<'_>) -> Vec<&'a str> {
     let listed = call.scopes.iter().flat_map(Spec::long_options);

@@ -3,8 +3,9 @@
 use crate::offline::fix::edit::Found;
 use crate::offline::fix::scene::exists;
 use crate::offline::fix::suspect::Suspect;
-use crate::offline::fix::{slips, tables};
+use crate::offline::fix::tables;
 use crate::text::is_variable_name;
+use crate::text::slips;
 
 fn manager(call: &Suspect<'_>) -> Option<&'static str> {
     tables::words("system", "managers").find(|name| call.scene.machine.is_installed(name))

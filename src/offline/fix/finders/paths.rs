@@ -5,12 +5,12 @@ use std::path::Path;
 
 use crate::offline::fix::edit::Found;
 use crate::offline::fix::scene::exists;
-use crate::offline::fix::slips::{self, Cost};
 use crate::offline::fix::suspect::Suspect;
 use crate::offline::fix::tables;
 use crate::programs::{Argument, Kind, Role};
 use crate::syntax::{Item, Outline, Word};
 use crate::text::lists;
+use crate::text::slips::{self, Cost};
 
 const MOST_ENTRIES: usize = 20_000;
 const MOST_FOLDERS: usize = 200;

@@ -8,12 +8,12 @@ use std::path::Path;
 use crate::manual;
 use crate::offline::fix::edit::Found;
 use crate::offline::fix::scene::exists;
-use crate::offline::fix::slips::{self, Cost};
 use crate::offline::fix::suspect::Suspect;
 use crate::offline::fix::tables;
 use crate::os::fs;
 use crate::programs::Spec;
 use crate::text::entries::first_word;
+use crate::text::slips::{self, Cost};
 
 /// The lists of names in the tables, each with what a name on it adds to the cost of a slip.
 const RANKS: [(&str, Cost); 3] = [("rare", 5), ("common", 3), ("daily", 0)];

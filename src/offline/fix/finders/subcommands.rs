@@ -3,13 +3,13 @@
 use crate::offline::fix::edit::Found;
 use crate::offline::fix::output::is_plain;
 use crate::offline::fix::scene::exists;
-use crate::offline::fix::slips;
 use crate::offline::fix::suspect::Suspect;
 use crate::os::fs::text_or_nothing;
 use crate::os::git::{self, Config};
 use crate::programs::Spec;
 use crate::syntax::Word;
 use crate::text::lists;
+use crate::text::slips;
 
 /// `git git status` and `git commit commit`, as when a paste follows what was typed.
 pub fn doubled(call: &Suspect<'_>, found: &mut Found) -> Option<()> {

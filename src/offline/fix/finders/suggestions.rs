@@ -2,11 +2,11 @@
 
 use crate::offline::fix::edit::Found;
 use crate::offline::fix::output::is_plain;
-use crate::offline::fix::slips::{self, Cost};
 use crate::offline::fix::suspect::Suspect;
 use crate::offline::fix::tables;
 use crate::programs::Kind;
 use crate::text::lists;
+use crate::text::slips::{self, Cost};
 
 const OFFERS: [&str; 8] = [
     "did you mean",
