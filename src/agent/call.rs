@@ -26,8 +26,12 @@ impl Agent<'_> {
         frontend.event(Event::ToolCalled { name: call.name(), subject: &subject })?;
         let action = toolbox.prepare(call, frontend)?;
         let private = toolbox.private_file(&action);
-        let gate =
-            Gate { planner: Some(planner), assumes_yes: conversation.tools_assume_yes, frontend };
+        let gate = Gate {
+            planner: Some(planner),
+            assumes_yes: conversation.tools_assume_yes,
+            is_unsure: false,
+            frontend,
+        };
         let label = |line: &str| conversation.undo_label(line, Dialect::Bash);
         let settings = &conversation.config.settings;
         let text = match action {

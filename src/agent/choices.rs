@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::conversation::{Conversation, Place};
 use super::knowledge::{self, Base};
-use super::prompt::capability::Capability;
-use super::prompt::{self, Mode, references};
+use super::prompt::capability::{self, Capability};
+use super::prompt::{self, Mode, brief, references};
 use crate::config::trust::{self, Pin};
 use crate::error::Result;
 use crate::event::Observer;
@@ -41,6 +41,9 @@ impl Conversation {
             chosen.map(|name| or_warn(Capability::find(&name), observer)).transpose()?.flatten();
         let own = mode
             .capability()
+            .or(Mode::Command
+                .capability()
+                .filter(|name| mode == Mode::Brief && capability::is_own(name)))
             .filter(|_| !is_talk || chosen.is_none())
             .map(Capability::find)
             .transpose()?;
@@ -48,10 +51,12 @@ impl Conversation {
     }
 
     pub(super) fn instructions(&self, mode: Mode, capabilities: &[Capability]) -> Result<String> {
-        let mut parts =
-            Vec::from_iter((mode != Mode::PlainChat).then(|| prompt::COMMON_PROMPT.to_owned()));
-        for capability in capabilities {
-            parts.push(prompt::fill_in(&capability.prompt, &self.shell)?);
+        let prompts = capabilities.iter().map(|it| prompt::fill_in(&it.prompt, &self.shell));
+        let mut parts = prompts.collect::<Result<Vec<_>>>()?;
+        match mode {
+            Mode::Brief => return Ok(brief::instructions(&parts)),
+            Mode::PlainChat => {}
+            _ => parts.insert(0, prompt::COMMON_PROMPT.to_owned()),
         }
         let language = self.transcript.document().chosen(Choice::Language).pop();
         parts.extend(language.map(|name| {

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::prompt::capability::Capability;
 use super::prompt::git::GitState;
-use super::prompt::{self, Mode};
+use super::prompt::{self, Mode, brief};
 use super::sandbox::Sandbox;
 use super::tools::{self, Toolbox, Use};
-use crate::config::Config;
 use crate::config::trust::{self, Pin};
+use crate::config::{Config, Endpoint};
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::message::{self, CommandRecord, Tokens};
@@ -127,8 +127,8 @@ impl Conversation {
     }
 
     /// Gets a model ready, and keeps its key out of the transcript from now on.
-    pub fn connect(&mut self) -> Result<Client> {
-        let client = model::connect(model::needed_endpoint(&self.config)?, &mut self.config)?;
+    pub fn connect(&mut self, endpoint: Endpoint) -> Result<Client> {
+        let client = model::connect(endpoint, &mut self.config)?;
         self.transcript.masker = self.config.secrets.masker.clone();
         Ok(client)
     }
@@ -145,8 +145,16 @@ impl Conversation {
                 self.keep(mode, "context", entry::context(ContextKind::Instructions, text.trim()));
             }
         } else {
-            let environment =
-                self.config.mask(&prompt::describe(&self.shell, &mut self.git, observer)?);
+            let environment = match mode {
+                // Facts about the machine make a small model's commands worse.
+                Mode::Brief => self
+                    .transcript
+                    .document()
+                    .context(ContextKind::Environment)
+                    .unwrap_or_default()
+                    .to_owned(),
+                _ => self.config.mask(&prompt::describe(&self.shell, &mut self.git, observer)?),
+            };
             self.add_shell_commands();
             for (kind, text) in [
                 (ContextKind::Environment, environment),
@@ -159,8 +167,9 @@ impl Conversation {
                 }
             }
         }
-        let parameters =
-            capabilities.into_iter().flat_map(|capability| capability.parameters).collect();
+        let mut parameters =
+            if mode == Mode::Brief { brief::parameters() } else { Default::default() };
+        parameters.extend(capabilities.into_iter().flat_map(|capability| capability.parameters));
         Ok(Setup { mode, toolbox, parameters })
     }
 
@@ -258,19 +267,35 @@ impl Conversation {
 
     pub fn request(&self, Setup { mode, toolbox, parameters: usual }: &Setup) -> Request {
         let (document, mode) = (self.transcript.document(), *mode);
-        let messages = if self.rejected.is_empty() {
-            prompt::messages(document, mode, self.window(), &self.config.settings.shell)
+        let mut fixed_messages = 0;
+        let messages = if mode == Mode::Brief {
+            let messages;
+            (messages, fixed_messages) = brief::messages(document);
+            messages
+        } else if self.rejected.is_empty() {
+            prompt::messages(document, mode, self.window(), &self.config)
         } else {
             let mut without = document.clone();
             self.rejected.iter().for_each(|element| without.apply(&Edit::Retire(element.clone())));
-            prompt::messages(&without, mode, self.window(), &self.config.settings.shell)
+            prompt::messages(&without, mode, self.window(), &self.config)
         };
 
         let mut parameters = document.parameters();
         parameters.extra = usual.clone().into_iter().chain(parameters.fields()).collect();
-        let purpose = if mode == Mode::Command { Purpose::Command } else { Purpose::Answer };
+        let purpose = if matches!(mode, Mode::Command | Mode::Brief) {
+            Purpose::Command
+        } else {
+            Purpose::Answer
+        };
         let stream = !self.config.flags.no_stream;
-        Request { messages, tools: toolbox.specs().to_vec(), parameters, stream, purpose }
+        Request {
+            messages,
+            fixed_messages,
+            tools: toolbox.specs().to_vec(),
+            parameters,
+            stream,
+            purpose,
+        }
     }
 
     /// Tells the user, once, if output goes along that they may not expect to.
@@ -304,7 +329,7 @@ impl Conversation {
         let wanted = usual.iter().map(String::as_str).chain(document.declared_tools());
         let (mut names, only_looks) = (Vec::new(), matches!(mode, Mode::Command | Mode::Analyze));
         // To explain a command, the model has no call to run one.
-        for name in wanted.filter(|_| mode != Mode::Explain) {
+        for name in wanted.filter(|_| !matches!(mode, Mode::Explain | Mode::Brief)) {
             match tools::resolve_name(name, &self.config.settings) {
                 Ok(name) if only_looks && tools::named(Use::Writes).any(|it| it == name) => {}
                 Ok(name) if !names.contains(&name) => names.push(name),
@@ -315,7 +340,9 @@ impl Conversation {
         let may_read_output = mode != Mode::Explain && self.config.settings.shell.send_output;
         let look_ups = tools::named(Use::ReadsManuals)
             .chain(tools::named(Use::ReadsOutput).filter(|_| may_read_output));
-        for name in look_ups.filter(|_| mode != Mode::PlainChat).map(String::from) {
+        for name in
+            look_ups.filter(|_| !matches!(mode, Mode::PlainChat | Mode::Brief)).map(String::from)
+        {
             names.extend((!names.contains(&name)).then_some(name));
         }
         let root = if names.is_empty() { PathBuf::new() } else { self.root()? };

@@ -36,6 +36,7 @@ impl Agent<'_> {
                 Message::System(prompt::SUMMARY_PROMPT.into()),
                 Message::User(prompt::as_data("the conversation", &(earlier + &said))),
             ],
+            fixed_messages: 0,
             tools: Vec::new(),
             parameters: Default::default(),
             stream: !self.conversation.config.flags.no_stream,

@@ -115,7 +115,9 @@ impl Agent<'_> {
         {
             self.conversation.save(self.frontend)?;
         }
-        self.summarize(mode)?;
+        if mode != Mode::Brief {
+            self.summarize(mode)?;
+        }
         while self.conversation.tokens.steps < max_steps {
             let request = self.conversation.request(setup);
             let reply =

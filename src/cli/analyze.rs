@@ -141,7 +141,7 @@ fn analyze(
     may_send: bool,
     ui: &Ui,
 ) -> Result<()> {
-    let share = (BUDGET / subjects.len()).max(SMALLEST_SHARE);
+    let share = (config.reading_budget(BUDGET) / subjects.len()).max(SMALLEST_SHARE);
     let all = |config: &Config, may_be_whole| {
         subjects
             .iter()

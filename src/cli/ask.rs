@@ -44,12 +44,12 @@ pub fn attachment(config: &Config, ui: &Ui) -> Result<Option<String>> {
     let log = Log::read("the input", ui.input()?, ATTACHMENT_LIMIT, masker, ui)?;
     log.break_off.clone().map_or(Ok(()), Err)?;
     log.fault().inspect(|fault| ui.warn(&fault.to_string()));
-    let text = log.whole(ATTACHMENT_LIMIT, masker).unwrap_or_else(|| {
+    let text = log.whole(config.reading_budget(ATTACHMENT_LIMIT), masker).unwrap_or_else(|| {
         let size = text::size(log.bytes());
         ui.notice(&format!(
             "The input is {size}, too long to send, so a digest of all of it goes instead."
         ));
-        format!("{DIGEST_PREFACE}\n{}", log.digest(DIGEST_BUDGET, masker))
+        format!("{DIGEST_PREFACE}\n{}", log.digest(config.reading_budget(DIGEST_BUDGET), masker))
     });
     Ok(Some(text).filter(|text| !text.trim().is_empty()))
 }

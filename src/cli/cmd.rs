@@ -1,9 +1,11 @@
 //! `xchat cmd`, and how every command that uses the copilot starts and ends.
 
+use serde_json::json;
+
 use super::arguments::Options;
 use super::{load, open};
 use crate::agent::Conversation;
-use crate::copilot::{Copilot, Destination, Request, Settled};
+use crate::copilot::{Copilot, Destination, Provenance, Request, Settled};
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::os::paths;
@@ -11,13 +13,34 @@ use crate::review::Machine;
 use crate::terminal::Ui;
 
 pub fn run(options: &Options, words: &str, only_print: bool, ui: &Ui) -> Result<u8> {
+    let (conversation, request) = begin(options, words, ui)?;
+    answer(conversation, request, only_print, ui)
+}
+
+pub fn as_json(options: &Options, words: &str, ui: &Ui) -> Result<()> {
+    let (conversation, request) = begin(options, words, ui)?;
+    open::with(conversation, ui, |conversation| {
+        with_copilot(conversation, Destination::Print, ui, |copilot| {
+            let Settled::ToPrint(command) = copilot.answer(request)? else { return Ok(()) };
+            let level = copilot.review(&command).rating().level.to_string();
+            let Provenance { source, is_sure } = copilot.provenance;
+            ui.print_json(
+                &json!({"command": command, "source": source, "sure": is_sure, "level": level}),
+            )
+        })
+    })
+}
+
+fn begin(options: &Options, words: &str, ui: &Ui) -> Result<(Conversation, Request)> {
     if words.trim().is_empty() {
         return Err(
             Error::usage("there is no request").hint("Try: xchat cmd list the largest files")
         );
     }
-    let conversation = open::conversation(options, load::config(options, ui)?, None, ui)?;
-    answer(conversation, Request::Words(words.to_owned()), only_print, ui)
+    Ok((
+        open::conversation(options, load::config(options, ui)?, None, ui)?,
+        Request::Words(words.to_owned()),
+    ))
 }
 
 pub fn answer(

@@ -6,10 +6,11 @@ use super::arguments::Options;
 use super::{ask, load, open, trust};
 use crate::agent::Input;
 use crate::agent::prompt::Mode;
+use crate::config::Endpoint;
 use crate::copilot;
 use crate::error::Result;
 use crate::event::Observer;
-use crate::model::{Quirks, wire};
+use crate::model::{self, Quirks, wire};
 use crate::terminal::Ui;
 use crate::text::secrets::TypedSecrets;
 use crate::transcript::entry::ContextKind;
@@ -27,7 +28,20 @@ pub fn run(options: &Options, words: &str, mode: Mode, as_json: bool, ui: &Ui) -
         Some(file) => open::at(file, options, config.clone(), ui)?,
         None => open::to_look(options, &config, ui)?,
     };
+    let is_small = |it: &Endpoint| model::is_known_to_be_small(it, &Quirks::of(it)) == Some(true);
+    let mode = if mode == Mode::Command && endpoint.as_ref().is_some_and(is_small) {
+        Mode::Brief
+    } else {
+        mode
+    };
     let input = match words {
+        _ if mode == Mode::Brief => {
+            let words = if words.is_empty() { "(your words go here)" } else { words };
+            copilot::brief_input(
+                &TypedSecrets::default().hide(&config.secrets.masker, words),
+                &conversation,
+            )
+        }
         "" => Input::new("(your words go here)"),
         _ if mode == Mode::Command => {
             Input::new(&TypedSecrets::default().hide(&config.secrets.masker, words))

@@ -16,7 +16,10 @@ use crate::event::Observer;
 use crate::review::Review;
 use crate::syntax::Dialect;
 use crate::terminal::Ui;
+use crate::text::clip;
 use crate::transcript::entry::ContextKind;
+
+const EXCERPTS_CHARS: usize = 8000;
 
 pub fn run(options: &Options, examined: &Examined, words: &[String], ui: &Ui) -> Result<()> {
     let config = load::config(options, ui)?;
@@ -44,7 +47,7 @@ pub fn explain(
     dialect: Option<Dialect>,
     ui: &Ui,
 ) -> Result<()> {
-    let input = show(&Review::of(line, &this_machine(&config, dialect)), ui)?;
+    let input = show(&Review::of(line, &this_machine(&config, dialect)), &config, ui)?;
     let for_the_model = |_: &Config| ui.print("\n").map(|()| (Mode::Explain, input));
     talk::with_or_without_model(options, config, ui, for_the_model, |_| {
         ui.notice("Explained offline, with no model.");
@@ -53,7 +56,7 @@ pub fn explain(
 }
 
 /// Shows each part, and returns what asks a model about the whole.
-pub fn show(review: &Review<'_>, ui: &Ui) -> Result<Input> {
+pub fn show(review: &Review<'_>, config: &Config, ui: &Ui) -> Result<Input> {
     let (explanation, rating, findings) =
         (review.explanation()?, review.rating(), review.findings(ui)?);
     ui.print_report(|layout| {
@@ -66,7 +69,8 @@ pub fn show(review: &Review<'_>, ui: &Ui) -> Result<Input> {
     })?;
     let (shell, line) = (review.machine.dialect.name(), review.line().trim());
     let words = format!("Explain this {shell} command:\n```\n{line}\n```");
-    let mut facts = format!("{}\nRisk level: {}\n", explanation.excerpts, rating.level);
+    let excerpts = clip::line(&explanation.excerpts, config.reading_budget(EXCERPTS_CHARS));
+    let mut facts = format!("{excerpts}\nRisk level: {}\n", rating.level);
     let reasons = rating.reasons.iter().map(|reason| ("Risk: it", &reason.message));
     let problems = findings.problems.iter().map(|problem| ("Problem:", &problem.text));
     let open = findings.unchecked.iter().map(|what| ("Not checked:", what));

@@ -14,6 +14,7 @@ mod explain;
 mod fix;
 mod hook;
 mod load;
+mod model;
 mod notebook;
 mod open;
 mod preview;
@@ -66,7 +67,10 @@ fn status(outcome: Result<u8>, ui: &Ui) -> u8 {
 
 fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
     match command {
-        Some(Command::Cmd { print, request }) => {
+        Some(Command::Cmd { json: true, request, .. }) => {
+            cmd::as_json(&options, &request.join(" "), ui)
+        }
+        Some(Command::Cmd { print, request, .. }) => {
             return cmd::run(&options, &request.join(" "), print, ui);
         }
         Some(Command::Fix { print }) => return fix::run(&options, print, ui),
@@ -96,6 +100,7 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
         Some(Command::Init { shell, capture }) => hook::init(&options, shell, capture, ui),
         Some(Command::Notebook { action }) => notebook::run(&options, action, ui),
         Some(Command::Session { action }) => session::run(options, action, ui),
+        Some(Command::Model { action }) => model::run(&options, action, ui),
         Some(Command::Setup(flags)) => setup::run(&options, &flags, ui),
         Some(Command::Doctor) => doctor::run(&options, ui),
         Some(Command::Trust) => trust::run(&options, ui),

@@ -9,13 +9,14 @@ use reqwest::Url;
 
 use super::services::{FALLBACK_MODEL, OPENAI_URL, SERVICES, Service};
 use super::settings::{Expanded, IncludeThink, Provider};
-use super::{Config, Flags, FolderConfig};
+use super::{Config, Flags, FolderConfig, models};
 use crate::error::{Error, Result};
 use crate::text;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Long, because a local model can take minutes to load, and a busy service as long to start.
 const TIMEOUT: Duration = Duration::from_secs(600);
+const LOCAL_BUDGET: usize = 6000;
 
 #[derive(Clone)]
 pub struct Endpoint {
@@ -33,6 +34,8 @@ pub struct Endpoint {
     pub headers: Vec<(String, String)>,
     pub temperature: Option<f64>,
     pub include_think: IncludeThink,
+    /// `None` leaves it to the size that the server reports.
+    pub is_small: Option<bool>,
 }
 
 #[derive(Clone)]
@@ -61,6 +64,10 @@ impl Endpoint {
         self.preset.filter(|preset| preset.url().is_some()).or_else(|| Service::at(self.host()))
     }
 
+    pub fn is_local(&self) -> bool {
+        self.preset.is_some_and(Service::is_local)
+    }
+
     pub fn url_for_model(&self) -> Url {
         let mut url = self.base_url.clone();
         url.set_path(&self.base_url.path().replace("%7Bmodel%7D", &self.model));
@@ -70,7 +77,7 @@ impl Endpoint {
     pub fn is_loopback(&self) -> bool {
         let host = self.host().trim_matches(['[', ']']);
         let is_here = |address: IpAddr| address.is_loopback() || address.is_unspecified();
-        host == "localhost" || host.parse().is_ok_and(is_here)
+        self.is_local() || host == "localhost" || host.parse().is_ok_and(is_here)
     }
 }
 
@@ -91,7 +98,22 @@ impl Config {
         }
         let found =
             self.provider().and_then(|it| self.endpoint_of(&it.unwrap_or_default(), &self.flags));
-        found.map_err(|error| Error { message: self.mask(&error.message), ..error })
+        let found = found.map_err(|error| Error { message: self.mask(&error.message), ..error })?;
+        Ok(found.or_else(|| self.local_endpoint()))
+    }
+
+    /// That of xchat's own model, if one is installed.
+    pub fn local_endpoint(&self) -> Option<Endpoint> {
+        let provider = Provider::from(SERVICES.iter().find(|service| service.is_local())?);
+        let named = self.flags.model.clone().filter(|name| models::find(Some(name)).is_ok());
+        self.endpoint_of(&provider, &Flags { model: named, ..Flags::default() }).ok()?
+    }
+
+    /// How much of some material to send, where a model elsewhere gets `usual`. On this machine's
+    /// own processor, each thousand bytes take ten seconds to read.
+    pub fn reading_budget(&self, usual: usize) -> usize {
+        let is_local = self.endpoint().is_ok_and(|found| found.is_some_and(|it| it.is_local()));
+        if is_local { (usual / 6).min(LOCAL_BUDGET) } else { usual }
     }
 
     pub fn is_offline(&self) -> bool {
@@ -118,6 +140,7 @@ impl Config {
             return Ok(None);
         }
         let model = match (flags.model.as_deref().or(provider.model()), provider.preset) {
+            (name, Some(preset)) if preset.is_local() => models::find(name)?,
             (Some(model), _) => model.to_owned(),
             (None, None) => variable("OPENAI_MODEL").unwrap_or(FALLBACK_MODEL.into()),
             (None, Some(preset)) if preset.needs_key() => {
@@ -144,6 +167,7 @@ impl Config {
             headers: headers.collect::<Result<_>>()?,
             temperature: provider.temperature,
             include_think: provider.include_think,
+            is_small: provider.is_small,
         };
         if matches!(endpoint.key, KeySource::NotNeeded) && Service::at(endpoint.host()).is_some() {
             let missing = Error::failed(format!("{} needs an API key", endpoint.host()));

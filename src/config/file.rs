@@ -74,6 +74,12 @@ const PROVIDER_KEYS: &[Setter<Provider>] = keys! {
             None => (word == "reasoning").then_some(IncludeThink::AsField),
         })?;
     },
+    "model_size" => |to, value| {
+        to.is_small = value.parse("small, large or auto", |word| match word {
+            "small" | "large" => Some(Some(word == "small")),
+            _ => (word == "auto").then_some(None),
+        })?;
+    },
     "ca_file" => |to, value| to.ca_file = value.path()?,
     "timeout" => |to, value| to.timeout = Some(value.seconds()?),
     "connect_timeout" => |to, value| to.connect_timeout = Some(value.seconds()?),

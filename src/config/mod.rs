@@ -4,6 +4,7 @@ pub mod edit;
 mod endpoint;
 mod file;
 mod ini;
+pub mod models;
 mod patterns;
 mod services;
 mod settings;

@@ -71,6 +71,11 @@ impl Service {
         lists(self.ways, way)
     }
 
+    /// Whether it is xchat's own engine.
+    pub fn is_local(&self) -> bool {
+        self.has("own-engine")
+    }
+
     pub fn key_variable(&self) -> Option<&'static str> {
         self.key.map(|name| name.trim_start_matches('?'))
     }

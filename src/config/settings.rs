@@ -61,6 +61,8 @@ pub struct Provider {
     pub default_model: Option<String>,
     pub temperature: Option<f64>,
     pub include_think: IncludeThink,
+    /// Overrules the size that the server reports.
+    pub is_small: Option<bool>,
     pub headers: Vec<(String, Expanded)>,
     pub ca_file: Option<PathBuf>,
     pub timeout: Option<Duration>,

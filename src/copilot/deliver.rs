@@ -2,7 +2,7 @@
 
 use super::Copilot;
 use crate::error::{Error, Result};
-use crate::gate::{Aside, Gate, Launch, Origin, Permit, Question, Subject, Verdict};
+use crate::gate::{Aside, Gate, Launch, Origin, Permit, Question, Subject, UNSURE, Verdict};
 use crate::message::{self, CommandRecord, Output, RanBy};
 use crate::os::paths;
 use crate::os::process::{self, RECORDED_OUTPUT};
@@ -49,6 +49,11 @@ pub fn revision(command: &str, change: &str) -> String {
     format!("Change this command:\n```\n{command}\n```\n{change}")
 }
 
+/// The command and the change in the words of a [`revision`].
+pub(super) fn revised(words: &str) -> Option<(&str, &str)> {
+    words.strip_prefix("Change this command:\n```\n")?.rsplit_once("\n```\n")
+}
+
 impl<'a> Copilot<'a> {
     /// Of a command as its destination will get it.
     pub fn review(&self, command: &str) -> Review<'a> {
@@ -82,9 +87,18 @@ impl<'a> Copilot<'a> {
         self.run(self.review(command), Origin::User, None)
     }
 
+    fn is_unsure(&self) -> bool {
+        self.provenance.is_sure == Some(false)
+    }
+
     fn gate(&self) -> Gate<'_, 'a> {
         let assumes_yes = self.conversation.config.flags.yes;
-        Gate { planner: self.planner.as_ref(), assumes_yes, frontend: self.frontend }
+        Gate {
+            planner: self.planner.as_ref(),
+            assumes_yes,
+            is_unsure: self.is_unsure(),
+            frontend: self.frontend,
+        }
     }
 
     fn run(
@@ -144,9 +158,13 @@ impl<'a> Copilot<'a> {
                 subject,
                 rating,
                 explanation: None,
+                is_unsure: false,
                 findings: None,
                 consequences: None,
             });
+        }
+        if self.is_unsure() {
+            self.frontend.notice(&format!("unsure: {UNSURE}"));
         }
         self.frontend.show(Aside::Problems(review.findings(self.frontend)?));
         Ok(Settled::ToPrint(review.line().to_owned()))

@@ -12,6 +12,7 @@ mod memory;
 mod model;
 mod recipes;
 mod repair;
+mod small;
 #[cfg(test)]
 mod tests;
 
@@ -21,15 +22,19 @@ pub use key::KeyPress;
 pub use memory::remember_proposal;
 pub use recipes::{examples, notebooks};
 pub use repair::Failed;
+pub use small::brief_input;
 
 use crate::agent::Conversation;
 use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
 use crate::gate::Frontend;
-use crate::model::{HOW_TO_CONFIGURE, needed_endpoint};
+use crate::model::{Client, HOW_TO_CONFIGURE, needed_endpoint};
 use crate::review::{Findings, Machine, Review};
 use crate::text::secrets::TypedSecrets;
 use crate::undo::planner::UndoPlanner;
+
+const STAND_IN: &str =
+    "`xchat model install` downloads a model that answers while this one cannot.";
 
 pub enum Request {
     Words(String),
@@ -53,11 +58,25 @@ impl Request {
     }
 }
 
+/// Where a command comes from.
+#[derive(Clone, Copy, Default)]
+pub struct Provenance {
+    /// `memory`, `recipe`, `rule` or `model`.
+    pub source: &'static str,
+    /// `None` if a model does not tell how likely its answer is.
+    pub is_sure: Option<bool>,
+}
+
 /// Something that can think of a command.
 pub trait Source {
     /// `None` leaves the request to the next source.
     fn propose(&mut self, request: &Request, copilot: &mut Copilot<'_>)
     -> Result<Option<Proposal>>;
+
+    /// That of its latest proposal.
+    fn provenance(&self) -> Provenance {
+        Provenance { source: "model", is_sure: None }
+    }
 
     /// Says where its proposal comes from, now that it is the one to be offered.
     fn introduce(
@@ -91,6 +110,10 @@ pub struct Copilot<'a> {
     planner: Option<UndoPlanner>,
     /// The secrets in the user's words, which a model sees only as placeholders.
     typed: TypedSecrets,
+    /// The configured model, once it is connected.
+    client: Option<Client>,
+    /// That of the latest proposal.
+    pub provenance: Provenance,
 }
 
 impl<'a> Copilot<'a> {
@@ -108,14 +131,30 @@ impl<'a> Copilot<'a> {
             Destination::Run => Some(planner()),
             Destination::Line => Some(planner().in_the_calling_shell()),
         };
-        Self { conversation, machine, frontend, to, planner, typed: TypedSecrets::default() }
+        Self {
+            conversation,
+            machine,
+            frontend,
+            to,
+            planner,
+            typed: TypedSecrets::default(),
+            client: None,
+            provenance: Provenance::default(),
+        }
     }
 
-    /// Rules repair before a model is asked, and recipes answer where none can be.
+    /// Rules repair before any model is asked. A large model does better than the recipes, and a small
+    /// one worse. xchat's own stands in for one that cannot be reached.
     pub fn answer(&mut self, request: Request) -> Result<Settled> {
         let words = if let Request::Words(words) = &request { Some(words.clone()) } else { None };
-        let (mut model, mut recipes) = (model::Model::default(), recipes::Recipes::default());
-        let settled = self.settle(request, &mut [&mut repair::Rules, &mut model, &mut recipes])?;
+        let sources: &mut [&mut dyn Source] = &mut [
+            &mut repair::Rules,
+            &mut model::LargeModel,
+            &mut recipes::Recipes::default(),
+            &mut small::SmallModel::configured(),
+            &mut small::SmallModel::stand_in(),
+        ];
+        let settled = self.settle(request, sources)?;
         if let (Some(words), Settled::Ran { command, status: 0 }) = (words, &settled) {
             self.remember(&words, command);
         }
@@ -144,16 +183,27 @@ impl<'a> Copilot<'a> {
                 Ok(Some(proposal)) => proposal,
                 Ok(None) => continue,
                 Err(error) if error.kind == ErrorKind::Unreachable => {
-                    unreachable = Some(error);
+                    unreachable.get_or_insert(error);
                     continue;
                 }
                 Err(error) => return Err(error),
             };
             unreachable.inspect(|error| self.frontend.warn(&error.message));
+            self.provenance = source.provenance();
             source.introduce(request, &proposal.command, self)?;
             return self.checked(proposal, &mut **source);
         }
-        Err(unreachable.unwrap_or_else(|| request.unanswered(&self.conversation.config)))
+        let with_way_out = |error: Error| {
+            let hint = error
+                .hint
+                .iter()
+                .map(String::as_str)
+                .chain([STAND_IN])
+                .collect::<Vec<_>>()
+                .join("\n");
+            error.hint(hint)
+        };
+        Err(unreachable.map_or_else(|| request.unanswered(&self.conversation.config), with_way_out))
     }
 
     /// A proposal with a problem goes back to its source, once.
@@ -181,10 +231,22 @@ impl<'a> Copilot<'a> {
         Ok((review, first.explanation))
     }
 
+    /// Records the command that is offered for some words, for a follow-up to go on from.
+    fn note_proposal(&mut self, words: &str, command: &str, how: &str) -> Result<()> {
+        let note = format!("Asked for \"{words}\", xchat proposed `{command}`{how}.");
+        self.note_offline(&self.typed.conceal(&note))
+    }
+
     /// Records something that happened with no model, after the commands that came before it.
     fn note_offline(&mut self, event: &str) -> Result<()> {
         self.conversation.transcript.lock(self.frontend)?;
         self.conversation.add_shell_commands();
         self.conversation.note_outcome(event, self.frontend)
     }
+}
+
+/// The words and the command in a note by [`Copilot::note_proposal`].
+fn noted_proposal(note: &str) -> Option<(&str, &str)> {
+    let (words, rest) = note.strip_prefix("Asked for \"")?.split_once("\", xchat proposed `")?;
+    Some((words, rest.rsplit_once('`')?.0))
 }

@@ -1,4 +1,4 @@
-//! A model as a source of commands.
+//! A large model as a source of commands.
 
 use super::extract::{self, Proposal};
 use super::{Copilot, Request, Source, recipes};
@@ -6,24 +6,23 @@ use crate::agent::prompt::Mode;
 use crate::agent::{Agent, Input};
 use crate::error::{Error, Result};
 use crate::gate::Aside;
-use crate::model::{Client, Ending, MORE_CONTEXT};
+use crate::model::{Ending, MORE_CONTEXT, Reply, needed_endpoint};
 use crate::review::Findings;
 use crate::text::clip;
 use crate::transcript::entry::ContextKind;
 
 const SHOWN_PROSE: usize = 2000;
 
-/// It connects when it is first asked.
-#[derive(Default)]
-pub struct Model(Option<Client>);
+/// The configured model, unless that is small. It gets the whole situation, and may use tools.
+pub struct LargeModel;
 
-impl Source for Model {
+impl Source for LargeModel {
     fn propose(
         &mut self,
         request: &Request,
         copilot: &mut Copilot<'_>,
     ) -> Result<Option<Proposal>> {
-        if copilot.conversation.config.is_offline() {
+        if copilot.conversation.config.is_offline() || copilot.model_is_small()? {
             return Ok(None);
         }
         copilot.conversation.git.look_ahead();
@@ -36,13 +35,8 @@ impl Source for Model {
                 (failed.in_words(&copilot.conversation.config, copilot.frontend), None)
             }
         };
-        if self.0.is_none() {
-            let client = self.0.insert(copilot.conversation.connect()?);
-            Agent { conversation: copilot.conversation, client, frontend: copilot.frontend }
-                .choose_model()?;
-        }
         let words = copilot.typed.hide(&copilot.conversation.config.secrets.masker, &words);
-        self.ask(&Input::new(&words).with(ContextKind::Examples, examples), copilot)
+        ask(&Input::new(&words).with(ContextKind::Examples, examples), copilot)
     }
 
     fn learns(&self) -> bool {
@@ -63,18 +57,32 @@ impl Source for Model {
         let excerpts = findings.problems.iter().filter_map(|problem| problem.excerpt.clone());
         let excerpts = excerpts.reduce(|all, next| all + "\n\n" + &next);
         let words = copilot.conversation.config.mask(&copilot.typed.conceal(&words));
-        self.ask(&Input::new(&words).with(ContextKind::Manual, excerpts), copilot)
+        ask(&Input::new(&words).with(ContextKind::Manual, excerpts), copilot)
     }
 }
 
-impl Model {
-    fn ask(&mut self, input: &Input, copilot: &mut Copilot<'_>) -> Result<Option<Proposal>> {
-        let Some(client) = &mut self.0 else { return Ok(None) };
-        let mut agent =
-            Agent { conversation: copilot.conversation, client, frontend: copilot.frontend };
-        let outcome = agent.turn(Mode::Command, input);
-        agent.show_tokens();
-        let reply = outcome?;
+impl Copilot<'_> {
+    /// Connects the configured model, the first time.
+    fn model_is_small(&mut self) -> Result<bool> {
+        let client = match &mut self.client {
+            Some(client) => client,
+            None => {
+                let mut client =
+                    self.conversation.connect(needed_endpoint(&self.conversation.config)?)?;
+                Agent {
+                    conversation: self.conversation,
+                    client: &mut client,
+                    frontend: self.frontend,
+                }
+                .choose_model()?;
+                self.client.insert(client)
+            }
+        };
+        client.is_small(self.frontend)
+    }
+
+    /// The command in a reply, with the user's secrets back in it. `text` is the reply's, as it is to be read.
+    pub(super) fn command_in(&self, reply: &Reply, text: &str) -> Result<Proposal> {
         let cause = match reply.ending {
             Ending::Overfull(read) => {
                 let cause = format!("the model has read only {read} tokens of the request");
@@ -86,16 +94,25 @@ impl Model {
             }
             Ending::Repeating => "the model kept repeating itself, and was cut off with no command",
         };
-        let (text, is_whole, machine) =
-            (&reply.message.text, reply.ending == Ending::Complete, copilot.machine);
+        let (is_whole, machine) = (reply.ending == Ending::Complete, self.machine);
         let Some(proposal) =
             extract::extract(text, is_whole, machine.dialect, &|it| machine.is_installed(it))
         else {
-            copilot.frontend.show(Aside::Text(&clip::to_chars(text, SHOWN_PROSE)));
+            self.frontend.show(Aside::Text(&clip::to_chars(&reply.message.text, SHOWN_PROSE)));
             return Err(
                 Error::failed(cause).hint("Say it again in other words, or with more detail.")
             );
         };
-        Ok(Some(Proposal { command: copilot.typed.restore(&proposal.command), ..proposal }))
+        Ok(Proposal { command: self.typed.restore(&proposal.command), ..proposal })
     }
+}
+
+fn ask(input: &Input, copilot: &mut Copilot<'_>) -> Result<Option<Proposal>> {
+    let Some(client) = &mut copilot.client else { return Ok(None) };
+    let mut agent =
+        Agent { conversation: copilot.conversation, client, frontend: copilot.frontend };
+    let outcome = agent.turn(Mode::Command, input);
+    agent.show_tokens();
+    let reply = outcome?;
+    copilot.command_in(&reply, &reply.message.text).map(Some)
 }

@@ -1,7 +1,9 @@
 //! The notebooks as a source of commands, and of examples for a model.
 
+use std::path::Path;
+
 use super::extract::Proposal;
-use super::{Copilot, Destination, Request, Source};
+use super::{Copilot, Destination, Provenance, Request, Source};
 use crate::agent::{Conversation, prompt};
 use crate::error::{Error, Result};
 use crate::event::Observer;
@@ -77,7 +79,12 @@ impl Source for Recipes {
     fn introduce(&self, request: &Request, command: &str, copilot: &mut Copilot<'_>) -> Result<()> {
         let Request::Words(words) = request else { return Ok(()) };
         copilot.frontend.notice(&format!("Answered offline, from {}.", self.used));
-        copilot.note_offline(&format!("Asked for \"{words}\", xchat proposed `{command}` offline."))
+        copilot.note_proposal(words, command, " offline")
+    }
+
+    fn provenance(&self) -> Provenance {
+        let is_memory = self.used.split(':').next() == Some(store::MEMORY);
+        Provenance { source: if is_memory { "memory" } else { "recipe" }, is_sure: Some(true) }
     }
 }
 
@@ -183,4 +190,18 @@ pub fn examples(
             .collect::<Vec<_>>()
     });
     (!examples.is_empty()).then(|| conversation.config.mask(&examples.join("\n")))
+}
+
+/// The user's own recipes and memories that have no slots, each as its words and its command.
+pub(super) fn own_examples(conversation: &Conversation, folder: &Path) -> Vec<(String, String)> {
+    let mut notebooks = store::all();
+    notebooks.retain(|it| it.path.is_some() && !(conversation.is_private && it.is_memory()));
+    notebooks.iter_mut().for_each(|notebook| notebook.keep_those_for(folder));
+    let plain =
+        notebooks.iter().flat_map(|it| &it.recipes).filter(|recipe| recipe.slots.is_empty());
+    plain
+        .filter_map(|it| {
+            Some((it.asks.first()?.to_string(), it.forms.first()?.template.to_string()))
+        })
+        .collect()
 }

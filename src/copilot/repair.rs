@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::extract::Proposal;
-use super::{Copilot, Request, Source, last};
+use super::{Copilot, Provenance, Request, Source, last};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::event::Observer;
@@ -12,8 +12,11 @@ use crate::offline::fix::{self, Failure};
 use crate::os::paths;
 use crate::shell::LiveShell;
 use crate::syntax::{Script, quote};
+use crate::text::clip;
 use crate::text::secrets::contains_mask;
 use crate::transcript::handover;
+
+const BRIEF_ERROR: usize = 400;
 
 pub struct Failed {
     record: CommandRecord,
@@ -49,15 +52,31 @@ impl Failed {
         )
     }
 
+    /// The same in few words, with the end of what it said.
+    pub(super) fn in_brief(&self, config: &Config) -> String {
+        let output = self.record.output.as_ref().filter(|_| config.settings.shell.send_output);
+        let said = output.map(Output::merged).unwrap_or_default();
+        let said = said.split_whitespace().collect::<Vec<_>>().join(" ");
+        let error = (!said.is_empty())
+            .then(|| format!("\nit said: {}", clip::to_chars(&said, BRIEF_ERROR)));
+        format!("fix this command: {}{}", self.line, error.unwrap_or_default())
+    }
+
     pub(super) fn unrepaired(&self, config: &Config) -> Error {
         let brief = self.record.brief();
         Error::failed(format!(
             "no offline rule is sure how to fix `{brief}`, and there is no model to ask"
         ))
-        .hint(match self.record.output {
-            None => last::how_to_capture(config),
-            Some(_) => "`xchat analyze` sums up its output.".into(),
-        })
+        .hint(
+            match self.record.output {
+                None => last::how_to_capture(config),
+                Some(_) => "`xchat analyze` sums up its output.".into(),
+            } + if config.flags.offline {
+                ""
+            } else {
+                "\n`xchat model install` downloads a model that runs on this machine."
+            },
+        )
     }
 }
 
@@ -86,6 +105,10 @@ impl Source for Rules {
             command: step + &repair.command,
             explanation: Some(format!("{} (Found offline.)", repair.reason)),
         }))
+    }
+
+    fn provenance(&self) -> Provenance {
+        Provenance { source: "rule", is_sure: Some(true) }
     }
 
     fn introduce(&self, request: &Request, command: &str, copilot: &mut Copilot<'_>) -> Result<()> {

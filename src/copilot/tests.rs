@@ -65,6 +65,8 @@ fn settle(
         to,
         planner: None,
         typed,
+        client: None,
+        provenance: Provenance::default(),
     };
     let outcome = copilot.settle(Request::Words("do it".into()), sources);
     (outcome, crate::transcript::serialize(conversation.transcript.document()))

@@ -43,6 +43,8 @@ pub struct Gate<'a, 'f> {
     /// With none, nothing is previewed or saved.
     pub planner: Option<&'a UndoPlanner>,
     pub assumes_yes: bool,
+    /// The command may well be wrong, so only a person can agree to it.
+    pub is_unsure: bool,
     pub frontend: &'f dyn Frontend,
 }
 
@@ -98,12 +100,14 @@ impl<'f> Gate<'_, 'f> {
                 },
                 rating: &rating,
                 explanation,
+                is_unsure: self.is_unsure,
                 findings,
                 consequences: consequences.as_ref(),
             };
             let needs_no_answer = match (origin, rating.level) {
                 (_, Level::Danger) | (Origin::PrivateRead, _) => false,
                 (Origin::Line, _) | (Origin::Tool(DeclaredRisk::Read), _) => true,
+                _ if self.is_unsure => false,
                 (_, level) => {
                     level == Level::Read && review.machine.safety.auto_run_reads == Some(true)
                 }
@@ -158,8 +162,14 @@ impl<'f> Gate<'_, 'f> {
         consequences: Option<&Consequences>,
     ) -> Result<Verdict<()>> {
         let rating = &Rating::plain(level);
-        let question =
-            Question { subject, rating, explanation: None, findings: None, consequences };
+        let question = Question {
+            subject,
+            rating,
+            explanation: None,
+            is_unsure: false,
+            findings: None,
+            consequences,
+        };
         Ok(self.verdict(self.answer(&question, false)?))
     }
 
@@ -186,7 +196,7 @@ impl<'f> Gate<'_, 'f> {
     }
 
     fn answer(&self, question: &Question<'_>, needs_no_answer: bool) -> Result<Answer> {
-        if !needs_no_answer && !self.assumes_yes {
+        if !needs_no_answer && (!self.assumes_yes || self.is_unsure) {
             return self.frontend.ask(question);
         }
         self.frontend.announce(question);
@@ -198,7 +208,11 @@ impl<'f> Gate<'_, 'f> {
             Answer::Yes => return Verdict::Allowed(()),
             Answer::Revise(words) => return Verdict::Revise(words),
             Answer::Copied => Error::declined("copied by the user, and not run"),
-            Answer::No if self.assumes_yes => {
+            Answer::Nobody if self.is_unsure => {
+                Error::declined("not run: the model is unsure, and --yes never covers that")
+                    .hint("Run it on a terminal, or say it again with more detail.")
+            }
+            Answer::No if self.assumes_yes && !self.is_unsure => {
                 Error::declined("refused: --yes never covers a command like this one")
             }
             Answer::No | Answer::Edited(_) | Answer::Explain | Answer::Preview => {
@@ -229,7 +243,7 @@ mod tests {
         let machine = Machine::imagined(Dialect::Bash, safety, "");
         let frontend = Scripted::default();
         frontend.answers.replace(answers.iter().cloned().collect());
-        let gate = Gate { planner: None, assumes_yes, frontend: &frontend };
+        let gate = Gate { planner: None, assumes_yes, is_unsure: false, frontend: &frontend };
         let verdict =
             gate.permit(&mut Review::of(line, &machine), origin, None, str::to_owned).unwrap();
         let permitted = if let Verdict::Allowed(permit) = verdict {

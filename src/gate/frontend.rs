@@ -14,6 +14,8 @@ use crate::review::{Explanation, Findings};
 use crate::text::clip::HeadAndTail;
 use crate::undo::planner::Consequences;
 
+pub const UNSURE: &str = "the model may have this wrong, so read it before you run it";
+
 pub trait Frontend: Observer {
     /// Shows what is about to happen, and asks whether it may.
     fn ask(&self, question: &Question<'_>) -> Result<Answer>;
@@ -67,6 +69,8 @@ pub struct Question<'a> {
     pub subject: Subject<'a>,
     pub rating: &'a Rating,
     pub explanation: Option<&'a str>,
+    /// The model may well have it wrong.
+    pub is_unsure: bool,
     /// `None` where nothing was checked, and nothing can be explained.
     pub findings: Option<&'a Findings>,
     /// What it will do to files, and whether that can be undone.

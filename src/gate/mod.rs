@@ -11,5 +11,5 @@ mod permit;
 pub use decide::{Gate, Origin, Verdict};
 #[cfg(test)]
 pub use frontend::Scripted;
-pub use frontend::{Answer, Aside, Frontend, Launch, Question, Ran, Subject};
+pub use frontend::{Answer, Aside, Frontend, Launch, Question, Ran, Subject, UNSURE};
 pub use permit::Permit;

@@ -1,12 +1,11 @@
 //! One completion from start to end, with its mending and retries, behind a blocking call.
 
-use std::pin::pin;
 use std::time::Duration;
 
 use serde_json::{Map, Value};
-use tokio::runtime::{Builder, Runtime};
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::engine;
 use super::failure::Failure;
 use super::quirks::{Quirk, Quirks};
 use super::refusal::Refusal;
@@ -14,44 +13,32 @@ use super::reply::{Assembler, Ending, Reply};
 use super::request::{Purpose, Request};
 use super::think::Split;
 use super::transport::Transport;
+use super::waiting::Waiter;
 use super::wire::{self, Wire};
 use crate::config::Endpoint;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Event, Observer};
 use crate::message::Message;
-use crate::os::interrupt::TICK;
 use crate::text::secrets::{MASK, Masker};
 
 /// For a list of models, and for the usage that follows the end of a reply.
 const SHORT_WAIT: Duration = Duration::from_secs(5);
 
 pub struct Client {
-    endpoint: Endpoint,
+    pub(super) endpoint: Endpoint,
     pub(super) transport: Transport,
     wire: &'static dyn Wire,
-    quirks: Quirks,
+    pub(super) quirks: Quirks,
     masker: Masker,
     /// A key too short to mask everywhere, which is still kept out of the error that rejects it.
     short_key: Option<String>,
     /// That tools are left out is said once.
     has_wanted_tools: bool,
-    /// Always `Some`, until the client is dropped.
-    runtime: Option<Runtime>,
-}
-
-impl Drop for Client {
-    fn drop(&mut self) {
-        // An ordinary drop would wait for a name look-up that hangs.
-        if let Some(runtime) = self.runtime.take() {
-            runtime.shutdown_background();
-        }
-    }
+    pub(super) waiter: Waiter,
 }
 
 impl Client {
     pub fn new(endpoint: Endpoint, key: Option<&str>, masker: Masker) -> Result<Self> {
-        let runtime = Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(|error| Error::failed(format!("cannot start: {error}")))?;
         let (transport, quirks) = (Transport::new(&endpoint, key)?, Quirks::of(&endpoint));
         let short_key = key.filter(|key| key.len() > 2 && !masker.is_key(key)).map(String::from);
         Ok(Self {
@@ -62,7 +49,7 @@ impl Client {
             masker,
             short_key,
             has_wanted_tools: false,
-            runtime: Some(runtime),
+            waiter: Waiter::new()?,
         })
     }
 
@@ -88,10 +75,14 @@ impl Client {
 
     /// The models that can chat, in the service's own order.
     pub fn models(&self, observer: &dyn Observer) -> Result<Vec<String>> {
+        if self.endpoint.is_local() {
+            return Ok(crate::config::models::installed());
+        }
         observer.waiting("asking for the models");
         let limit = self.endpoint.connect_timeout + SHORT_WAIT;
-        let listed =
-            self.wait(async { timeout(limit, self.transport.get("/models")).await }, observer)?;
+        let listed = self
+            .waiter
+            .wait(async { timeout(limit, self.transport.get("/models")).await }, observer)?;
         let listed = listed
             .unwrap_or(Err(Failure::TimedOut(limit)))
             .map_err(|failure| self.explain(failure, &[]))?;
@@ -145,7 +136,13 @@ impl Client {
     pub fn complete(&mut self, mut request: Request, observer: &dyn Observer) -> Result<Reply> {
         self.ensure_model(observer)?;
         let (mut retries, mut has_trimmed) = (0, false);
+        if self.endpoint.is_local() {
+            // A model of this size calls tools wrongly, and is slow to read what they are.
+            request.tools.clear();
+        }
         loop {
+            let is_starting =
+                self.endpoint.is_local() && engine::ensure(&self.endpoint.model, observer)?;
             let body = self.wire.body(&request, Some(&self.endpoint), &self.quirks);
             let wants_tools = !request.tools.is_empty() && request.purpose == Purpose::Answer;
             if wants_tools
@@ -155,9 +152,10 @@ impl Client {
                 observer.notice("No tools are sent, since this model has refused them. `xchat doctor` tries them again.");
             }
             let mut has_shown = false;
-            observer.waiting("thinking");
-            let outcome =
-                self.wait(self.attempt(&body, request.purpose, &mut has_shown, observer), observer);
+            observer.waiting(if is_starting { "loading the model" } else { "thinking" });
+            let outcome = self
+                .waiter
+                .wait(self.attempt(&body, request.purpose, &mut has_shown, observer), observer);
             // Whatever keeps the last line break from being written, the reply itself must be saved.
             let _ = observer.event(Event::ReplyEnded);
             let mut failure = match outcome?? {
@@ -185,9 +183,11 @@ impl Client {
                 );
             } else if let Some(delay) = failure.retry_delay(retries, &self.endpoint) {
                 retries += 1;
-                let address = self.endpoint.address();
-                observer.notice(&format!("{address} {failure}; trying again in {delay:.1?}"));
-                self.wait(async { tokio::time::sleep(delay).await }, observer)?;
+                if !self.endpoint.is_local() {
+                    let address = self.endpoint.address();
+                    observer.notice(&format!("{address} {failure}; trying again in {delay:.1?}"));
+                }
+                self.waiter.wait(async { tokio::time::sleep(delay).await }, observer)?;
             } else {
                 let listed = failure
                     .refusal()
@@ -201,26 +201,6 @@ impl Client {
                 });
             }
         }
-    }
-
-    /// Runs `work` to its end, unless a pulse says to stop.
-    pub(super) fn wait<T>(
-        &self,
-        work: impl Future<Output = T>,
-        observer: &dyn Observer,
-    ) -> Result<T> {
-        let runtime = self.runtime.as_ref().ok_or_else(|| Error::failed("the client is closed"))?;
-        runtime.block_on(async {
-            let mut work = pin!(work);
-            let mut ticks = tokio::time::interval(TICK);
-            loop {
-                tokio::select! {
-                    biased;
-                    _ = ticks.tick() => observer.pulse()?,
-                    done = &mut work => return Ok(done),
-                }
-            }
-        })
     }
 
     /// The outer error is ours, such as a closed pipe. The inner one is the service's.

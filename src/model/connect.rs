@@ -10,8 +10,7 @@ use crate::os::interrupt;
 use crate::os::process::{self, shell_command, tool_shell};
 use crate::text::escape;
 
-pub const HOW_TO_CONFIGURE: &str =
-    "`xchat setup` connects one: a hosted service, or a server on this machine.";
+pub const HOW_TO_CONFIGURE: &str = "`xchat model install` downloads one that runs on this machine. `xchat setup` connects a service.";
 
 /// For work that cannot do without a model.
 pub fn needed_endpoint(config: &Config) -> Result<Endpoint> {

@@ -67,6 +67,10 @@ impl Failure {
     pub fn retry_delay(&self, retries: u32, endpoint: &Endpoint) -> Option<Duration> {
         let backoff = Duration::from_millis((250 << retries) + fastrand::u64(..100));
         let delay = match self {
+            // It has crashed, or has made way for a newer one.
+            Self::Unreachable { .. } | Self::CutOff if endpoint.is_local() => {
+                return (retries == 0).then_some(Duration::from_millis(50));
+            }
             Self::Refused(refusal) if refusal.is_a_bad_call() && retries == 0 => backoff,
             Self::Refused(refusal) if refusal.may_pass() => refusal.retry_after.unwrap_or(backoff),
             Self::Unreachable { was_dropped: true, .. } => backoff,
@@ -81,8 +85,29 @@ impl Failure {
         (retries < MOST_RETRIES && delay <= LONGEST_WAIT).then_some(delay)
     }
 
+    fn of_the_engine(&self) -> Option<Error> {
+        let smaller = "Close other programs, or take a smaller model from `xchat model list`.";
+        Some(match self {
+            Self::Refused(refusal) => Error::failed(refusal.summary()).hint(match () {
+                () if refusal.says(&["memory"]) => smaller,
+                () if refusal.is_too_long() => "Send less, or start a new session.",
+                () => "`xchat model install` downloads a sound model, or takes another file.",
+            }),
+            Self::Unreachable { .. } | Self::CutOff => {
+                Error::failed("the model's engine has stopped twice")
+                    .hint(format!("It may lack memory. {smaller}"))
+            }
+            _ => return None,
+        })
+    }
+
     /// `models` are those on offer, if they are known.
     pub fn into_error(self, endpoint: &Endpoint, models: &[String]) -> Error {
+        if endpoint.is_local()
+            && let Some(error) = self.of_the_engine()
+        {
+            return error;
+        }
         let hint = match &self {
             Self::Refused(refusal) => remedy(refusal, endpoint, models),
             Self::Unreachable { cause, .. } if cause.contains("certificate") => {

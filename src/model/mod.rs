@@ -2,6 +2,8 @@
 
 mod client;
 mod connect;
+mod download;
+pub mod engine;
 mod failure;
 mod framing;
 pub mod ollama;
@@ -11,15 +13,19 @@ mod refusal;
 mod repetition;
 mod reply;
 mod request;
+mod size;
 mod surrogates;
 mod think;
 mod transport;
 mod trial;
+mod waiting;
 pub mod wire;
 
 pub use client::Client;
 pub use connect::{HOW_TO_CONFIGURE, connect, needed_endpoint};
+pub use download::download;
 pub use failure::{MORE_CONTEXT, on_offer};
 pub use quirks::Quirks;
 pub use reply::{Ending, Reply};
 pub use request::{Purpose, Request};
+pub use size::is_known_to_be_small;

@@ -66,7 +66,7 @@ impl Client {
             Err(Failure::CutOff)
         };
         observer.waiting(&format!("fetching {model}"));
-        self.wait(work, observer)?.map_err(|failure| {
+        self.waiter.wait(work, observer)?.map_err(|failure| {
             let error = self.explain(failure, &[]);
             error.hint(format!("Check the name and the network. `ollama pull {model}` goes on from where this stopped."))
         })

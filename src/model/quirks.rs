@@ -15,7 +15,8 @@ use crate::text::terms;
 const REMEMBERED_FOR: Duration = Duration::from_secs(7 * 86_400);
 
 /// These may be named in any words. `thinking` comes last, since errors about others name it.
-const USUAL_FIELDS: [&str; 4] = ["stream_options", "reasoning_effort", "temperature", "thinking"];
+const USUAL_FIELDS: [&str; 5] =
+    ["stream_options", "logprobs", "reasoning_effort", "temperature", "thinking"];
 const NEEDED_FIELDS: [&str; 3] = ["model", "messages", "stream"];
 const IS_UNKNOWN: &[&str] = &[
     "unrecognized request argument",
@@ -53,6 +54,8 @@ pub enum Quirk {
     NeedsShortIds,
     NeedsSignatures,
     LeavesThinkUnopened,
+    /// The size of the model, or 0 if the server does not tell it.
+    Parameters(u64),
 }
 
 impl Quirk {
@@ -62,6 +65,7 @@ impl Quirk {
             Self::Refuses { field, .. } => {
                 return format!("refuses `{field}`, so the request goes without");
             }
+            Self::Parameters(count) => return format!("has {count} parameters"),
             Self::DemandsReasoning => "wants earlier reasoning back, so it is now sent",
             Self::RefusesReasoning => "refuses earlier reasoning, so the request goes without",
             Self::ThinksOnlyWithoutTools => {
@@ -120,8 +124,20 @@ impl Quirks {
         paths::cache_dir().ok().map(|dir| dir.join("refusals"))
     }
 
-    pub fn learnt(&self) -> &[Quirk] {
-        &self.learnt
+    /// What it has refused.
+    pub fn learnt(&self) -> impl Iterator<Item = &Quirk> {
+        self.learnt.iter().filter(|quirk| !matches!(quirk, Quirk::Parameters(_)))
+    }
+
+    pub(super) fn parameters(&self) -> Option<u64> {
+        self.learnt
+            .iter()
+            .find_map(|it| if let Quirk::Parameters(count) = it { Some(*count) } else { None })
+    }
+
+    pub(super) fn note_parameters(&mut self, count: u64) {
+        self.learnt.push(Quirk::Parameters(count));
+        self.remember();
     }
 
     pub(super) fn has(&self, quirk: &Quirk) -> bool {

@@ -56,6 +56,8 @@ pub struct Reply {
     pub message: AssistantMessage,
     pub usage: Option<Usage>,
     pub ending: Ending,
+    /// The logarithm of its probability, if the service has told that.
+    pub logprob: Option<f64>,
     /// Its reasoning had only a closing tag.
     pub(super) was_unopened: bool,
 }
@@ -79,6 +81,7 @@ pub struct Assembler {
     may_cut_prompts: bool,
     calls: Vec<PartialCall>,
     usage: Option<Usage>,
+    logprob: Option<f64>,
     finish_reason: Option<String>,
     /// The service has marked the end of its stream.
     pub is_done: bool,
@@ -100,6 +103,7 @@ impl Assembler {
             may_cut_prompts: false,
             calls: Vec::new(),
             usage: None,
+            logprob: None,
             finish_reason: None,
             is_done: false,
             stopped: None,
@@ -143,6 +147,7 @@ impl Assembler {
         let Piece { text: content, reasoning: field, thinking, is_whole, .. } = piece;
         self.may_cut_prompts |= piece.may_cut_prompts;
         self.usage = piece.usage.or(self.usage);
+        self.logprob = self.logprob.into_iter().chain(piece.logprob).reduce(|a, b| a + b);
         self.finish_reason = piece.finish_reason.map(String::from).or(self.finish_reason.take());
         if !is_whole || self.calls.is_empty() {
             piece.calls.into_iter().for_each(|call| self.take_call(call, is_whole));
@@ -286,7 +291,7 @@ impl Assembler {
             calls: self.calls.into_iter().map(complete_call).collect(),
             origin: Some(origin),
         };
-        Ok(Reply { message, usage: self.usage, ending, was_unopened })
+        Ok(Reply { message, usage: self.usage, ending, logprob: self.logprob, was_unopened })
     }
 }
 

@@ -12,6 +12,8 @@ pub enum Purpose {
 
 pub struct Request {
     pub messages: Vec<Message>,
+    /// So many of them, from the first, are always the same and hold nothing of the user's.
+    pub fixed_messages: usize,
     pub tools: Vec<ToolSpec>,
     pub parameters: Parameters,
     pub stream: bool,

@@ -1,5 +1,6 @@
 //! async-openai, set up so that statuses, error bodies and odd streams all reach us.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use async_openai::config::Config;
@@ -12,6 +13,7 @@ use reqwest::{Certificate, Response, Url, redirect};
 use secrecy::SecretString;
 use serde_json::Value;
 
+use super::engine;
 use super::failure::Failure;
 use super::framing::{Mender, Reframer};
 use super::refusal::Refusal;
@@ -19,6 +21,7 @@ use crate::config::{Endpoint, variable};
 use crate::error::{Error, Result};
 use crate::os::fs;
 
+const STAMP: &str = "x-stamp";
 const MAX_ERROR_BODY: usize = 64 << 10;
 const MAX_LISTING: usize = 32 << 20;
 const PROXY_VARIABLES: [&str; 4] = ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"];
@@ -63,7 +66,8 @@ impl Config for Target {
 
 impl Transport {
     pub fn new(endpoint: &Endpoint, key: Option<&str>) -> Result<Self> {
-        let http = http_client(endpoint, authorities(endpoint)?).map_err(|error| {
+        let socket = endpoint.is_local().then(engine::socket).transpose()?;
+        let http = http_client(endpoint, authorities(endpoint)?, socket).map_err(|error| {
             Error::failed(format!("cannot set up the connection: {}", root_cause(&error)))
                 .hint("Install the system's CA certificates, and check any proxy variables.")
         })?;
@@ -81,9 +85,14 @@ impl Transport {
         Self { api: client.with_http_service(service), http }
     }
 
-    /// The model's name can be part of the URL.
+    /// The model's name can be part of the URL, or of the engine's stamp.
     pub fn follow(&mut self, endpoint: &Endpoint) {
-        let target = Target { base_url: endpoint.url_for_model(), ..self.api.config().clone() };
+        let mut target = Target { base_url: endpoint.url_for_model(), ..self.api.config().clone() };
+        if endpoint.is_local()
+            && let Ok(stamp) = engine::stamp(&endpoint.model).parse()
+        {
+            target.headers.insert(STAMP, stamp);
+        }
         *self = Self::with(self.http.clone(), target);
     }
 
@@ -151,29 +160,36 @@ fn authorities(endpoint: &Endpoint) -> Result<Vec<Certificate>> {
     })
 }
 
-fn http_client(
-    endpoint: &Endpoint,
-    authorities: Vec<Certificate>,
-) -> reqwest::Result<reqwest::Client> {
+pub(super) fn builder() -> reqwest::ClientBuilder {
     #[allow(
         deprecated,
         reason = "it only lacks post-quantum key exchange, and is far smaller than aws-lc"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().user_agent(concat!("xchat/", env!("CARGO_PKG_VERSION")))
+}
+
+fn http_client(
+    endpoint: &Endpoint,
+    authorities: Vec<Certificate>,
+    socket: Option<PathBuf>,
+) -> reqwest::Result<reqwest::Client> {
     // Keys also travel in headers of the user's choice, which reqwest would carry to another host.
     let origin = endpoint.base_url.origin();
     let same_origin_only = redirect::Policy::custom(move |attempt| {
         let stays = attempt.url().origin() == origin && attempt.previous().len() < 5;
         if stays { attempt.follow() } else { attempt.stop() }
     });
-    let mut builder = reqwest::Client::builder()
-        .user_agent(concat!("xchat/", env!("CARGO_PKG_VERSION")))
+    let mut builder = builder()
         .connect_timeout(endpoint.connect_timeout)
         // Nothing tends idle connections between requests, so one could be dead by the next.
         .pool_idle_timeout(Duration::from_secs(2))
         .redirect(same_origin_only);
     if endpoint.is_loopback() {
         builder = builder.no_proxy();
+    }
+    if let Some(socket) = socket {
+        builder = builder.unix_socket(socket);
     }
     let is_secure = |name| variable(name).is_some_and(|proxy| proxy.starts_with("https:"));
     let uses_tls = endpoint.base_url.scheme() == "https"
@@ -190,8 +206,11 @@ fn headers(endpoint: &Endpoint, key: Option<&str>) -> Result<HeaderMap> {
         let scheme = if name == AUTHORIZATION { "Bearer " } else { "" };
         Some((name.to_owned(), format!("{scheme}{}", key?.trim())))
     });
+    let stamp = endpoint.is_local().then(|| (STAMP.to_owned(), engine::stamp(&endpoint.model)));
     let mut headers = HeaderMap::new();
-    for (name, value) in &key_headers.chain(endpoint.headers.clone()).collect::<Vec<_>>() {
+    for (name, value) in
+        &key_headers.chain(stamp).chain(endpoint.headers.clone()).collect::<Vec<_>>()
+    {
         let (Ok(name), Ok(mut value)) = (HeaderName::try_from(name), HeaderValue::from_str(value))
         else {
             return Err(Error::failed(format!("the header `{name}` cannot be sent as it is"))
@@ -223,7 +242,7 @@ async fn accepted(response: Response) -> Result<Response, Failure> {
     )))
 }
 
-async fn read_up_to(mut response: Response, limit: usize) -> String {
+pub(super) async fn read_up_to(mut response: Response, limit: usize) -> String {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.ok().flatten().filter(|_| body.len() < limit) {
         body.extend_from_slice(&chunk);
@@ -261,7 +280,7 @@ fn failure(error: OpenAIError) -> Failure {
     }
 }
 
-fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+pub(super) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
     root.downcast_ref().map_or_else(|| root.to_string(), crate::error::cause)
 }

@@ -27,6 +27,12 @@ impl Observer for Quiet<'_> {
 }
 
 impl Client {
+    /// How long the answer to a request takes.
+    pub fn time(&mut self, request: Request, observer: &dyn Observer) -> Result<Duration> {
+        let started = Instant::now();
+        self.complete(request, &Quiet(observer)).map(|_| started.elapsed())
+    }
+
     /// Finds out anew what the service refuses, and how long an answer takes. No call is ever carried out.
     pub fn try_out(&mut self, observer: &dyn Observer) -> Result<Duration> {
         self.ensure_model(observer)?;
@@ -38,12 +44,12 @@ impl Client {
         };
         let request = Request {
             messages: vec![Message::User("Reply with the one word OK.".into())],
+            fixed_messages: 0,
             tools: vec![tool],
             parameters: Default::default(),
             stream: true,
             purpose: Purpose::Command,
         };
-        let started = Instant::now();
-        self.complete(request, &Quiet(observer)).map(|_| started.elapsed())
+        self.time(request, observer)
     }
 }

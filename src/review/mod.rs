@@ -13,7 +13,7 @@ pub mod risk;
 
 use std::cell::OnceCell;
 
-pub use check::Findings;
+pub use check::{Findings, ProblemKind};
 pub use explain::{Explanation, Part, PartKind};
 pub use machine::Machine;
 pub use reading::Vocabulary;

@@ -6,7 +6,7 @@ use super::style::{self, Palette, Tone};
 use super::tty::Tty;
 use super::{Ui, attached, clipboard};
 use crate::error::Result;
-use crate::gate::{Answer, Aside, Frontend, Launch, Permit, Question, Ran, Subject};
+use crate::gate::{Answer, Aside, Frontend, Launch, Permit, Question, Ran, Subject, UNSURE};
 use crate::review::risk::{Level, Rating};
 use crate::text::escape::visible;
 
@@ -157,7 +157,11 @@ fn prompt(question: &Question<'_>, palette: Palette, columns: usize) -> String {
 fn render(question: &Question<'_>, palette: Palette, columns: usize) -> String {
     let findings = question.findings.map(|findings| Layout { palette, columns }.findings(findings));
     let consequences = question.consequences.map(|it| Layout { palette, columns }.consequences(it));
+    let doubt = question
+        .is_unsure
+        .then(|| Layout { palette, columns }.bulleted(Tone::Caution, "unsure: ", UNSURE));
     render_subject(question, palette, columns)
+        + &doubt.unwrap_or_default()
         + &findings.unwrap_or_default()
         + &consequences.unwrap_or_default()
 }

@@ -14,12 +14,17 @@ use crate::os::paths;
 use crate::review::Review;
 use crate::review::preview::changes::{self, Budget};
 use crate::review::preview::programs::{self, FileUse};
-use crate::review::preview::{Change, Gap, Kind, Report, Setting, ShellOptions, files, shown};
+use crate::review::preview::{
+    Change, Gap, Kind, Report, Setting, ShellOptions, files, overlay, shown,
+};
 use crate::syntax::{Dialect, Script};
 use crate::undo;
 
 /// After this long at the question, the files may no longer be those that were previewed.
 const FRESH_FOR: Duration = Duration::from_millis(500);
+
+/// A program finds fault with its arguments before it starts on its work.
+const TRIAL: Duration = Duration::from_millis(400);
 
 /// What is shown with the question.
 pub struct Consequences {
@@ -108,6 +113,22 @@ impl UndoPlanner {
         let report = self.look(review, Budget::full(&self.setting), observer)?;
         previewed::set(self.folder(), review.line(), true);
         Ok(report)
+    }
+
+    /// The last thing that a command says on stderr, when it is tried for a moment over an overlay.
+    pub fn complaint(
+        &self,
+        review: &Review<'_>,
+        observer: &dyn Observer,
+    ) -> Result<Option<String>> {
+        observer.waiting("trying it");
+        // Only a failure is told of, and that of an early stage of a pipeline would not count as one.
+        let line = format!("{}\nexit 1", review.line());
+        let report = overlay::run(&line, self.folder(), &self.setting, TRIAL, observer)?;
+        Ok(report
+            .gaps
+            .into_iter()
+            .find_map(|gap| if let Gap::Failed { said, .. } = gap { Some(said) } else { None }))
     }
 
     fn look(

@@ -39,6 +39,11 @@ fn own_names() -> Vec<String> {
     dir().map(|dir| fs::names_in(&dir, ENDING)).unwrap_or_default()
 }
 
+/// Whether the user has a file of this name.
+pub fn is_own(name: &str) -> bool {
+    own_names().iter().any(|own| own == name)
+}
+
 pub fn names() -> Vec<String> {
     let mut names = BUILT_IN.map(|(name, _)| name.to_owned()).to_vec();
     let own: Vec<_> = own_names().into_iter().filter(|name| !names.contains(name)).collect();
@@ -48,7 +53,7 @@ pub fn names() -> Vec<String> {
 
 impl Capability {
     pub fn find(name: &str) -> Result<Self> {
-        if own_names().iter().any(|own| own == name) {
+        if is_own(name) {
             let path = dir()?.join(format!("{name}{ENDING}"));
             return Self::parse(
                 name,

@@ -1,5 +1,6 @@
 //! What the model is told. A request is made from the transcript alone, so all that is sent is in it.
 
+pub mod brief;
 pub mod capability;
 mod environment;
 pub mod git;
@@ -7,7 +8,7 @@ pub mod references;
 
 pub use environment::{core_utilities, describe, fill_in};
 
-use crate::config::ShellSettings;
+use crate::config::{Config, ShellSettings};
 use crate::message::{CommandRecord, Message};
 use crate::syntax::{Dialect, Script};
 use crate::text::clip;
@@ -29,6 +30,8 @@ pub enum Mode {
     PlainChat,
     Ask,
     Command,
+    /// A command from a small model.
+    Brief,
     Explain,
     Analyze,
 }
@@ -37,7 +40,7 @@ impl Mode {
     /// The capability that says how this is done.
     pub fn capability(self) -> Option<&'static str> {
         match self {
-            Self::PlainChat => None,
+            Self::PlainChat | Self::Brief => None,
             Self::Ask => Some("chat"),
             Self::Command => Some("cmd"),
             Self::Analyze => Some("analyze"),
@@ -47,12 +50,7 @@ impl Mode {
 }
 
 /// The messages for a request. `window` is the most to send, in whole turns; 0 is all.
-pub fn messages(
-    document: &Document,
-    mode: Mode,
-    window: usize,
-    shell: &ShellSettings,
-) -> Vec<Message> {
+pub fn messages(document: &Document, mode: Mode, window: usize, config: &Config) -> Vec<Message> {
     let standing = match mode {
         Mode::PlainChat => [document.plain_instructions(), None],
         _ => {
@@ -75,7 +73,7 @@ pub fn messages(
     // What changes goes last, where it spoils no cached prefix.
     let latest = turns.iter_mut().rfind(|message| matches!(message, Message::User(_)));
     if let Some(Message::User(text)) = latest.filter(|_| mode != Mode::PlainChat) {
-        *text = format!("{}\n\n{text}", situation(document, mode, shell));
+        *text = format!("{}\n\n{text}", situation(document, mode, config));
     }
     prompts.extend(turns);
     prompts
@@ -180,7 +178,8 @@ fn calls_xchat(command: &CommandRecord) -> bool {
         && Script::parse(&command.line, Dialect::of(&command.shell)).calls("xchat")
 }
 
-fn situation(document: &Document, mode: Mode, shell: &ShellSettings) -> String {
+fn situation(document: &Document, mode: Mode, config: &Config) -> String {
+    let shell = &config.settings.shell;
     let environment = document.context(ContextKind::Environment).unwrap_or_default();
     let mut sections = vec![format!("<environment>\n{environment}\n</environment>")];
     let mut recent: Vec<_> = document.commands().rev().take(shell.history).collect();
@@ -191,11 +190,13 @@ fn situation(document: &Document, mode: Mode, shell: &ShellSettings) -> String {
     }
     match command_with_output(document, mode, shell).and_then(|command| command.output) {
         Some(output) => {
-            let limit = STDOUT_CHARS + if output.stderr.is_none() { STDERR_CHARS } else { 0 };
+            let [for_stdout, for_stderr] =
+                [STDOUT_CHARS, STDERR_CHARS].map(|it| config.reading_budget(it));
+            let limit = for_stdout + if output.stderr.is_none() { for_stderr } else { 0 };
             sections
                 .push(as_data("output of the last command", &clip::to_chars(&output.text, limit)));
             let stderr = output.stderr.filter(|stderr| !stderr.is_empty());
-            let stderr = stderr.map(|stderr| clip::to_chars(&stderr, STDERR_CHARS).into_owned());
+            let stderr = stderr.map(|stderr| clip::to_chars(&stderr, for_stderr).into_owned());
             sections.extend(stderr.map(|stderr| as_data("stderr of the last command", &stderr)));
         }
         None if mode == Mode::Ask && !recent.is_empty() => {

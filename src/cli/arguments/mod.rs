@@ -75,6 +75,9 @@ pub enum Command {
         /// Write only the command to stdout, and do not run it
         #[arg(long)]
         print: bool,
+        /// With --print, write it as JSON, with its source, whether it is sure, and its level
+        #[arg(long, requires = "print")]
+        json: bool,
         /// What you want done
         #[arg(required = true)]
         request: Vec<String>,
@@ -181,6 +184,14 @@ pub enum Command {
         #[command(subcommand)]
         action: NotebookAction,
     },
+    /// Install and manage a model that runs on this machine
+    #[command(
+        after_help = "Examples:\n  xchat model install\n  xchat model install ~/models/my.gguf"
+    )]
+    Model {
+        #[command(subcommand)]
+        action: ModelAction,
+    },
     /// Connect a model, and add the keys to your shell
     #[command(
         after_help = "Examples:\n  xchat setup\n  xchat setup -p deepseek --shell zsh --yes\n  xchat setup --remove"
@@ -205,6 +216,29 @@ pub enum Command {
         after_help = "Example:\n  xchat completions fish > ~/.config/fish/completions/xchat.fish"
     )]
     Completions { shell: Dialect },
+}
+
+#[derive(Subcommand)]
+pub enum ModelAction {
+    /// Download a model, or take a GGUF file where it lies, and use it from now on
+    #[command(after_help = "Example:\n  HF_ENDPOINT=https://hf-mirror.com xchat model install")]
+    Install {
+        /// One from `xchat model list`, or a file; by default smollm3-3b
+        #[arg(id = "wanted", value_name = "NAME|FILE")]
+        model: Option<String>,
+    },
+    /// List the models that are installed, and those on offer
+    #[command(after_help = "Example:\n  xchat model list")]
+    List,
+    /// Remove a model; a file of your own stays
+    #[command(after_help = "Example:\n  xchat model remove qwen3-4b")]
+    Remove {
+        /// By default the one in use
+        name: Option<String>,
+    },
+    /// Free the model's memory now; the next request loads it again
+    #[command(after_help = "Example:\n  xchat model stop")]
+    Stop,
 }
 
 #[derive(Subcommand)]

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::Finding;
+use crate::agent::prompt::brief;
 use crate::cli::arguments::Options;
-use crate::config::{Config, FOLDER_FILE, FolderConfig, own_files, variable};
+use crate::config::{Config, Endpoint, FOLDER_FILE, FolderConfig, own_files, variable};
 use crate::error::Result;
 use crate::model;
 use crate::terminal::Ui;
@@ -48,6 +49,13 @@ pub fn provider(config: &mut Config, ui: &Ui) -> Result<Vec<Finding>> {
     }));
     let outcome = try_model(config, ui, &mut findings);
     findings.extend(outcome.err().map(|error| Finding::from_error("model", error)).transpose()?);
+    let is_in_use = config.endpoint().is_ok_and(|found| found.is_some_and(|it| it.is_local()));
+    if let Some(stand_in) = config.local_endpoint().filter(|_| !is_in_use && !config.flags.offline)
+    {
+        let outcome = time_local(stand_in, config, ui, &mut findings);
+        findings
+            .extend(outcome.err().map(|error| Finding::from_error("model", error)).transpose()?);
+    }
     Ok(findings)
 }
 
@@ -58,7 +66,7 @@ fn try_model(config: &mut Config, ui: &Ui, findings: &mut Vec<Finding>) -> Resul
             false => Finding::absent(
                 "model",
                 "None is configured, so only the notebooks answer.",
-                "`xchat setup` connects one.",
+                model::HOW_TO_CONFIGURE,
             ),
         });
         return Ok(());
@@ -71,6 +79,7 @@ fn try_model(config: &mut Config, ui: &Ui, findings: &mut Vec<Finding>) -> Resul
             format!("{}, from XML_CHAT_PROVIDER", provider.name)
         }
         Some(provider) => format!("[{}] in the config", provider.name),
+        None if endpoint.is_local() => "local, since no other is configured".into(),
         None => "From the flags and the OPENAI_ variables".into(),
     };
     let key = endpoint
@@ -79,13 +88,39 @@ fn try_model(config: &mut Config, ui: &Ui, findings: &mut Vec<Finding>) -> Resul
         .map_or("no key".into(), |place| format!("the key from {place}"));
     findings
         .push(Finding::good("provider", format!("{chosen}: {}, with {key}.", endpoint.address())));
+    if endpoint.is_local() {
+        return time_local(endpoint, config, ui, findings);
+    }
     let mut client = model::connect(endpoint, config)?;
     let time = client.try_out(ui)?;
     findings.push(Finding::good("model", format!("{} answers, in {time:.1?}.", client.model())));
-    let learnt =
-        client.quirks().learnt().iter().map(|quirk| format!("It {}.", quirk.explanation()));
+    let learnt = client.quirks().learnt().map(|quirk| format!("It {}.", quirk.explanation()));
     findings.extend(learnt.map(|text| {
         Finding::absent("model", text, "xchat works all the same. Another model may do more.")
     }));
+    if client.is_small(ui)? {
+        findings.push(Finding::good(
+            "model",
+            "It is small, so for a command it gets a short prompt and no tools.",
+        ));
+    }
+    Ok(())
+}
+
+fn time_local(
+    endpoint: Endpoint,
+    config: &mut Config,
+    ui: &Ui,
+    findings: &mut Vec<Finding>,
+) -> Result<()> {
+    let (was_running, mut client) =
+        (model::engine::running().is_some(), model::connect(endpoint, config)?);
+    let (first, warm) = (client.time(brief::trial(), ui)?, client.time(brief::trial(), ui)?);
+    let cold =
+        if was_running { String::new() } else { format!(", and from a cold start in {first:.1?}") };
+    findings.push(Finding::good(
+        "model",
+        format!("{} on this machine answers in {warm:.1?}{cold}.", client.model()),
+    ));
     Ok(())
 }

@@ -50,7 +50,7 @@ impl Repl<'_, '_> {
         {
             let machine = this_machine(self.config(), None);
             if machine.is_installed(program) {
-                let input = explain::show(&Review::of(message, &machine), self.ui)?;
+                let input = explain::show(&Review::of(message, &machine), self.config(), self.ui)?;
                 self.ui.print("\n")?;
                 return Ok((Mode::Explain, input.masked(self.config())));
             }

@@ -2,7 +2,7 @@
 
 use super::Wizard;
 use super::service::Chosen;
-use crate::config::edit::{self, Rewrite};
+use crate::config::edit::{self, Lines, Rewrite};
 use crate::config::{Flags, Service, variable};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::Observer;
@@ -23,7 +23,13 @@ impl Wizard<'_> {
             return Ok(());
         };
         let (ui, options) = (self.ui, self.options);
-        if options.offline {
+        if service.is_local() {
+            crate::cli::model::install(options.model.as_deref(), options, ui)?;
+            // It answers by itself, unless another is configured.
+            let is_in_use =
+                self.config.endpoint().is_ok_and(|found| found.is_none_or(|it| it.is_local()));
+            return if is_in_use { Ok(()) } else { self.make_default(&lines).map(drop) };
+        } else if options.offline {
             return Err(Error::usage("setup tries the model, and --offline allows none")
                 .hint("--no-model sets up the shell alone."));
         }
@@ -60,12 +66,7 @@ impl Wizard<'_> {
         let time = client.try_out(ui)?;
         ui.show_aside(&format!("{model} at {} answers, in {time:.1?}.", client.address()));
 
-        let path = options.config.clone().or(self.config.path.clone());
-        let Rewrite { path, old, new } =
-            edit::with_default(path.unwrap_or(paths::config_dir()?.join("config.ini")), &lines)?;
-        if old == new {
-            ui.notice(&format!("{} says so already.", path.display()));
-        } else if !self.change_file(&path, old.as_bytes(), new.as_bytes())? {
+        if !self.make_default(&lines)? {
             return Ok(());
         }
         unexported.inspect(|(name, _)| {
@@ -75,6 +76,17 @@ impl Wizard<'_> {
             ui.warn(&format!("XML_CHAT_PROVIDER chooses `{name}`, so unset it to use this"))
         });
         Ok(())
+    }
+
+    /// False if the user says no.
+    fn make_default(&self, lines: &Lines) -> Result<bool> {
+        let path = self.options.config.clone().or(self.config.path.clone());
+        let Rewrite { path, old, new } =
+            edit::with_default(path.unwrap_or(paths::config_dir()?.join("config.ini")), lines)?;
+        if old == new {
+            self.ui.notice(&format!("{} says so already.", path.display()));
+        }
+        Ok(old == new || self.change_file(&path, old.as_bytes(), new.as_bytes())?)
     }
 
     fn choose_model(

@@ -42,8 +42,10 @@ impl Wizard<'_> {
         })?;
         let mut chosen =
             Chosen { service, lines: vec![("preset", service.name.into())], unexported: None };
-        chosen.lines.push(("base_url", self.address(service)?));
-        self.choose_key(&mut chosen)?;
+        if !service.is_local() {
+            chosen.lines.push(("base_url", self.address(service)?));
+            self.choose_key(&mut chosen)?;
+        }
         Ok(Some(chosen))
     }
 
@@ -63,9 +65,16 @@ impl Wizard<'_> {
         };
         let mut services: Vec<_> = SERVICES.iter().collect();
         services.sort_by_key(|service| {
-            (!has_key(service) && !is_installed(service), service.name != "ollama")
+            (
+                !service.is_local(),
+                !has_key(service) && !is_installed(service),
+                service.name != "ollama",
+            )
         });
         let about = |service: &Service| match service.key_variable() {
+            _ if service.is_local() => {
+                format!("{}: no account, and no network after one download", service.title)
+            }
             Some(name) if has_key(service) => format!("{}; ${name} is set", service.title),
             _ if is_installed(service) => format!("{}, on this machine; installed", service.title),
             _ if service.start.is_some() => format!("{}, on this machine", service.title),

@@ -48,6 +48,10 @@ impl Wire for ChatCompletions {
             ("tools", has_tools.then(|| tools.collect())),
             ("stream", Some(stream.into())),
             ("stream_options", stream.then(|| json!({"include_usage": true}))),
+            (
+                "fixed_messages",
+                endpoint.is_some_and(Endpoint::is_local).then_some(request.fixed_messages.into()),
+            ),
             ("temperature", endpoint.and_then(|endpoint| endpoint.temperature).map(Value::from)),
         ];
         let demanded = [
@@ -85,6 +89,7 @@ impl Wire for ChatCompletions {
         let delta = &choice[if is_whole { "message" } else { "delta" }];
         let list = |name| delta[name].as_array().map_or(&[][..], Vec::as_slice);
         let (text, thinking) = content(&delta["content"]);
+        let tokens = choice["logprobs"]["content"].as_array().into_iter().flatten();
         let usages = [&chunk["usage"], &choice["usage"], &chunk["x_groq"]["usage"]];
         Piece {
             text: text + filled(&delta["refusal"]).unwrap_or_default(),
@@ -95,6 +100,7 @@ impl Wire for ChatCompletions {
             thinking,
             details: list("reasoning_details"),
             calls: list("tool_calls").iter().map(call_piece).collect(),
+            logprob: tokens.filter_map(|token| token["logprob"].as_f64()).reduce(|a, b| a + b),
             usage: usages.into_iter().find_map(usage),
             finish_reason: filled(&choice["finish_reason"]),
             is_whole,

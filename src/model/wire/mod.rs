@@ -45,6 +45,8 @@ pub struct Piece<'a> {
     /// Reasoning in a form that must go back to the service as it came.
     pub details: &'a [Value],
     pub calls: Vec<CallPiece<'a>>,
+    /// The logarithm of the probability of its tokens.
+    pub logprob: Option<f64>,
     pub usage: Option<Usage>,
     pub finish_reason: Option<&'a str>,
     /// It is a whole message, which at the end of a stream repeats all that was said.

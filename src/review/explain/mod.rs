@@ -13,7 +13,7 @@ use crate::syntax::{Dialect, Invocation, Item, Outline, Script};
 use crate::text::clip;
 
 const ENTRY_CHARS: usize = 500;
-const EXCERPTS_CHARS: usize = 8000;
+const EXCERPTS_BYTES: usize = 32_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -76,7 +76,7 @@ pub fn explain(Review { machine, script, .. }: &Review<'_>) -> Explanation {
         ),
         () => None,
     };
-    Explanation { parts, excerpts: clip::line(&excerpts, EXCERPTS_CHARS).into_owned(), caveat }
+    Explanation { parts, excerpts, caveat }
 }
 
 impl Explainer<'_> {
@@ -101,7 +101,7 @@ impl Explainer<'_> {
             text.map(|text| format!("[{}] {}", entry.page.title, clip::line(&text, ENTRY_CHARS)));
         let excerpts = &mut self.explanation.excerpts;
         if let Some(excerpt) =
-            excerpt.filter(|new| excerpts.len() < EXCERPTS_CHARS * 4 && !excerpts.contains(new))
+            excerpt.filter(|new| excerpts.len() < EXCERPTS_BYTES && !excerpts.contains(new))
         {
             let _ = writeln!(excerpts, "{excerpt}");
         }
