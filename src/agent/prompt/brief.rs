@@ -1,7 +1,7 @@
 //! The short prompt for a small model: a few lines of instruction, and then turns that show the rest.
 //!
 //! The instructions and the examples are on record in one form. Each paragraph is a turn, whose
-//! answer follows `> `. A last paragraph with no answer goes before the request.
+//! answer follows `> `.
 
 use serde_json::{Map, Value, json};
 
@@ -48,24 +48,13 @@ pub fn turn(request: &str, command: &str) -> String {
     format!("{}{ANSWER}{}\n\n", as_comment(request), paragraph(command))
 }
 
-/// The same, to be shown above the request.
-pub fn example(request: &str, command: &str) -> String {
-    format!("{}\n{}\n", as_comment(request), paragraph(command))
-}
-
-/// The turns in a text, and what is left of it.
-fn turns(text: &str) -> (Vec<Message>, Option<&str>) {
-    let (mut messages, mut rest) = (Vec::new(), None);
-    for paragraph in text.split("\n\n").map(str::trim).filter(|it| !it.is_empty()) {
-        match paragraph.split_once(ANSWER) {
-            Some((request, command)) => messages.extend([
-                Message::User(request.into()),
-                Message::Assistant(AssistantMessage { text: command.into(), ..Default::default() }),
-            ]),
-            None => rest = Some(paragraph),
-        }
-    }
-    (messages, rest)
+fn turns(text: &str) -> Vec<Message> {
+    let turns = text.split("\n\n").filter_map(|paragraph| paragraph.trim().split_once(ANSWER));
+    let messages = |(request, command): (&str, &str)| {
+        let answer = AssistantMessage { text: command.into(), ..Default::default() };
+        [Message::User(request.into()), Message::Assistant(answer)]
+    };
+    turns.flat_map(messages).collect()
 }
 
 /// The messages for the latest request, and how many of them are xchat's own and never change.
@@ -81,10 +70,9 @@ pub fn messages(document: &Document) -> (Vec<Message>, usize) {
     let elements: Vec<_> = document.elements().collect();
     let start = elements.iter().rposition(|it| ContextKind::of(it) == Some(ContextKind::Examples));
     let (before, present) = elements.split_at(start.unwrap_or(0));
-    let (earlier, examples) = turns(present.first().map_or("", |element| &element.text));
+    messages.extend(turns(present.first().map_or("", |element| &element.text)));
     let passages = before.last().filter(|it| entry::is_knowledge(it)).and_then(|it| preface_of(it));
-    let mut preface: Vec<_> = passages.into_iter().chain(examples.map(String::from)).collect();
-    messages.extend(earlier);
+    let mut preface = Vec::from_iter(passages);
     for message in present.iter().filter_map(|element| entry::as_message(element, "")) {
         messages.push(match message {
             Message::User(words) => {
@@ -116,5 +104,5 @@ pub fn trial() -> Request {
 
 fn fixed(instructions: &str) -> Vec<Message> {
     let (system, shown) = instructions.split_once("\n\n").unwrap_or((instructions, ""));
-    [vec![Message::System(system.into())], turns(shown).0].concat()
+    [vec![Message::System(system.into())], turns(shown)].concat()
 }

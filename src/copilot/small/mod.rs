@@ -18,7 +18,7 @@ use doubts::Asked;
 use examples::Examples;
 
 /// The logarithm of the least probability of an answer that counts as sure.
-const SURE: f64 = -1.2;
+const SURE: f64 = -1.5;
 /// Before the latest request, only so many elements of the transcript are searched for the one before.
 const RECENT_ELEMENTS: usize = 6;
 const EARLIER_CHARS: usize = 300;
@@ -177,9 +177,7 @@ fn input(
     conversation: &Conversation,
 ) -> Input {
     let earlier = earlier.map(|(request, command)| brief::turn(&request, &command));
-    let shown = earlier
-        .into_iter()
-        .chain(close.iter().map(|(request, command)| brief::example(request, command)));
+    let shown = close.iter().map(|(request, command)| brief::turn(request, command)).chain(earlier);
     let shown = conversation.config.mask(&shown.collect::<String>());
     let dialect = conversation.shell.dialect;
     let words = if dialect.language().is_bourne {

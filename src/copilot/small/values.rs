@@ -50,9 +50,8 @@ pub fn of(request: &str, is_common: &dyn Fn(&str) -> bool) -> Vec<String> {
 /// The runs of letters, and the numbers, in lower case.
 fn pieces(text: &str) -> Vec<String> {
     let chars: Vec<_> = text.to_lowercase().chars().collect();
-    let runs = chars.chunk_by(|a, b| {
-        a.is_numeric() == b.is_numeric() && a.is_alphanumeric() && b.is_alphanumeric()
-    });
+    let kind = |c: &char| (c.is_alphanumeric(), c.is_numeric(), is_cjk(*c));
+    let runs = chars.chunk_by(|a, b| kind(a) == kind(b));
     let runs = runs.filter(|run| run[0].is_alphanumeric()).map(String::from_iter);
     runs.map(|run| run.parse::<u64>().map_or(run.clone(), |number| number.to_string())).collect()
 }
@@ -104,5 +103,6 @@ mod tests {
         ] {
             assert_eq!(lacking(request, command), dropped, "{request}");
         }
+        assert!(stands_in("a.jpg", "把a.jpg缩小") && !stands_in("a.jpg", "把ba.jpg缩小"));
     }
 }

@@ -1,13 +1,15 @@
 //! A request as tokens: words that mean something, and text that may be a value.
 
 use crate::os::paths;
-use crate::text::lists;
+use crate::text::{is_cjk, lists};
 use crate::text::terms::{Class, Concept, Lexicon};
 
 const QUOTES: [(char, char); 5] = [('\'', '\''), ('"', '"'), ('`', '`'), ('“', '”'), ('‘', '’')];
 
 const PUNCTUATION: [char; 11] = ['.', ',', ';', ':', '?', '!', '。', '，', '；', '？', '！'];
 pub const USUAL_FOLDERS: &str = "Desktop Documents Downloads Music Pictures Videos";
+const BEFORE_A_NAME: &str =
+    "named called to into in under from for with of as containing folder directory file";
 /// The longest name with spaces in it that is looked for on the disk.
 const MOST_WORDS_IN_NAME: usize = 6;
 
@@ -63,6 +65,8 @@ pub struct Token {
     /// A filler was dropped before it.
     pub follows_filler: bool,
     pub follows_and: bool,
+    /// Chinese has no spaces, so a whole sentence can have the look of one name.
+    pub is_sentence: bool,
 }
 
 impl Token {
@@ -143,6 +147,14 @@ fn format_of(name: &str) -> Option<&'static str> {
     FORMATS.iter().find(|(_, endings)| has(endings)).map(|(word, _)| *word)
 }
 
+/// `报告.txt`, but not `删除a.txt`.
+fn is_chinese_file_name(text: &str) -> bool {
+    let name = text.rsplit('/').next().unwrap_or(text);
+    name.split_once('.').is_some_and(|(stem, ending)| {
+        ending.is_ascii() && !stem.contains(|c: char| c.is_ascii_alphabetic())
+    })
+}
+
 pub fn is_word(text: &str) -> bool {
     text.starts_with(char::is_alphabetic)
         && text.chars().all(|c| c.is_alphanumeric() || "-'’_".contains(c))
@@ -203,6 +215,13 @@ pub fn tokens(request: &str, lexicon: &Lexicon) -> Vec<Token> {
         } else {
             class
         };
+        let follows_english = at > 0 && words[at - 1].is_ascii() && is_word(words[at - 1]);
+        let is_introduced = follows_english
+            && (is_chinese_file_name(&text) || lists(BEFORE_A_NAME, words[at - 1]));
+        let is_sentence = !is_quoted
+            && text.contains(is_cjk)
+            && !is_introduced
+            && !paths::expand_home(&text).exists();
         if class != Some(Class::Filler) {
             tokens.push(Token {
                 text,
@@ -213,6 +232,7 @@ pub fn tokens(request: &str, lexicon: &Lexicon) -> Vec<Token> {
                 format,
                 follows_filler: dropped > 0,
                 follows_and: words[at - dropped..at].contains(&"and"),
+                is_sentence,
             });
         }
         dropped = if class == Some(Class::Filler) { dropped + length } else { 0 };

@@ -151,6 +151,19 @@ fn what_is_not_accounted_for_gets_no_answer() {
 }
 
 #[test]
+fn a_chinese_sentence_is_no_value_but_a_chinese_name_is() {
+    let cases = [
+        ("把a.mov转成mp4", "none"),
+        ("删除/srv/旧的日志", "none"),
+        ("grep 怎么跳过 a.txt", "none"),
+        ("git log 只看最近三条", "none"),
+        ("show 报告.txt", "cat 报告.txt"),
+        ("create a folder called 报告", "mkdir -p 报告"),
+    ];
+    assert_eq!(answers(cases.map(|(request, _)| request)), cases.map(|(_, command)| command));
+}
+
+#[test]
 fn order_and_formats_and_small_words_count() {
     let cases = [
         ("convert spaces to tabs in a.txt", "unexpand -a a.txt"),

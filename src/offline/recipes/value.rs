@@ -127,7 +127,7 @@ impl Type {
 
     /// The value that `tokens` start with.
     pub fn read(self, tokens: &[Token]) -> Option<Found> {
-        let token = tokens.first()?;
+        let token = tokens.first().filter(|token| !token.is_sentence)?;
         let (text, is_quoted) = (token.text.as_str(), token.is_quoted);
         let is_bare = !is_quoted && (is_word(text) || token.concept.is_some());
         let is_free =
