@@ -28,7 +28,8 @@ def serve(listener, largest):
     while True:
         with listener.accept()[0] as client, client.makefile("rb") as reader:
             headers = b"".join(iter(lambda: reader.readline().strip(), b""))
-            body = reader.read(int(re.search(rb"(?i)content-length: (\d+)", headers)[1]))
+            length = re.search(rb"(?i)content-length: (\d+)", headers)
+            body = reader.read(int(length[1]) if length else 0)
             largest.value = max(largest.value, len(body))
             kind, text = ("text/event-stream", stream) if b'"stream":true' in body or b'"stream": true' in body else ("application/json", whole)
             client.sendall(f"HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nContent-Length: {len(text)}\r\nConnection: close\r\n\r\n{text}".encode())

@@ -79,11 +79,11 @@ class Repl:
         os.close(self.pty)
 
 
-def from_conda(name):
+def from_conda(name, package=None):
     place = ROOT / "target/bench-tools" / name
     if not (place / "bin" / name).exists():
         conda = next(filter(shutil.which, ["micromamba", "mamba", "conda"]), "micromamba")
-        subprocess.run([conda, "create", "--quiet", "--yes", "--prefix", place, "--channel", "conda-forge", name], check=True)
+        subprocess.run([conda, "create", "--quiet", "--yes", "--prefix", place, "--channel", "conda-forge", package or name], check=True)
     return place / "bin" / name
 
 
