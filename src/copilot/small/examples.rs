@@ -20,7 +20,7 @@ const FILES: [&str; 8] = [
 /// Each takes a processor about a second to read.
 const MOST_SHOWN: usize = 2;
 /// The least likeness of an example that is shown, from 0 to 1.
-const CLOSE: f64 = 0.2;
+const CLOSE: f64 = 0.28;
 /// What a term is still worth once an earlier example has it.
 const COVERED: f64 = 0.4;
 /// A word that stands in so many requests is part of the language, and no name.

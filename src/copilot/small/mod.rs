@@ -40,6 +40,16 @@ struct Attempt {
     doubts: Vec<String>,
 }
 
+impl Attempt {
+    fn is_sure(&self) -> Option<bool> {
+        self.logprob.map(|logprob| logprob >= SURE && self.doubts.is_empty())
+    }
+
+    fn is_better_than(&self, other: &Self) -> bool {
+        (other.doubts.len(), self.logprob) > (self.doubts.len(), other.logprob)
+    }
+}
+
 impl Source for SmallModel {
     fn propose(
         &mut self,
@@ -72,28 +82,28 @@ impl Source for SmallModel {
         } else {
             Vec::new()
         };
-        let input = input(&hidden, shown, &close, copilot.conversation);
+        let [guided, plain] =
+            [&close[..], &[]].map(|it| input(&hidden, shown.clone(), it, copilot.conversation));
         let asked = Asked::new(&words, request, earlier, &close, &examples);
 
-        let mut best = self.attempt(&input, &asked, copilot)?;
+        let mut best = self.attempt(&guided, &asked, copilot)?;
         if let Some(doubt) = best.doubts.first() {
             copilot.frontend.notice(&format!("asking again: {doubt}"));
             let complaint = format!("wrong: {}. Correct it.", best.doubts.join("; "));
             let complaint = copilot.conversation.config.mask(&copilot.typed.conceal(&complaint));
-            match self.attempt(&Input::new(&complaint), &asked, copilot) {
-                Ok(second) if second.doubts.len() < best.doubts.len() => {
-                    // A correction mostly repeats the first answer, which makes it look likelier than it is.
-                    best = Attempt {
-                        logprob: best.logprob.zip(second.logprob).map(|(a, b)| a + b),
-                        ..second
-                    };
-                }
-                Err(error) if error.ends_the_run() => return Err(error),
-                _ => {}
+            let second = self.further_attempt(&Input::new(&complaint), &asked, copilot)?;
+            if let Some(second) = second.filter(|it| it.doubts.len() < best.doubts.len()) {
+                // A correction mostly repeats the first answer, which makes it look likelier than it is.
+                let logprob = best.logprob.zip(second.logprob).map(|(a, b)| a + b);
+                best = Attempt { logprob, ..second };
             }
         }
-        let is_likely = best.logprob.map(|logprob| logprob >= SURE);
-        (self.is_sure, self.words) = (is_likely.map(|it| it && best.doubts.is_empty()), words);
+        // An example that only looks close leads the model astray, and then it is unsure.
+        if best.is_sure() == Some(false) && !close.is_empty() {
+            let unguided = self.further_attempt(&plain, &asked, copilot)?;
+            best = unguided.filter(|it| it.is_better_than(&best)).unwrap_or(best);
+        }
+        (self.is_sure, self.words) = (best.is_sure(), words);
         let Proposal { command, .. } = best.proposal;
         let explanation =
             (copilot.to != Destination::Print).then(|| by_the_manuals(&copilot.review(&command)));
@@ -132,6 +142,19 @@ impl SmallModel {
             self.client = Some(copilot.conversation.connect(endpoint)?);
         }
         Ok(self.client.is_some())
+    }
+
+    /// There is a command already, so a failure costs only this try.
+    fn further_attempt(
+        &mut self,
+        input: &Input,
+        asked: &Asked<'_>,
+        copilot: &mut Copilot<'_>,
+    ) -> Result<Option<Attempt>> {
+        match self.attempt(input, asked, copilot) {
+            Err(error) if error.ends_the_run() => Err(error),
+            outcome => Ok(outcome.ok()),
+        }
     }
 
     fn attempt(
