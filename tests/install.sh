@@ -79,3 +79,11 @@ install_test_programs() {
         PATH=$tools/first:$PATH
     }
 }
+
+# The engine's llama.cpp takes a quarter of an hour to build for speed. The tests need only its C arithmetic to be fast.
+prepare_engine_build() {
+    if ! has cmake || ! has clang || ! compgen -G '/usr/lib/llvm-*/lib/libclang.so' >/dev/null; then
+        from_apt cmake clang libclang-dev
+    fi
+    export XCHAT_PORTABLE=1 CMAKE_CXX_FLAGS_RELEASE=-DNDEBUG GGML_LLAMAFILE=OFF GGML_CPU_REPACK=OFF
+}

@@ -95,8 +95,11 @@ impl<'a> Asked<'a> {
                 || !review.machine.at.working_dir.join(paths::expand_home(text)).exists();
             let is_searched =
                 call.name() == "find" && argument.kind == Kind::Operand && text.starts_with('/');
-            let is_path =
-                word.is_literal() && text.contains(char::is_alphanumeric) && !text.starts_with('~');
+            // A bare word may be the value of an option that the spec does not list.
+            let is_path = word.is_literal()
+                && text.contains(char::is_alphabetic)
+                && text.contains(['/', '.'])
+                && !text.starts_with('~');
             (fits_listed(PLACEHOLDERS, text) && text.contains(char::is_alphabetic)
                 || is_path && (is_searched || must_exist && is_absent()))
                 && is_unasked(text)

@@ -1,22 +1,36 @@
 //! Solved requests, and which of them are so close to a new one that a model should see them.
 
+use std::ffi::OsStr;
+use std::path::Path;
+
 use foldhash::HashMap;
 
 use crate::syntax::Dialect;
 use crate::text::entries::blocks;
 use crate::text::is_cjk;
 use crate::text::terms::{self, Reader, Term};
+use crate::text::wildcard::fits_listed;
 
-const FILES: [&str; 8] = [
+const GENERAL: [&str; 6] = [
     include_str!("examples/basics.examples"),
     include_str!("examples/files.examples"),
+    include_str!("examples/trees.examples"),
     include_str!("examples/text.examples"),
+    include_str!("examples/pipelines.examples"),
+    include_str!("examples/system.examples"),
+];
+/// "Which files differ" is no request about git, however like one it is. So these are shown only for
+/// a request that has a word of their own trade.
+const TRADES: [&str; 4] = [
     include_str!("examples/git.examples"),
     include_str!("examples/containers.examples"),
     include_str!("examples/remote.examples"),
-    include_str!("examples/system.examples"),
     include_str!("examples/media.examples"),
 ];
+/// The least share of a word's uses that makes it a trade's own.
+const OWN_SHARE: f64 = 0.6;
+/// The words of a path are mere names, unless every system has it.
+const SYSTEM_PATHS: &str = "/etc* /var* /proc* /dev* /sys/* ~/.*";
 /// Each takes a processor about a second to read.
 const MOST_SHOWN: usize = 2;
 /// The least likeness of an example that is shown, from 0 to 1.
@@ -32,6 +46,8 @@ struct Example {
     terms: Vec<Term>,
     /// Those of its other wordings and of its command, which count for less.
     related: Vec<Term>,
+    /// Its place in [`TRADES`].
+    trade: Option<usize>,
 }
 
 pub struct Examples {
@@ -46,21 +62,26 @@ impl Examples {
     pub fn new(own: Vec<(String, String)>, dialect: Dialect, is_bsd: bool) -> Self {
         let mut examples =
             Self { all: Vec::new(), holders: HashMap::default(), reader: Reader::new().into() };
-        own.iter().for_each(|(request, command)| examples.add(&[request], command));
-        for block in FILES.into_iter().flat_map(blocks) {
+        own.iter().for_each(|(request, command)| examples.add(&[request], command, None));
+        let trades = TRADES.into_iter().enumerate().map(|(trade, file)| (file, Some(trade)));
+        let files = GENERAL.into_iter().map(|file| (file, None)).chain(trades);
+        for (block, trade) in
+            files.flat_map(|(file, trade)| blocks(file).map(move |it| (it, trade)))
+        {
             let (for_bsd, for_shell) =
                 (block.all("bsd").next().filter(|_| is_bsd), block.all(dialect.name()).next());
             if for_bsd != Some("none") {
                 examples.add(
                     &block.all("ask").collect::<Vec<_>>(),
                     for_shell.or(for_bsd).unwrap_or(block.text),
+                    trade,
                 );
             }
         }
         examples
     }
 
-    fn add(&mut self, requests: &[&str], command: &str) {
+    fn add(&mut self, requests: &[&str], command: &str, trade: Option<usize>) {
         let related = self.terms(&format!("{} {command}", requests.join(" ")));
         for request in requests {
             let terms = self.terms(request);
@@ -70,14 +91,23 @@ impl Examples {
                 command: command.into(),
                 terms,
                 related: related.clone(),
+                trade,
             });
         }
     }
 
-    /// Numbers say nothing of what is wanted.
+    /// Numbers say nothing of what is wanted, and of most paths only the ending does.
     fn terms(&self, text: &str) -> Vec<Term> {
+        let pieces = text.split(|c: char| !c.is_ascii_graphic() || "\"'".contains(c));
+        let pieces = pieces.map(|piece| {
+            let is_named = piece.starts_with(['/', '~', '.']) && piece.contains('/');
+            match is_named && !fits_listed(SYSTEM_PATHS, piece) {
+                true => Path::new(piece).extension().and_then(OsStr::to_str).unwrap_or_default(),
+                false => piece,
+            }
+        });
         let (mut terms, words) =
-            (Vec::new(), text.split(|c: char| !c.is_alphanumeric() || is_cjk(c)));
+            (Vec::new(), pieces.flat_map(|piece| piece.split(|c: char| !c.is_alphanumeric())));
         let mut reader = self.reader.borrow_mut();
         let is_number = |word: &&str| word.chars().all(|c| c.is_ascii_digit());
         words.filter(|word| !is_number(word)).for_each(|word| reader.terms(word, &mut terms));
@@ -101,6 +131,14 @@ impl Examples {
         self.all.iter().any(|example| example.command.split([' ', '(']).any(|word| word == name))
     }
 
+    /// The trade that a term belongs to, if any does.
+    fn trade_of(&self, term: Term) -> Option<usize> {
+        let users = self.all.iter().filter(|it| it.related.binary_search(&term).is_ok());
+        let trades: Vec<_> = users.map(|it| it.trade).collect();
+        let uses = |trade| trades.iter().filter(|it| **it == Some(trade)).count() as f64;
+        (0..TRADES.len()).find(|trade| uses(*trade) >= OWN_SHARE * trades.len() as f64)
+    }
+
     /// Requests in its language, with their commands. The closest comes last, next to the request.
     pub fn close_to(&self, request: &str) -> Vec<(&str, &str)> {
         let rarity = |term: &Term| terms::rarity(self.all.len(), self.holders(*term));
@@ -108,6 +146,7 @@ impl Examples {
         let mut wanted: Vec<_> = known.map(|term| (term, rarity(&term))).collect();
         let (whole, is_chinese) =
             (wanted.iter().map(|(_, worth)| worth).sum::<f64>(), request.contains(is_cjk));
+        let trades: Vec<_> = wanted.iter().map(|(term, _)| self.trade_of(*term)).collect();
         let mut chosen: Vec<&Example> = Vec::new();
         while chosen.len() < MOST_SHOWN {
             let likeness = |example: &Example| {
@@ -121,6 +160,7 @@ impl Examples {
             };
             let open = self.all.iter().rev().filter(|it| {
                 it.request.contains(is_cjk) == is_chinese
+                    && (it.trade.is_none() || trades.contains(&it.trade))
                     && chosen.iter().all(|other| other.command != it.command)
             });
             let ranked =
@@ -141,8 +181,9 @@ mod tests {
 
     #[test]
     fn each_example_is_asked_in_both_languages_and_parses_with_nothing_to_fill_in() {
-        crate::text::entries::assert_keys(&FILES, "run", "ask bsd fish");
-        for block in FILES.into_iter().flat_map(blocks) {
+        let files = [&GENERAL[..], &TRADES].concat();
+        crate::text::entries::assert_keys(&files, "run", "ask bsd fish");
+        for block in files.into_iter().flat_map(blocks) {
             let languages: Vec<_> = block.all("ask").map(|ask| ask.contains(is_cjk)).collect();
             assert_eq!(languages, [false, true], "{}", block.text);
             assert!(!Script::parse(block.text, Dialect::Bash).has_errors, "{}", block.text);
@@ -162,5 +203,8 @@ mod tests {
         assert_eq!(closest("polish some wombats now"), Some("frob -d wombats"));
         assert_eq!(closest("回到上一个 git 分支"), Some("git switch -"));
         assert_eq!(closest("zzz qqq"), None);
+        let is_gits = |request| closest(request).is_some_and(|it| it.starts_with("git "));
+        assert!(is_gits("names of files that differ between branches a and b"));
+        assert!(!is_gits("names of files that differ between /git/a and /git/b"));
     }
 }

@@ -98,12 +98,14 @@ impl Source for SmallModel {
                 best = Attempt { logprob, ..second };
             }
         }
-        // An example that only looks close leads the model astray, and then it is unsure.
-        if best.is_sure() == Some(false) && !close.is_empty() {
+        // An example that only looks close leads the model astray, and then it is unsure. It stays so,
+        // since a second answer that looks likely is still right only half of the time.
+        self.is_sure = best.is_sure();
+        if self.is_sure == Some(false) && !close.is_empty() {
             let unguided = self.further_attempt(&plain, &asked, copilot)?;
             best = unguided.filter(|it| it.is_better_than(&best)).unwrap_or(best);
         }
-        (self.is_sure, self.words) = (best.is_sure(), words);
+        self.words = words;
         let Proposal { command, .. } = best.proposal;
         let explanation =
             (copilot.to != Destination::Print).then(|| by_the_manuals(&copilot.review(&command)));

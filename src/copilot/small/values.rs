@@ -58,6 +58,12 @@ fn pieces(text: &str) -> Vec<String> {
 
 /// Whether a command may well have a value, in whatever form it needs it.
 pub fn is_in(value: &str, command: &str, request: &str) -> bool {
+    if let Some(path) = value.strip_prefix('~').or(value.starts_with('/').then_some(value)) {
+        // With a piece of it missing, a path leads somewhere else.
+        return command
+            .replace(['\'', '"'], "")
+            .contains(path.split('*').next().unwrap_or(path).trim_end_matches('/'));
+    }
     let (own, given) = (pieces(value), pieces(command));
     let is_number = |piece: &String| piece.starts_with(char::is_numeric);
     if value.starts_with(|c: char| c.is_ascii_digit())
@@ -96,6 +102,8 @@ mod tests {
             ("用2222端口连接box7", "ssh box7", "2222"),
             ("查看blue里的pod", "kubectl get pods", "blue"),
             ("what's older than 2 weeks, e.g. logs", "find . -mtime +14", ""),
+            ("copy it to /data/a.txt", "cp a.txt data/a.txt", "/data/a.txt"),
+            ("list ~/notes/", "ls \"$HOME\"/notes", ""),
             ("files over 100MB", "find . -size +100M", ""),
             ("commit with \"fix it\"", "git commit -m fix", "fix it"),
             ("cut from 5 seconds", "ffmpeg -ss 00:00:05", ""),

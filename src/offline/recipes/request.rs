@@ -1,8 +1,8 @@
 //! A request as tokens: words that mean something, and text that may be a value.
 
 use crate::os::paths;
-use crate::text::{is_cjk, lists};
 use crate::text::terms::{Class, Concept, Lexicon};
+use crate::text::{is_cjk, lists};
 
 const QUOTES: [(char, char); 5] = [('\'', '\''), ('"', '"'), ('`', '`'), ('“', '”'), ('‘', '’')];
 
@@ -216,8 +216,8 @@ pub fn tokens(request: &str, lexicon: &Lexicon) -> Vec<Token> {
             class
         };
         let follows_english = at > 0 && words[at - 1].is_ascii() && is_word(words[at - 1]);
-        let is_introduced = follows_english
-            && (is_chinese_file_name(&text) || lists(BEFORE_A_NAME, words[at - 1]));
+        let is_introduced =
+            follows_english && (is_chinese_file_name(&text) || lists(BEFORE_A_NAME, words[at - 1]));
         let is_sentence = !is_quoted
             && text.contains(is_cjk)
             && !is_introduced

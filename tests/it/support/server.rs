@@ -130,6 +130,10 @@ impl Server {
             names.iter().map(|name| json!({"id": name})).collect();
     }
 
+    pub fn list_model(&self, entry: Value) {
+        self.shared.models.lock().unwrap().push(entry);
+    }
+
     pub fn requests(&self) -> Vec<Request> {
         self.shared.requests.lock().unwrap().clone()
     }
