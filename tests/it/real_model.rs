@@ -11,7 +11,7 @@ fn url() -> String {
 
 fn with_real_model(world: &World, arguments: &str) -> Outcome {
     // Ollama's default of 1 would make every run different.
-    world.configure("[default]\ntemperature = 0\n");
+    world.configure("[default]\ntemperature = 0\nmodel_size = large\n");
     let mut command = world.command(arguments);
     let outcome = run(command
         .env("OPENAI_BASE_URL", url())
@@ -81,6 +81,16 @@ fn cmd_prints_a_command_once_the_model_has_seen_examples() {
         texts(&world.xml("examples.xml"), "assistant")[examples.len()],
         outcome.stdout.trim(),
     );
+}
+
+#[test]
+#[ignore = "needs the real model of tests/run --real-model"]
+fn ollama_tells_that_the_model_is_small_and_how_likely_its_command_is() {
+    let world = World::new();
+    let mut command = world.command("cmd --print --json 查看 docker 占用的磁盘");
+    let outcome = run(command.env("OPENAI_BASE_URL", url()).env("OPENAI_MODEL", "smollm2"));
+    let told: serde_json::Value = serde_json::from_str(&outcome.exits(0).stdout).unwrap();
+    assert!(told["sure"].is_boolean(), "{told}");
 }
 
 #[test]

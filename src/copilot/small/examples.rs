@@ -29,6 +29,8 @@ const TRADES: [&str; 4] = [
 ];
 /// The least share of a word's uses that makes it a trade's own.
 const OWN_SHARE: f64 = 0.6;
+/// What a general example is still worth for a request that has such a word.
+const LAY: f64 = 0.8;
 /// The words of a path are mere names, unless every system has it.
 const SYSTEM_PATHS: &str = "/etc* /var* /proc* /dev* /sys/* ~/.*";
 /// Each takes a processor about a second to read.
@@ -36,7 +38,7 @@ const MOST_SHOWN: usize = 2;
 /// The least likeness of an example that is shown, from 0 to 1.
 const CLOSE: f64 = 0.28;
 /// What a term is still worth once an earlier example has it.
-const COVERED: f64 = 0.4;
+const COVERED: f64 = 0.5;
 /// A word that stands in so many requests is part of the language, and no name.
 const COMMON: usize = 4;
 
@@ -44,7 +46,7 @@ struct Example {
     request: String,
     command: String,
     terms: Vec<Term>,
-    /// Those of its other wordings and of its command, which count for less.
+    /// The same, with those of its other wordings and of its command.
     related: Vec<Term>,
     /// Its place in [`TRADES`].
     trade: Option<usize>,
@@ -112,6 +114,8 @@ impl Examples {
         let is_number = |word: &&str| word.chars().all(|c| c.is_ascii_digit());
         words.filter(|word| !is_number(word)).for_each(|word| reader.terms(word, &mut terms));
         text.split(|c| !is_cjk(c)).for_each(|run| reader.terms(run, &mut terms));
+        // Chinese words of like meaning often share only one character.
+        terms.extend(text.chars().filter(|c| is_cjk(*c) && c.is_alphabetic()).map(terms::hash));
         terms.sort_unstable();
         terms.dedup();
         terms
@@ -141,26 +145,29 @@ impl Examples {
 
     /// Requests in its language, with their commands. The closest comes last, next to the request.
     pub fn close_to(&self, request: &str) -> Vec<(&str, &str)> {
-        let rarity = |term: &Term| terms::rarity(self.all.len(), self.holders(*term));
+        // A very rare term is as often a value that happens to be the same.
+        let rarity = |term: &Term| terms::rarity(self.all.len(), self.holders(*term)).sqrt();
         let known = self.terms(request).into_iter().filter(|term| self.holders(*term) > 0);
         let mut wanted: Vec<_> = known.map(|term| (term, rarity(&term))).collect();
         let (whole, is_chinese) =
             (wanted.iter().map(|(_, worth)| worth).sum::<f64>(), request.contains(is_cjk));
-        let trades: Vec<_> = wanted.iter().map(|(term, _)| self.trade_of(*term)).collect();
+        let trades: Vec<_> = wanted.iter().filter_map(|(term, _)| self.trade_of(*term)).collect();
         let mut chosen: Vec<&Example> = Vec::new();
         while chosen.len() < MOST_SHOWN {
             let likeness = |example: &Example| {
-                let share = |term| match example.terms.binary_search(term) {
-                    Ok(_) => 1.0,
-                    Err(_) => f64::from(example.related.binary_search(term).is_ok()) * 0.7,
+                let shared =
+                    wanted.iter().filter(|(term, _)| example.related.binary_search(term).is_ok());
+                let shared: f64 = shared.map(|(_, worth)| worth).sum();
+                let fit = match example.trade {
+                    Some(trade) => f64::from(trades.contains(&trade)),
+                    None if trades.is_empty() => 1.0,
+                    None => LAY,
                 };
-                let shared: f64 = wanted.iter().map(|(term, worth)| worth * share(term)).sum();
                 // What an example has besides matters less, since much of that is its values.
-                shared / (0.7 * whole + 0.3 * example.terms.iter().map(rarity).sum::<f64>())
+                fit * shared / (0.7 * whole + 0.3 * example.terms.iter().map(rarity).sum::<f64>())
             };
             let open = self.all.iter().rev().filter(|it| {
                 it.request.contains(is_cjk) == is_chinese
-                    && (it.trade.is_none() || trades.contains(&it.trade))
                     && chosen.iter().all(|other| other.command != it.command)
             });
             let ranked =

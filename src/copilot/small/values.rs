@@ -105,7 +105,7 @@ mod tests {
             ("copy it to /data/a.txt", "cp a.txt data/a.txt", "/data/a.txt"),
             ("list ~/notes/", "ls \"$HOME\"/notes", ""),
             ("files over 100MB", "find . -size +100M", ""),
-            ("commit with \"fix it\"", "git commit -m fix", "fix it"),
+            ("commit with \"fix login\"", "git commit -m fix", "fix login"),
             ("cut from 5 seconds", "ffmpeg -ss 00:00:05", ""),
             ("the container with the logs", "docker ps", ""),
         ] {

@@ -158,7 +158,7 @@ fn a_chinese_sentence_is_no_value_but_a_chinese_name_is() {
         ("grep 怎么跳过 a.txt", "none"),
         ("git log 只看最近三条", "none"),
         ("show 报告.txt", "cat 报告.txt"),
-        ("create a folder called 报告", "mkdir -p 报告"),
+        ("create a folder called 报告", "mkdir 报告"),
     ];
     assert_eq!(answers(cases.map(|(request, _)| request)), cases.map(|(_, command)| command));
 }
