@@ -12,12 +12,6 @@ use nix::unistd::Pid;
 use crate::support::world::{Outcome, files_below, run, spawn};
 use crate::support::*;
 
-/// A chat of its own, with nothing else in it that so small a model could parrot.
-fn question() -> String {
-    let file = format!("{}.xml", fastrand::u64(..));
-    format!("-x {file} --set temperature=0 --set max_tokens=20 -m 'What is the capital of France?'")
-}
-
 /// A world with no service, whose engine ends with it.
 struct Alone(World);
 
@@ -56,10 +50,17 @@ impl Alone {
         run(&mut self.command(arguments))
     }
 
+    /// A chat of its own, with nothing else in it that so small a model could parrot.
+    fn question(&self) -> Command {
+        let file = format!("{}.xml", fastrand::u64(..));
+        self.0.write(&file, "<chat><user>What is the capital of France?</user></chat>");
+        self.command(&format!("-x {file} --set temperature=0 --set max_tokens=20"))
+    }
+
     /// The process that has answered.
     #[track_caller]
     fn answerer(&self) -> String {
-        assert_has(&self.xchat(&question()).stdout, "Paris");
+        assert_has(&run(&mut self.question()).stdout, "Paris");
         self.0.read("../run/xchat/engine.lock")
     }
 }
@@ -69,7 +70,7 @@ impl Alone {
 fn one_engine_serves_all_until_it_crashes_is_outdated_is_stopped_or_idles() {
     let alone = Alone::with_the_model();
     let first = alone.answerer();
-    let both = [0, 1].map(|_| spawn(&mut alone.command(&question())));
+    let both = [0, 1].map(|_| spawn(&mut alone.question()));
     both.into_iter().for_each(|child| assert_has(&Outcome::of(child).stdout, "Paris"));
     assert_eq!(alone.answerer(), first);
     let folder = alone.0.root.join("run/xchat").metadata().unwrap();
@@ -87,7 +88,7 @@ fn one_engine_serves_all_until_it_crashes_is_outdated_is_stopped_or_idles() {
 
     alone.xchat("model stop").exits(0).says("has stopped");
     wait_until("it is gone", || !is_running(&third));
-    assert_has(&run(alone.command(&question()).env("XCHAT_ENGINE_IDLE", "1")).stdout, "Paris");
+    assert_has(&run(alone.question().env("XCHAT_ENGINE_IDLE", "1")).stdout, "Paris");
     let fourth = alone.0.read("../run/xchat/engine.lock");
     wait_until("the idle one has left", || !is_running(&fourth));
 
