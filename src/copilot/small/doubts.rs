@@ -57,7 +57,11 @@ impl<'a> Asked<'a> {
         let lacking = self.values.iter().filter(|value| !values::is_in(value, command, self.words));
         let mut doubts: Vec<_> =
             lacking.map(|value| format!("it does not use `{value}`")).collect();
-        doubts.extend(self.invented(review).map(|value| format!("the request has no `{value}`")));
+        doubts.extend(self.invented(review).map(|value| {
+            let names_no_place = value.starts_with('/') && !self.given.contains('/');
+            let remedy = if names_no_place { ", so work in `.`" } else { "" };
+            format!("the request has no `{value}`{remedy}")
+        }));
         // A real program that is not installed is still the right one.
         let is_real = |text: &str| {
             let name = text.split('`').nth(1).unwrap_or_default();

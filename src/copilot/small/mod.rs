@@ -18,7 +18,7 @@ use doubts::Asked;
 use examples::Examples;
 
 /// The logarithm of the least probability of an answer that counts as sure.
-const SURE: f64 = -1.5;
+const SURE: f64 = -1.2;
 /// Before the latest request, only so many elements of the transcript are searched for the one before.
 const RECENT_ELEMENTS: usize = 6;
 const EARLIER_CHARS: usize = 300;
