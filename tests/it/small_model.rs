@@ -79,7 +79,12 @@ fn what_is_certainly_wrong_goes_back_in_a_few_words() {
             "`blue`",
             "kubectl apply -n blue -f a.yml",
         ),
-        ("wombat sightings", "grep -r wombat /var/zoo", "`/var/zoo`, so work in `.`", "grep -r wombat ."),
+        (
+            "wombat sightings",
+            "grep -r wombat /var/zoo",
+            "`/var/zoo`, so work in `.`",
+            "grep -r wombat .",
+        ),
         ("wombat sightings", "grep wombat path/to/file", "`path/to/file`", "grep -r wombat ."),
         ("wombat sightings", "if grep -r wombat .", "syntax", "grep -r wombat ."),
     ] {
