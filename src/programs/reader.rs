@@ -198,7 +198,8 @@ impl<'a> Reader<'a> {
             self.call.scopes.last().is_some_and(|it| it.subcommands().any(|it| it == word));
         let is_name = word.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
         let may_have_any = is_name && !self.call.is(Trait::StopsAtOperand) && self.operands == 0;
-        ((is_listed || may_have_any) && self.manual.enter(word, is_listed)) || is_listed
+        let has_a_page = (is_listed || may_have_any) && self.manual.enter(word, is_listed);
+        has_a_page || is_listed
     }
 
     /// Takes the words before `end` for a command.
