@@ -292,4 +292,30 @@ def preview():
             print(f"  {files:7,} files{taken:6.1f} ms; bubblewrap alone {peer:.1f} ms, ratio {taken / peer:.1f}; find -newer {walk:.0f} ms")
 
 
-ALL = [prompts, limits, explain, proxy, digest, fix, offline, repl, sessions, knowledge, preview]
+def guard() -> None:
+    print("From Enter to the next prompt, without the guard and with it, by turns:")
+    for shell, rc_file, rc in [
+        ("bash", ".bashrc", "PS1='ready>'; eval \"$(xchat init bash %s)\"; cd"),
+        ("zsh", ".zshrc", "PS1='ready>'; HISTSIZE=100; eval \"$(xchat init zsh %s)\"; cd"),
+        ("fish", ".config/fish/config.fish", "function fish_prompt; printf 'ready>'; end; xchat init fish %s | source; cd"),
+    ]:
+        terminals = [Terminal([shell], rc_file, rc % flag, "vt100") for flag in ("", "--guard")]
+        for line, files, runs in [("ls", 0, 300), ("rm d/0/0", 1, 100), ("rm -r d", 10_000, 7)]:
+            times: list[list[float]] = [[], []]
+            for _, (terminal, taken) in itertools.product(range(runs), zip(terminals, times)):
+                for number in range(files):
+                    Path(terminal.home.name, f"d/{number // 100}").mkdir(parents=True, exist_ok=True)
+                    Path(terminal.home.name, f"d/{number // 100}/{number}").write_text("some text\n")
+                os.sync()
+                terminal.time_until(b"done\r\n.*ready>", b"printf 'do%s\\n' ne\r")
+                taken.append(terminal.time_until(b"done\r\n.*ready>", f"{line}; printf 'do%s\\n' ne\r".encode()) * 1000)
+            bare, ours = map(statistics.median, times)
+            print(f"  {shell:5}{line:9}{bare:7.2f} ms, guarded {ours:7.2f} ms, adds {ours - bare:6.2f} ms, ratio {ours / bare:.2f}")
+        home = terminals[1].home.name
+        subprocess.run([XCHAT, "undo", "--yes"], env=environment(home), cwd=home, capture_output=True, check=True)
+        assert len(list(Path(home).glob("d/*/*"))) == 10_000
+        for terminal in terminals:
+            terminal.close()
+
+
+ALL = [prompts, guard, limits, explain, proxy, digest, fix, offline, repl, sessions, knowledge, preview]

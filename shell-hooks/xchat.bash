@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154  # The prelude sets some of the variables.
 # xchat's hooks for bash. `xchat init bash` prints them after a prelude that sets
-# __xchat_binary, __xchat_reach and the variables of the two keys, and defines __xchat_is_ignored.
+# __xchat_binary, __xchat_reach, __xchat_guard and the variables of the two keys, and defines
+# __xchat_is_ignored and, for the guard, __xchat_is_file_command.
 #
 # A prompt runs builtins only. Everything here must parse in bash 3.2 and work under `set -eu`.
 # bash copies a function's whole body at each call, so what is seldom needed stands in a function
@@ -18,7 +19,7 @@ __xchat_run() {
 __xchat_record() {
     __xchat_status=$?
     {
-        [[ -z ${__xchat_guarded-} ]] || __xchat_seal || :
+        [[ -z $__xchat_armed$__xchat_watch ]] || __xchat_seal || :
         __xchat_record_new_entries || :
         [[ -z $__xchat_marker ]] || __xchat_mark_end X
         # Commands ran that the journal does not hold, and their output is on the screen.
@@ -50,14 +51,131 @@ __xchat_call_with_line() {
     __xchat_private=$private XCHAT_LINE=${line:0:4000} command xchat "$@"
 }
 
-# Runs in PS0, and only after Ctrl-G has proposed a command whose files are saved for undo.
+# Runs in PS0's subshell if __xchat_watch is set: after Ctrl-G, for a line that Enter took for a file
+# command, and with the guard for any line that came by another key.
 __xchat_save() {
-    XCHAT_LINE=$(HISTTIMEFORMAT='' builtin history 1) XCHAT_OPTIONS="${BASHOPTS-}:$SHELLOPTS ${GLOBIGNORE-}" \
-        __xchat_run hook save bash "$__xchat_next_entry" </dev/null >/dev/null || :
+    __xchat_read_running_line 2>/dev/null || :
+    [[ -z $__xchat_seals_late ]] || return 0
+    [[ -e $XCHAT_SHELL_DIR/guarded ]] || { [[ -n $__xchat_guard ]] && __xchat_may_change_files "$__xchat_line" 3; } || return 0
+    __xchat_become_save
+}
+
+# Sets __xchat_line, which is empty if the history has not taken it. With erasedups, a repeat looks so too.
+__xchat_read_running_line() {
+    local entry=''
+    __xchat_read_last_entry
+    entry=${entry#* } entry=${entry%$'\n'}
+    [[ $entry != "$__xchat_line" ]] || __xchat_private=0
+    __xchat_line=$entry
+    ((__xchat_private == 0)) || __xchat_line=
+}
+
+# Ends a subshell by saving for __xchat_line. xchat gets the variables that it uses, so ours must hide none.
+__xchat_become_save() {
+    local __xchat_rest=${__xchat_line:0:4000} __xchat_name
+    while [[ $__xchat_rest == *'$'* ]]; do
+        __xchat_rest=${__xchat_rest#*\$} __xchat_name=${__xchat_rest#\{}
+        [[ $__xchat_name != [A-Za-z]* ]] || builtin export "${__xchat_name%%[!A-Za-z0-9_]*}"
+    done
+    [[ -x $__xchat_binary ]] || __xchat_binary=$(builtin type -P xchat) || return 0
+    XCHAT_LINE=$__xchat_line XCHAT_OPTIONS="${BASHOPTS-}:$SHELLOPTS ${GLOBIGNORE-}" \
+        exec "$__xchat_binary" hook save bash "$@" </dev/null >/dev/null
+}
+
+# Takes a line, and how many aliases deep to look.
+__xchat_may_change_files() {
+    ((${#1} < 4000)) || return 0
+    ! __xchat_is_file_command "$1" || return 0
+    (($2 > 0)) || return
+    local rest=${1//[;|&()$'\n']/ }' ' word value
+    while [[ -n $rest ]]; do
+        word=${rest%% *} rest=${rest#* }
+        [[ $word == [[:alnum:]_.,]* ]] || continue
+        value=${BASH_ALIASES[$word]-}
+        [[ -z $value ]] || ! __xchat_may_change_files "${value/#"$word "/\\$word } $rest" $(($2 - 1)) || return 0
+    done
+    return 1
+}
+
+# Before 5.1, the user's own BASH_REMATCH cannot be put back.
+__xchat_fits() {
+    local status=0 theirs=(${BASH_REMATCH[@]+"${BASH_REMATCH[@]}"})
+    [[ $1 == *BASH_REMATCH* || $1 =~ $__xchat_file_command ]] || status=1
+    ((__xchat_version < 501)) || BASH_REMATCH=(${theirs[@]+"${theirs[@]}"})
+    return "$status"
+}
+
+# Enter types two keys of ours: the first calls this, and the second accepts the line unless that is held.
+# PS0 could see the line only by starting a process, and cannot hold it.
+__xchat_enter() {
+    [[ -z $__xchat_is_held ]] || __xchat_hold ''
+    [[ -z $__xchat_seals_late ]] || __xchat_seals_late=$(__xchat_seals_late='' __xchat_seal)
+    __xchat_line=$READLINE_LINE
+    if [[ -n $__xchat_armed && -e $XCHAT_SHELL_DIR/guarded ]]; then
+        __xchat_save_or_hold
+    elif [[ -n $__xchat_guard && $__xchat_watch != 1 ]]; then
+        __xchat_watch=1
+        [[ $__xchat_line == ^* || $__xchat_line == *'!'[!\ =\"]* ]] ||
+            { [[ $__xchat_line != ' '* ]] && __xchat_may_change_files "$__xchat_line" 3; } || __xchat_watch=
+    fi
+}
+
+__xchat_save_or_hold() {
+    local __xchat_next __xchat_trap
+    [[ -o history ]] || local -x __xchat_private=1
+    __xchat_hold 1
+    # bash 4 would keep a Ctrl-C for the next line.
+    __xchat_trap=$(builtin trap -p INT)
+    builtin trap : INT
+    # As a job of its own, it would make bash 4 take readline's terminal modes for the user's.
+    __xchat_next=$(__xchat_become_save --holds) || __xchat_next=$?
+    builtin eval "${__xchat_trap:-builtin trap - INT}"
+    ((__xchat_next != 3 && __xchat_next != 130)) || return 0
+    __xchat_hold ''
+    ((__xchat_next != 4)) || return 0
+    __xchat_watch=
+    # An older bash comes to a prompt after each line, so only the next Enter shows that all have run.
+    [[ $__xchat_line != *$'\n'* || $__xchat_version -ge 502 ]] || __xchat_seals_late=1
+}
+
+__xchat_hold() {
+    local keymap action=accept-line
+    __xchat_is_held=$1
+    [[ -z $1 ]] || action=redraw-current-line
+    for keymap in emacs vi-insert vi-command; do
+        builtin bind -m "$keymap" '"\C-x\C-_a": '"$action"
+    done
+}
+
+# Takes Enter only where it still has its stock binding, and not on a terminal that cannot redraw a line.
+__xchat_take_enter() {
+    [[ -z $__xchat_enter_keys && $__xchat_version -ge 404 && ${TERM-dumb} != dumb && (-o emacs || -o vi) ]] || return 0
+    local keymap key stock
+    for keymap in emacs vi-insert vi-command; do
+        stock=$(builtin bind -m "$keymap" -q accept-line) || continue
+        builtin bind -m "$keymap" -x '"\C-x\C-_g": __xchat_enter "$_"'
+        for key in '"\C-m"' '"\C-j"'; do
+            [[ $stock == *"$key"* ]] || continue
+            builtin bind -m "$keymap" "$key"': "\C-x\C-_g\C-x\C-_a"'
+            __xchat_enter_keys+="$keymap $key "
+        done
+    done
+    __xchat_hold ''
+}
+
+__xchat_give_enter_back() {
+    local keymap key
+    while [[ -n $__xchat_enter_keys ]]; do
+        IFS=' ' builtin read -r keymap key _ <<<"$__xchat_enter_keys"
+        __xchat_enter_keys=${__xchat_enter_keys#* * }
+        builtin bind -m "$keymap" "$key: accept-line"
+    done
 }
 
 __xchat_seal() {
-    [[ -e $XCHAT_SHELL_DIR/guarded ]] || __xchat_guarded=
+    [[ -z $__xchat_seals_late ]] || return 0
+    [[ -e $XCHAT_SHELL_DIR/guarded ]] || __xchat_armed=
+    [[ -n $__xchat_armed$__xchat_guard ]] || __xchat_give_enter_back
     [[ ! -e $XCHAT_SHELL_DIR/saved ]] || __xchat_run hook seal "$__xchat_status" </dev/null >/dev/null
 }
 
@@ -215,7 +333,7 @@ __xchat_prepare() {
     [[ -n $__xchat_cwd ]] || __xchat_prepare_first
     __xchat_count=$((__xchat_count + 1))
     __xchat_marker=${__xchat_token:+$'\033]7770;S;'$__xchat_token-$__xchat_count$'\007'}
-    __xchat_cwd=${PWD:-/}
+    __xchat_cwd=${PWD:-/} __xchat_watch=${__xchat_armed:-$__xchat_guard} __xchat_line=
     __xchat_read_clock
     # The history's clock is coarser, and can be a moment behind.
     __xchat_prompt_time=$((__xchat_now / 1000000 - 1))
@@ -235,6 +353,7 @@ __xchat_prepare() {
 
 __xchat_prepare_first() {
     __xchat_trap_exit
+    [[ -z $__xchat_guard ]] || __xchat_take_enter 2>/dev/null || :
     __xchat_list_names || :
     __xchat_mark_end X 2>/dev/null
 }
@@ -334,8 +453,8 @@ __xchat_call() {
         READLINE_LINE=$command
         # Characters from bash 5, bytes before; readline stops at the end of the line either way.
         READLINE_POINT=$((${#command} * 4))
-        __xchat_proposed=1 __xchat_guarded=
-        [[ ! -e $XCHAT_SHELL_DIR/guarded ]] || __xchat_guarded=1
+        __xchat_proposed=1 __xchat_armed=1 __xchat_watch=1
+        __xchat_take_enter 2>/dev/null || :
         __xchat_trap_exit
     fi
     builtin printf %s "$upper" >&2
@@ -371,7 +490,7 @@ __xchat_start() {
     token=${token%% *}
     if [[ $token == proxy:* && -x $__xchat_binary ]]; then
         [[ -n $1 ]] || by_hand=--by-hand
-        XCHAT_RESTART=${token#*:} exec "$__xchat_binary" hook proxy bash ${by_hand:+"$by_hand"}
+        XCHAT_RESTART=${token#*:} exec "$__xchat_binary" hook proxy bash ${by_hand:+"$by_hand"} ${__xchat_guard:+"$__xchat_guard"}
     fi
     [[ $token != none && $token != proxy:* ]] || token=
     __xchat_token=$token __xchat_marker=$token __xchat_count=1
@@ -393,10 +512,11 @@ __xchat_start() {
         # shellcheck disable=SC2016
         [[ -n ${EPOCHREALTIME-} ]] ||
             __xchat_timer='${$:(__xchat_started=(__xchat_epoch+SECONDS)*1000000,__xchat_runs+=1)*0:0}${__xchat_marker-}'
+        # shellcheck disable=SC2016
+        __xchat_timer='${__xchat_watch:+$(__xchat_save)}'$__xchat_timer
+        __xchat_watch='' __xchat_armed='' __xchat_line='' __xchat_is_held='' __xchat_seals_late='' __xchat_enter_keys=''
         # shellcheck disable=SC2016  # A line is private if the history has no new entry for it.
         __xchat_timer='${$:(__xchat_private=HISTCMD<=__xchat_seen,__xchat_seen=HISTCMD)*0:0}'$__xchat_timer
-        # shellcheck disable=SC2016
-        __xchat_timer='${__xchat_guarded:+$(__xchat_save)}'$__xchat_timer __xchat_guarded=''
         # Until the first prompt, stay out of element 0, which the rest of the rc file may assign.
         if ((__xchat_version >= 501)); then
             PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]-}
@@ -405,6 +525,9 @@ __xchat_start() {
             __xchat_place_hooks
         fi
     fi
+    # For `xchat doctor`.
+    export __xchat_guard
+    [[ -z $__xchat_guard || -z $__xchat_cwd ]] || __xchat_take_enter
     if ((__xchat_version >= 404)) && [[ -o emacs || -o vi ]]; then
         __xchat_bind "$__xchat_key" "$__xchat_stock_only" __xchat_widget
         __xchat_bind "$__xchat_explain_key" "$__xchat_explain_stock_only" __xchat_explain

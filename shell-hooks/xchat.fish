@@ -1,5 +1,5 @@
 # xchat's hooks for fish 3 and 4. `xchat init fish` prints them after a prelude that sets
-# __xchat_binary, __xchat_reach and the variables of the two keys, and defines __xchat_is_ignored.
+# __xchat_binary, __xchat_reach, those of the guard and of the two keys, and defines __xchat_is_ignored.
 #
 # A prompt runs builtins only.
 
@@ -26,14 +26,89 @@ function __xchat_preexec --on-event fish_preexec
         set -q __xchat_private; or set -gx XCHAT_LINE (string sub -l 4000 -- $argv[1] | string collect)
         __xchat_list_names
     end
-    # Ctrl-G has proposed a command whose files are saved for undo.
-    if set -q __xchat_guarded
-        set -lx XCHAT_LINE $argv[1]
-        test -z "$fish_private_mode"; or set XCHAT_LINE " $argv[1]"
-        set __xchat_guarded (jobs -p)
-        __xchat_run hook save fish </dev/null >/dev/null
+    set -q __xchat_enter_keys; and __xchat_give_enter_back
+    if set -q __xchat_said
+        # Enter has saved for this line.
+        string join \n -- $__xchat_said >&2
+        set -e __xchat_said
+    else if test -e "$XCHAT_SHELL_DIR/guarded"
+        __xchat_save $argv[1]
+    else if test -n "$__xchat_guard"; and not set -q __xchat_private
+        set -gx XCHAT_NAMES fish
+        __xchat_may_change_files $argv[1] 3; and __xchat_save $argv[1]
+        set -e XCHAT_NAMES
     end
     __xchat_mark S
+end
+
+# Takes the line, and then flags. xchat gets the variables that the line uses.
+function __xchat_save
+    set -lx XCHAT_LINE $argv[1]
+    test -z "$fish_private_mode"; or set XCHAT_LINE " $argv[1]"
+    for __xchat_name in (string match -ar -- '(?<=\$)[A-Za-z]\w*' $argv[1])
+        test (count $$__xchat_name) -eq 1; and set -fx $__xchat_name $$__xchat_name 2>/dev/null
+    end
+    set -g __xchat_jobs (jobs -p)
+    __xchat_run hook save fish $argv[2..] </dev/null >/dev/null
+end
+
+# Takes a line, and how many aliases deep to look. It adds those that it meets to XCHAT_NAMES.
+function __xchat_may_change_files --argument-names line depth
+    set -l found 1
+    string match -qr -- $__xchat_file_command $line 2>/dev/null; and set found 0
+    for word in (string match -ar -- '(?:^|[;&|(\n]|\b(?:and|or|begin) ) *\K[\w.-]+' $line)
+        test $depth -gt 0; and functions -q -- $word; or continue
+        set -l value (functions --details --verbose -- $word | string replace -rf '^alias \S+?[= ]' '')
+        if test -z "$value"
+            set XCHAT_NAMES $XCHAT_NAMES\n$word
+        else if not string match -q -- "*alias $word=*" $XCHAT_NAMES
+            set XCHAT_NAMES $XCHAT_NAMES\n"alias $word="(string escape -- $value[1])
+            set -l rest (string split -m 1 -- $word $line)[2]
+            __xchat_may_change_files "$value[1] $rest" (math $depth - 1); and set found 0
+        end
+    end
+    return $found
+end
+
+# After Ctrl-G, Enter saves before it runs the line, since no later hook can hold one back.
+function __xchat_take_enter
+    set -q __xchat_enter_keys; and return
+    set -g __xchat_enter_keys
+    set -l keys \r \n
+    string match -q '3.*' -- $version; or set keys enter ctrl-j
+    for mode in default insert
+        for key in $keys
+            bind --user -M $mode $key >/dev/null 2>&1; and continue
+            bind -M $mode $key __xchat_enter
+            set -a __xchat_enter_keys $mode $key
+        end
+    end
+end
+
+function __xchat_give_enter_back
+    while set -q __xchat_enter_keys[2]
+        bind --erase -M $__xchat_enter_keys[1..2]
+        set -e __xchat_enter_keys[1..2]
+    end
+    set -e __xchat_enter_keys
+end
+
+function __xchat_enter
+    if test -e "$XCHAT_SHELL_DIR/guarded"; and not commandline --paging-mode; and commandline --is-valid
+        set -l said (__xchat_save (commandline | string collect) --holds 2>&1)
+        switch $status
+            case 3
+                # fish repaints from where it believes the prompt began.
+                set -l rows (count (fish_prompt 2>/dev/null) (commandline)[2..])
+                test -z "$said"; or begin; printf '\n%s' $said; string repeat -N -n $rows \n; end
+                commandline -f repaint
+                return
+            case 0
+                set -g __xchat_said $said
+        end
+    end
+    string match -q '*vi*' -- "$fish_key_bindings"; and set -g fish_bind_mode insert
+    commandline -f execute
 end
 
 # Tells the recorder that a command starts (S), or to keep (E) or discard (X) its output.
@@ -57,8 +132,9 @@ function __xchat_list_names
             contains -- $name $loadable; or functions -- $name
         end
         # fish wraps these itself, so their names do not show whether they are the user's aliases.
-        for name in ls grep diff
-            functions --details --verbose $name | string match 'alias *'
+        # Nor do those of the aliases that `alias --save` has put into files.
+        for name in ls grep diff rm mv cp
+            functions -q $name; and functions --details --verbose $name | string match 'alias *'
         end
     end >$XCHAT_SHELL_DIR/names 2>/dev/null
     # For `xchat doctor`.
@@ -76,13 +152,13 @@ function __xchat_postexec --on-event fish_postexec
     set -l exit_status $status
     set -l is_private $__xchat_private
     set -eg __xchat_private XCHAT_LINE
-    if set -q __xchat_guarded
+    if set -q __xchat_jobs
         # Here a suspended command has no status of its own, and shows only as a new job.
         set -l ended $exit_status
         for job in (jobs -p)
-            contains -- $job $__xchat_guarded; or set ended
+            contains -- $job $__xchat_jobs; or set ended
         end
-        set -e __xchat_guarded
+        set -e __xchat_jobs
         test -e "$XCHAT_SHELL_DIR/saved"; and __xchat_run hook seal $ended </dev/null >/dev/null 2>&1
     end
     set -l journal "$XCHAT_SHELL_DIR/journal"
@@ -151,7 +227,7 @@ function __xchat_call --argument-names hook
     if test $status -eq 0 -a -n "$proposal"
         commandline --replace -- (string join \n -- $proposal | string collect)
         set -g __xchat_proposed
-        test -e "$XCHAT_SHELL_DIR/guarded"; and set -g __xchat_guarded
+        __xchat_take_enter
     end
     commandline -f repaint
 end
@@ -203,7 +279,7 @@ function __xchat_start
     if string match -q 'proxy:*' -- "$started[2]"; and test -x "$__xchat_binary"
         set -gx XCHAT_RESTART (string replace proxy: '' -- $started[2])
         set -l by_hand (status stack-trace | string match -q '*during startup*'; or echo --by-hand)
-        exec $__xchat_binary hook proxy fish $by_hand
+        exec $__xchat_binary hook proxy fish $by_hand (string match -- --guard "$__xchat_guard")
     end
     set -g __xchat_token (string match -r '^[0-9a-f]+$' -- "$started[2]")
     set -g __xchat_count 1
@@ -212,6 +288,8 @@ function __xchat_start
     __xchat_mark X
     set -gx XCHAT_SHELL_DIR "$started[3]"
     set -gx XCHAT_SHELL "fish $version"
+    # For `xchat doctor`.
+    set -gx __xchat_guard "$__xchat_guard"
     if builtin -q path; and path mtime -q / 2>/dev/null
         set -g __xchat_has_mtime
     end

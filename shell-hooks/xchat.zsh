@@ -1,5 +1,6 @@
 # xchat's hooks for zsh. `xchat init zsh` prints them after a prelude that sets
-# __xchat_binary, __xchat_reach and the variables of the two keys, and defines __xchat_is_ignored.
+# __xchat_binary, __xchat_reach, __xchat_guard and the variables of the two keys, and defines
+# __xchat_is_ignored and, for the guard, __xchat_is_file_command.
 #
 # A prompt runs builtins only.
 
@@ -11,16 +12,56 @@ __xchat_run() {
     fi
 }
 
-# Takes the line. The user's options are read before `emulate` hides them.
+# Takes the line. The user's options are read before `emulate` hides them. xchat gets the variables that
+# the line uses, so ours must hide none.
 __xchat_save() {
-    local chosen="${(kv)options[*]}"
+    local -x XCHAT_OPTIONS="${(kv)options[*]}"
     emulate -L zsh
-    XCHAT_LINE=$1 XCHAT_OPTIONS=$chosen __xchat_run hook save zsh </dev/null >/dev/null
+    local __xchat_name
+    local -x XCHAT_NAMES=zsh
+    __xchat_name_aliases ${${(z)1}[1,500]}
+    for __xchat_name in ${${${(s:$:)1}#\{}%%[^A-Za-z0-9_]*}; do
+        [[ $__xchat_name != [A-Za-z]* || ${parameters[$__xchat_name]} != (scalar|integer) ]] ||
+            local -x $__xchat_name=${(P)__xchat_name}
+    done
+    XCHAT_LINE=$1 __xchat_run hook save zsh --holds </dev/null >/dev/null
+    (( $? == 3 )) || return 0
+    # Only an interrupt keeps a line from running now. It goes back on the command line.
+    __xchat_line= __xchat_started=
+    builtin print -rz -- $1
+    builtin kill -INT $$
 }
 
+# Adds to XCHAT_NAMES what these words stand for.
+__xchat_name_aliases() {
+    local word value
+    for word; do
+        (( ! $+functions[$word] )) || XCHAT_NAMES+=$'\n'$word
+        value=${aliases[$word]-$galiases[$word]}
+        [[ -n $value && $XCHAT_NAMES != *" $word="* ]] || continue
+        XCHAT_NAMES+=$'\n'"alias ${galiases[$word]:+-g }$word=${(qq)value}"
+        __xchat_name_aliases ${(z)value}
+    done
+}
+
+__xchat_fits() {
+    emulate -L zsh
+    local MATCH MBEGIN MEND match mbegin mend
+    [[ $#1 -ge 4000 || $1 =~ $__xchat_file_command ]]
+}
+
+# $3 is the line with its aliases expanded.
 __xchat_preexec() {
-    # Ctrl-G has proposed a command whose files are saved for undo.
-    [[ ! -e "${XCHAT_SHELL_DIR-}/guarded" ]] || __xchat_save "${1:-${3-}}" || :
+    __xchat_note_start "$@"
+    if [[ -e "${XCHAT_SHELL_DIR-}/guarded" ]] ||
+        { [[ -n $__xchat_guard && -z ${__xchat_private-} ]] && __xchat_is_file_command "${3-}"; }; then
+        __xchat_save "${1:-${3-}}" || :
+    fi
+    emulate -L zsh
+    __xchat_mark S
+}
+
+__xchat_note_start() {
     emulate -L zsh
     # $1 is the line as typed. It is empty when the history is switched off.
     __xchat_line=$1 __xchat_cwd=$PWD __xchat_started=$EPOCHREALTIME __xchat_last_job=$!
@@ -31,7 +72,6 @@ __xchat_preexec() {
         export XCHAT_LINE=${1[1,4000]}
     fi
     [[ $3 != *xchat* ]] || __xchat_list_names
-    __xchat_mark S
 }
 
 # Tells the recorder that a command starts (S), or to keep (E) or discard (X) its output.
@@ -172,11 +212,13 @@ __xchat_start() {
     token=${token%% *}
     if [[ $token == proxy:* && -x $__xchat_binary ]]; then
         [[ $ZSH_EVAL_CONTEXT != toplevel* ]] || by_hand=--by-hand
-        XCHAT_RESTART=${token#*:} exec "$__xchat_binary" hook proxy zsh $by_hand
+        XCHAT_RESTART=${token#*:} exec "$__xchat_binary" hook proxy zsh $by_hand $__xchat_guard
     fi
     typeset -g __xchat_token=${token:#(none|proxy:*)} __xchat_count=1
     typeset -g __xchat_line __xchat_cwd __xchat_started __xchat_proposed __xchat_last_job __xchat_private_job
     unset __xchat_private XCHAT_LINE
+    # For `xchat doctor`.
+    export __xchat_guard
 
     autoload -Uz add-zsh-hook
     add-zsh-hook preexec __xchat_preexec

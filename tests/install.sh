@@ -47,7 +47,7 @@ install_test_programs() {
     local wanted=(zsh:zsh:zsh fish:fish:fish tmux:tmux:tmux bwrap:bubblewrap:bubblewrap git:git:git
         man:man-db:man-db vim:vim:vim less:less:less top:procps:procps-ng bzip2:bzip2:bzip2
         xz:xz-utils:xz zstd:zstd:zstd shellcheck:shellcheck:shellcheck xmllint:libxml2-utils:libxml2 curl:curl:curl
-        strace:strace:strace perl:perl:perl)
+        strace:strace:strace perl:perl:perl rsync:rsync:rsync setfacl:acl:acl setfattr:attr:attr)
     local entry program debian conda missing=()
     for entry in "${wanted[@]}"; do
         IFS=: read -r program debian conda <<<"$entry"

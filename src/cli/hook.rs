@@ -12,13 +12,14 @@ use crate::gate::guard;
 use crate::review::preview::overlay;
 use crate::shell::capture::restart::{RESTART, Restart};
 use crate::shell::capture::{self, Arrangement, Reach, recorder};
+use crate::shell::hooks::Extras;
 use crate::shell::{LiveShell, Privacy, hooks};
 use crate::syntax::Dialect;
 use crate::terminal::widget::{FishLayout, Widget};
 use crate::terminal::{Ui, proxy};
 use crate::transcript::handover;
 
-pub fn init(options: &Options, dialect: Dialect, wants_proxy: bool, ui: &Ui) -> Result<()> {
+pub fn init(options: &Options, dialect: Dialect, extras: Extras, ui: &Ui) -> Result<()> {
     // The folder that a shell happens to start in has no say.
     let config = match options.config.as_deref() {
         Some(path) => Config::load(Some(path), Untrusted::Ignore),
@@ -29,17 +30,17 @@ pub fn init(options: &Options, dialect: Dialect, wants_proxy: bool, ui: &Ui) -> 
         ui.warn(&error.to_string());
         ShellSettings { capture: false, ..ShellSettings::default() }
     });
-    ui.print(&hooks::script(dialect, &settings, wants_proxy))
+    ui.print(&hooks::script(dialect, &settings, extras))
 }
 
 pub fn run(hook: Hook, ui: &Ui) -> Result<u8> {
     match hook {
         Hook::Start { pid, shell, reach, login } => ui.print(&start(pid, shell, reach, login)?)?,
-        Hook::Proxy { shell, by_hand } => return proxy(shell, by_hand),
+        Hook::Proxy { shell, by_hand, guard } => return proxy(shell, by_hand, guard),
         Hook::Record { runtime_dir, terminal } => {
             recorder::run(io::stdin(), &runtime_dir, terminal)
         }
-        Hook::Save { shell, entry } => guard::save(shell, entry, ui),
+        Hook::Save { shell, holds } => return Ok(guard::save(shell, holds, ui) as u8),
         Hook::Seal { status } => guard::seal(status, ui),
         Hook::Overlay => ui.print(&overlay::serve(io::stdin())?)?,
         Hook::Sync => with_privacy(|privacy| {
@@ -78,7 +79,7 @@ fn start(pid: i32, dialect: Dialect, reach: Reach, is_login: bool) -> Result<Str
 }
 
 /// The shell has replaced itself with us, so its folder is ours to clear away.
-fn proxy(dialect: Dialect, was_by_hand: bool) -> Result<u8> {
+fn proxy(dialect: Dialect, was_by_hand: bool, guard: bool) -> Result<u8> {
     let former = LiveShell::of_process(std::process::id().cast_signed());
     let restart = variable(RESTART).and_then(|encoded| Restart::decode(&encoded));
     let mut restart = restart.unwrap_or_else(|| Restart::plain(dialect, false));
@@ -91,8 +92,16 @@ fn proxy(dialect: Dialect, was_by_hand: bool) -> Result<u8> {
         None => former.remove(),
     }
     let binary = env::current_exe().unwrap_or_default();
-    let typed = was_by_hand
-        .then(|| format!(" {}\n", hooks::loading_line(dialect, &binary.to_string_lossy(), "")));
+    let typed = was_by_hand.then(|| {
+        format!(
+            " {}\n",
+            hooks::loading_line(
+                dialect,
+                &binary.to_string_lossy(),
+                Extras { capture: false, guard }
+            )
+        )
+    });
     let greeting = "xchat: this is a fresh shell, with capture. Put that line in your start-up file to keep it.\n";
     proxy::run(&restart, typed.as_deref().map(|typed| (greeting, typed)))
 }
@@ -105,7 +114,7 @@ fn with_privacy<T>(work: impl FnOnce(&Privacy<'_>) -> T) -> Result<T> {
 /// Prints the line's replacement and exits 0, or prints nothing, so that the typed words stay.
 fn widget(dialect: Dialect, work: fn(&str, Dialect, &Ui) -> Result<String>) -> Result<u8> {
     let variable = |name| env::var_os(name).unwrap_or_default().to_string_lossy().into_owned();
-    let [line, prompt, cursor, _] = WIDGET_VARIABLES.map(variable);
+    let [line, prompt, cursor, ..] = WIDGET_VARIABLES.map(variable);
     let layout =
         FishLayout { prompt: &prompt, line: &line, cursor: cursor.parse().unwrap_or(usize::MAX) };
     let widget = Widget::open(dialect.language().repaints_in_place.then_some(layout));

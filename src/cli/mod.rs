@@ -36,8 +36,9 @@ use arguments::{Cli, Command, Hook, Options};
 
 use crate::agent::prompt::Mode;
 use crate::agent::tools::built_in_names;
-use crate::config::TEMPLATE;
-use crate::error::Result;
+use crate::config::{OPTIONS_VARIABLE, TEMPLATE, variable};
+use crate::error::{Error, Result};
+use crate::shell::hooks::Extras;
 use crate::terminal::Ui;
 
 /// Runs a command line, less the program's name, and returns the exit status.
@@ -47,8 +48,11 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     let is_hook = arguments.first().is_some_and(|first| first == "hook");
     let outcome = match is_hook.then(|| Hook::try_parse_from(&arguments)) {
         Some(Ok(call)) => hook::run(call, &ui),
-        _ if let Some((shell, capture)) = arguments::plain_init(&arguments) => {
-            hook::init(&Options::default(), shell, capture, &ui).map(|()| 0)
+        Some(Err(_)) if variable(OPTIONS_VARIABLE).is_some() => {
+            Err(Error::usage("this shell has the hooks of another xchat").hint("Open a new shell."))
+        }
+        _ if let Some((shell, extras)) = arguments::plain_init(&arguments) => {
+            hook::init(&Options::default(), shell, extras, &ui).map(|()| 0)
         }
         _ => Cli::read(arguments).and_then(|read| match read {
             Ok(cli) => dispatch(cli, &ui),
@@ -83,7 +87,7 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
         Some(Command::Preview { json, command }) => preview::run(&options, &command, json, ui),
         Some(Command::Undo { list: true, .. }) => undo::list(ui),
         Some(Command::Undo { clear: true, id, .. }) => undo::clear(&options, id.as_deref(), ui),
-        Some(Command::Undo { id, .. }) => undo::run(&options, id.as_deref(), ui),
+        Some(Command::Undo { id, paths, .. }) => undo::run(&options, id.as_deref(), &paths, ui),
         Some(Command::Analyze { analyzed, question }) => {
             analyze::run(&options, &analyzed, &question.join(" "), ui)
         }
@@ -97,7 +101,9 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
             };
             context::run(&options, &words.join(" "), mode, json, ui)
         }
-        Some(Command::Init { shell, capture }) => hook::init(&options, shell, capture, ui),
+        Some(Command::Init { shell, capture, guard }) => {
+            hook::init(&options, shell, Extras { capture, guard }, ui)
+        }
         Some(Command::Notebook { action }) => notebook::run(&options, action, ui),
         Some(Command::Session { action }) => session::run(options, action, ui),
         Some(Command::Model { action }) => model::run(&options, action, ui),

@@ -45,10 +45,13 @@ fn here() -> Result<PathBuf> {
     })
 }
 
-pub fn run(options: &Options, id: Option<&str>, ui: &Ui) -> Result<()> {
+pub fn run(options: &Options, id: Option<&str>, only: &[PathBuf], ui: &Ui) -> Result<()> {
     let (headers, folder) = (undo::list()?, here()?);
     let latest = || undo::latest(&headers, &folder).map(|header| header.id.as_str());
     let mut record = Record::open(id.or_else(latest).ok_or_else(|| nothing_here(&headers))?)?;
+    if !only.is_empty() {
+        record.narrow(&only.iter().map(|path| entry_of(&folder.join(path))).collect::<Vec<_>>())?;
+    }
     let (config, header) = (load::config(options, ui)?, record.header.clone());
     let cautions = cautions(&mut record, &folder)?;
     ui.print_report(|layout| layout.undo_plan(&header, &record.steps(), &cautions, &folder))?;
@@ -101,12 +104,20 @@ pub fn run(options: &Options, id: Option<&str>, ui: &Ui) -> Result<()> {
             text::count(lost, "file")
         ))),
     };
-    let extent = if outcome.is_ok() { "undid" } else { "undid part of" };
+    let extent = if outcome.is_ok() && only.is_empty() { "undid" } else { "undid part of" };
     let account =
         [vec![format!("The user {extent} {}", header.title())], notes].concat().join("; ") + ".";
     let account = entry::context(ContextKind::Undo, &config.mask(&account));
     let recorded = open::record(options, config, ui, |it| _ = it.transcript.append(account));
     outcome.inspect(|()| ui.notice("Undone.")).and(recorded)
+}
+
+/// A path as a record has it, with no symlink above its last part.
+fn entry_of(path: &Path) -> PathBuf {
+    let resolved = |path: &Path| crate::os::fs::resolve(path).unwrap_or_else(|_| path.to_owned());
+    path.parent()
+        .zip(path.file_name())
+        .map_or_else(|| resolved(path), |(dir, name)| resolved(dir).join(name))
 }
 
 /// What to know before agreeing.
@@ -138,7 +149,7 @@ fn nothing_here(headers: &[Header]) -> Error {
     Error::failed("there is nothing to undo in this folder").hint(match changes {
         _ if !undo::is_on() => "`max_mb = 0` in [undo] has switched it off.".to_owned(),
         0 if !headers.is_empty() => "`xchat undo --list` shows undos to take back.".to_owned(),
-        0 => "Undo covers file commands that ran through xchat or came from Ctrl-G.".to_owned(),
+        0 => "Undo covers file commands from xchat, and after `xchat setup --guard` those that you type.".to_owned(),
         others => {
             format!("`xchat undo --list` shows {} made elsewhere.", text::count(others, "change"))
         }

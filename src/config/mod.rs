@@ -30,8 +30,10 @@ pub const FOLDER_FILE: &str = "./xml_chat.ini";
 /// In this, bash and zsh pass the options under which they will run the line.
 pub const OPTIONS_VARIABLE: &str = "XCHAT_OPTIONS";
 /// The variables in which a widget passes the command line, fish its prompt and cursor, and the options.
-pub const WIDGET_VARIABLES: [&str; 4] =
-    ["XCHAT_LINE", "XCHAT_PROMPT", "XCHAT_CURSOR", OPTIONS_VARIABLE];
+pub const WIDGET_VARIABLES: [&str; 5] =
+    ["XCHAT_LINE", "XCHAT_PROMPT", "XCHAT_CURSOR", OPTIONS_VARIABLE, NAMES_VARIABLE];
+/// The aliases and functions that a line uses, where the hooks have no time to list them all.
+pub const NAMES_VARIABLE: &str = "XCHAT_NAMES";
 
 /// What the command line says of this run.
 #[derive(Clone, Default)]

@@ -10,6 +10,7 @@ use crate::review::Review;
 use crate::review::risk::{Level, Rating};
 use crate::syntax::without_history_expansion;
 use crate::text::clip::HeadAndTail;
+use crate::undo::promise::Extent;
 
 /// Where a command is bound.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,10 +33,10 @@ pub enum Settled {
         is_users_own: bool,
     },
     ToPrint(String),
-    /// `is_covered` says that its files are to be saved when the user enters it.
+    /// With the undo that the user counts on when they enter it.
     ForLine {
         command: String,
-        is_covered: bool,
+        promised: Extent,
     },
 }
 
@@ -68,18 +69,24 @@ impl<'a> Copilot<'a> {
         Gate::rate(review, Origin::Proposal).or_else(|refusal| self.refused(review, refusal))
     }
 
-    pub fn offer(&mut self, mut review: Review<'_>, explanation: Option<&str>) -> Result<Decision> {
+    pub fn offer(&mut self, review: Review<'_>, explanation: Option<&str>) -> Result<Decision> {
         match self.to {
             Destination::Run => self.run(review, Origin::Proposal, explanation),
             Destination::Print => self.print(&review).map(Decision::Settled),
-            Destination::Line => {
-                let verdict = self.gate().decide(&mut review, Origin::Line, explanation);
-                self.follow(verdict, &review, |copilot, ()| {
-                    let is_covered = copilot.planner.as_ref().is_some_and(|it| it.covers(&review));
-                    Ok(Settled::ForLine { command: review.line().to_owned(), is_covered })
-                })
-            }
+            Destination::Line => self.leave_on_the_line(review, Origin::Line, explanation),
         }
+    }
+
+    pub(super) fn leave_on_the_line(
+        &mut self,
+        mut review: Review<'_>,
+        origin: Origin,
+        explanation: Option<&str>,
+    ) -> Result<Decision> {
+        let verdict = self.gate().decide(&mut review, origin, explanation);
+        self.follow(verdict, &review, |_, promised| {
+            Ok(Settled::ForLine { command: review.line().to_owned(), promised })
+        })
     }
 
     /// Runs a command that the user wrote, which may need their keys as it would in their shell.

@@ -1,22 +1,27 @@
 //! Ctrl-G: what the line asks for, and what is left behind for the hooks.
 
-use super::deliver::revision;
+use super::deliver::{Decision, revision};
+use super::typed::Typed;
 use super::{Copilot, Request, Settled};
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::gate::{Frontend, guard};
+use crate::gate::{Aside, Frontend, Origin, guard};
 use crate::message::CommandRecord;
 use crate::os::interrupt;
+use crate::review::Review;
 use crate::shell::LiveShell;
+use crate::text::lists;
 
-pub struct KeyPress {
-    request: Request,
-    /// The words to remember with the command, if it then works.
-    words: Option<String>,
+pub enum KeyPress {
+    /// Words, or a command.
+    Line(String),
+    /// With the words to remember with the command, if it then works.
+    Request(Request, Option<String>),
+    Preview(String, Option<String>),
 }
 
 impl KeyPress {
-    /// An empty line asks for a repair of the `last` command, and a proposal for its revision.
+    /// An empty line asks for a repair of the `last` command, and a proposal for its revision or preview.
     pub fn on(
         line: &str,
         last: impl FnOnce() -> Result<Option<CommandRecord>>,
@@ -29,30 +34,64 @@ impl KeyPress {
             let failed = last()?.filter(|last| last.exit != Some(0));
             let failed = failed
                 .ok_or_else(|| Error::usage("first type what you want, then press the key"))?;
-            Ok(Self { request: Request::repair(failed, config, frontend), words: None })
-        } else if shell.is_some_and(|shell| shell.has_proposed(line)) {
+            Ok(Self::Request(Request::repair(failed, config, frontend), None))
+        } else if shell.is_some_and(|shell| shell.has_proposed(line) && guard::is_armed(&shell)) {
             let change = frontend.ask_revision()?.ok_or_else(interrupt::ctrl_c)?;
-            Ok(Self { request: Request::Revision(revision(line, &change)), words: earlier })
+            Ok(match lists("p preview", &change) {
+                true => Self::Preview(line.to_owned(), earlier),
+                false => Self::Request(Request::Revision(revision(line, &change)), earlier),
+            })
+        } else if let Some(words) = line.strip_prefix("# ") {
+            // It keeps a stray Enter from running the words, and them from being taken for a command.
+            Ok(Self::words(words))
         } else {
-            // A leading `#` keeps a stray Enter from running the words.
-            let words = line.strip_prefix("# ").unwrap_or(line).to_owned();
-            Ok(Self { request: Request::Words(words.clone()), words: Some(words) })
+            Ok(Self::Line(line.to_owned()))
         }
+    }
+
+    fn words(words: &str) -> Self {
+        Self::Request(Request::Words(words.to_owned()), Some(words.to_owned()))
     }
 }
 
 impl Copilot<'_> {
     /// Returns what replaces the line.
-    pub fn answer_key(&mut self, KeyPress { request, words }: KeyPress) -> Result<String> {
-        let Settled::ForLine { command, is_covered } = self.answer(request)? else {
-            return Ok(String::new());
+    pub fn answer_key(&mut self, pressed: KeyPress) -> Result<String> {
+        let (decision, words) = match pressed {
+            KeyPress::Line(line) => match self.as_a_command(&line)? {
+                Some(Typed::AsItIs(review)) => {
+                    (self.leave_on_the_line(*review, Origin::Typed, None)?, None)
+                }
+                Some(Typed::Repaired(it)) => {
+                    (self.offer(self.review(&it.command), it.explanation.as_deref())?, None)
+                }
+                None => return self.answer_key(KeyPress::words(&line)),
+            },
+            KeyPress::Request(request, words) => (Decision::Settled(self.answer(request)?), words),
+            KeyPress::Preview(line, words) => {
+                let review = Review::of(&line, self.machine);
+                if let Some(planner) = &self.planner {
+                    self.frontend.show(Aside::Preview(
+                        &*planner.preview(&review, self.frontend)?,
+                        planner.folder(),
+                    ));
+                }
+                (self.leave_on_the_line(review, Origin::Typed, None)?, words)
+            }
+        };
+        let (command, promised) = match decision {
+            Decision::Settled(Settled::ForLine { command, promised }) => (command, promised),
+            Decision::Settled(_) => return Ok(String::new()),
+            Decision::Revise(change) => {
+                return self.answer_key(KeyPress::Request(Request::Revision(change), words));
+            }
         };
         let is_private = self.conversation.is_private;
         // A line that was private stays so.
         let command = if is_private { format!(" {command}") } else { command };
         if let Some(shell) = &self.conversation.live_shell {
             shell.set_proposal(command.trim(), is_private);
-            guard::set(shell, &command, is_covered).unwrap_or_else(|error| {
+            guard::arm(shell, &command, promised).unwrap_or_else(|error| {
                 self.frontend.warn(&format!("there will be no undo: {error}"))
             });
             words.filter(|_| !is_private).inspect(|words| shell.set_request(words));

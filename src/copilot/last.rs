@@ -71,5 +71,9 @@ pub fn how_to_capture(config: &Config) -> String {
 }
 
 fn capture_line() -> String {
-    hooks::loading_line(RunningShell::detect(None).dialect, "xchat", " --capture")
+    hooks::loading_line(
+        RunningShell::detect(None).dialect,
+        "xchat",
+        hooks::Extras { capture: true, guard: false },
+    )
 }

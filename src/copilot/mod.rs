@@ -15,6 +15,7 @@ mod repair;
 mod small;
 #[cfg(test)]
 mod tests;
+mod typed;
 
 pub use deliver::{Decision, Destination, Settled};
 use extract::Proposal;
@@ -148,6 +149,7 @@ impl<'a> Copilot<'a> {
     pub fn answer(&mut self, request: Request) -> Result<Settled> {
         let words = if let Request::Words(words) = &request { Some(words.clone()) } else { None };
         let sources: &mut [&mut dyn Source] = &mut [
+            &mut typed::Undo,
             &mut repair::Rules,
             &mut model::LargeModel,
             &mut recipes::Recipes::default(),

@@ -142,6 +142,6 @@ fn the_line_gets_a_command_that_means_the_same_at_a_prompt() {
         settle(&mut [&mut source([Ok(Some("echo !!"))])], Destination::Line, &Scripted::default());
     assert_eq!(
         outcome.unwrap(),
-        Settled::ForLine { command: r"echo \!!".into(), is_covered: false }
+        Settled::ForLine { command: r"echo \!!".into(), promised: Default::default() }
     );
 }

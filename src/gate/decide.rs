@@ -8,7 +8,8 @@ use crate::error::{Error, Result};
 use crate::review::Review;
 use crate::review::risk::{Level, Rating};
 use crate::text::secrets::contains_mask;
-use crate::undo::planner::{Consequences, UndoPlanner};
+use crate::undo::planner::{Occasion, UndoPlanner};
+use crate::undo::promise::{Consequences, Extent};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
@@ -16,6 +17,8 @@ pub enum Origin {
     Proposal,
     /// Ctrl-G would put it on the line, where the user's Enter is the confirmation.
     Line,
+    /// It stands on the line already, and Ctrl-G only tells what it would do.
+    Typed,
     /// The user wrote it, so only danger is worth a word.
     User,
     Tool(DeclaredRisk),
@@ -57,9 +60,10 @@ impl<'f> Gate<'_, 'f> {
         explanation: Option<&str>,
         label: impl Fn(&str) -> String,
     ) -> Result<Verdict<Permit<'f>>> {
-        self.decide(review, origin, explanation)?.then(|()| {
+        self.decide(review, origin, explanation)?.then(|promised| {
+            let occasion = Occasion::Agreed(self.counted_on(promised));
             let save = |it: &UndoPlanner| {
-                it.protect(review, &label(review.line()), !self.assumes_yes, self.frontend)
+                it.save(review, || label(review.line()), occasion, self.frontend)
             };
             let record = self.planner.map(save).transpose()?.flatten();
             let mut permit = Permit::new(review.line(), record, self.frontend);
@@ -68,17 +72,23 @@ impl<'f> Gate<'_, 'f> {
         })
     }
 
-    /// The verdict is on `review` as it is afterwards, since the user may edit the command.
+    /// Whoever agrees beforehand has seen no promise.
+    fn counted_on(&self, promised: Extent) -> Extent {
+        if self.assumes_yes { Extent::Nothing } else { promised }
+    }
+
+    /// The verdict is on `review` as it is afterwards, since the user may edit the command. A yes comes
+    /// with the undo that was promised.
     pub fn decide(
         &self,
         review: &mut Review<'_>,
         mut origin: Origin,
         mut explanation: Option<&str>,
-    ) -> Result<Verdict<()>> {
+    ) -> Result<Verdict<Extent>> {
         loop {
             let rating = match Self::rate(review, origin) {
                 Ok(rating) if origin == Origin::User && rating.level < Level::Danger => {
-                    return Ok(Verdict::Allowed(()));
+                    return Ok(Verdict::Allowed(Extent::Nothing));
                 }
                 Ok(rating) => rating,
                 Err(refusal) => return Ok(Verdict::Declined(refusal)),
@@ -93,7 +103,7 @@ impl<'f> Gate<'_, 'f> {
             let consequences =
                 planner.map(|it| it.consequences(review, self.frontend)).transpose()?;
             let question = Question {
-                subject: if origin == Origin::Line {
+                subject: if matches!(origin, Origin::Line | Origin::Typed) {
                     Subject::Line(line)
                 } else {
                     Subject::Command(line)
@@ -104,6 +114,11 @@ impl<'f> Gate<'_, 'f> {
                 findings,
                 consequences: consequences.as_ref(),
             };
+            let promised = consequences.as_ref().map(Consequences::extent).unwrap_or_default();
+            if origin == Origin::Typed {
+                self.frontend.announce(&question);
+                return Ok(Verdict::Allowed(promised));
+            }
             let needs_no_answer = match (origin, rating.level) {
                 (_, Level::Danger) | (Origin::PrivateRead, _) => false,
                 (Origin::Line, _) | (Origin::Tool(DeclaredRisk::Read), _) => true,
@@ -130,7 +145,7 @@ impl<'f> Gate<'_, 'f> {
                         other => other,
                     };
                 }
-                answer => return Ok(self.verdict(answer)),
+                answer => return self.verdict(answer).then(|()| Ok(promised)),
             }
         }
     }
@@ -142,10 +157,10 @@ impl<'f> Gate<'_, 'f> {
         subject: Subject<'_>,
         label: &str,
     ) -> Result<Verdict<Permit<'f>>> {
-        let consequences = Consequences::of_a_file_change(path);
+        let consequences = Consequences::of_a_file_change();
         self.ask_plainly(subject, Level::Write, Some(&consequences))?.then(|()| {
-            let save =
-                |it: &UndoPlanner| it.protect_file(path, label, !self.assumes_yes, self.frontend);
+            let promised = self.counted_on(consequences.extent());
+            let save = |it: &UndoPlanner| it.save_file(path, label, promised, self.frontend);
             let record = self.planner.map(save).transpose()?.flatten();
             Ok(Permit::new(&path.to_string_lossy(), record, self.frontend))
         })

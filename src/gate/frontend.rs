@@ -12,7 +12,7 @@ use crate::review::preview::Report;
 use crate::review::risk::Rating;
 use crate::review::{Explanation, Findings};
 use crate::text::clip::HeadAndTail;
-use crate::undo::planner::Consequences;
+use crate::undo::promise::Consequences;
 
 pub const UNSURE: &str = "the model may have this wrong, so read it before you run it";
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use super::machine::Program;
+use super::preview::is_harmless_alias;
 use super::risk::{self, Level, Rating, Surroundings};
 use super::{Machine, Review};
 use crate::manual;
@@ -50,7 +51,7 @@ fn rate_one(line: &str, script: &Script, machine: &Machine) -> (Rating, Vec<Stri
     let of_git = calls().filter_map(|call| git_alias(call, machine));
     (
         rating,
-        with_aliases_expanded(line, calls(), machine)
+        with_aliases_expanded(line, calls(), machine, |_, _| false)
             .into_iter()
             .chain(bodies)
             .chain(of_git)
@@ -58,10 +59,31 @@ fn rate_one(line: &str, script: &Script, machine: &Machine) -> (Rating, Vec<Stri
     )
 }
 
+/// The line with the aliases of the shell and of git in their places, if that changes what it does.
+pub fn spelt_out(review: &Review<'_>) -> Option<String> {
+    let machine = review.machine;
+    let step = |line: &str, script: &Script| {
+        let calls = || script.invocations.iter().filter(|call| !call.is_guess);
+        with_aliases_expanded(line, calls(), machine, is_harmless_alias).or_else(|| {
+            calls().find_map(|call| {
+                let word = call
+                    .word(call.of_kind(Kind::Operand).next().filter(|_| call.scope() == "git")?);
+                let value = machine.git_alias(&word.text).filter(|it| !it.starts_with('!'))?;
+                (line.get(word.span.clone())? == word.written)
+                    .then(|| [&line[..word.span.start], value, &line[word.span.end..]].concat())
+            })
+        })
+    };
+    let next = |line: &String| step(line, &Script::parse(line, machine.dialect));
+    std::iter::successors(step(&review.line, &review.script), next).take(MOST_EXPANSIONS).last()
+}
+
+/// `stays` is asked of each alias, with its value.
 fn with_aliases_expanded<'a>(
     line: &str,
     calls: impl Iterator<Item = &'a Invocation>,
     machine: &Machine,
+    stays: fn(&str, &str) -> bool,
 ) -> Option<String> {
     let words =
         calls.filter(|call| call.via.is_empty()).flat_map(|call| call.words.iter().enumerate());
@@ -70,7 +92,7 @@ fn with_aliases_expanded<'a>(
     let mut aliases: Vec<(Range<usize>, String)> = Vec::new();
     for (at, word) in words {
         let value = match machine.definitions().get(&word.written) {
-            Some(Definition::Alias(value)) if at == 0 => value,
+            Some(Definition::Alias(value)) if at == 0 && !stays(&word.written, value) => value,
             Some(Definition::GlobalAlias(value)) => value,
             _ => continue,
         };

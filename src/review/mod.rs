@@ -59,6 +59,11 @@ impl<'a> Review<'a> {
         &self.script
     }
 
+    /// What the user's own shell makes of it, if aliases bear on that.
+    pub fn spelt_out(&self) -> Option<Self> {
+        meanings::spelt_out(self).map(|line| Self::of(&line, self.machine))
+    }
+
     /// The pattern in `[safety] deny` that forbids it.
     pub fn denied_by(&self) -> Option<&'a str> {
         pattern::first_match_in(&self.machine.safety.deny, &self.line, &self.script)

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::env;
 
 use super::LiveShell;
+use crate::config::{NAMES_VARIABLE, variable};
 use crate::os::{fs, paths};
 use crate::syntax::Dialect;
 use crate::text::lists;
@@ -25,7 +26,8 @@ pub struct Definitions(HashMap<String, Definition>);
 
 impl Definitions {
     pub fn load(dialect: Dialect) -> Self {
-        let listed = LiveShell::hooked().map(|shell| fs::text_or_nothing(&shell.names()));
+        let in_file = || LiveShell::hooked().map(|shell| fs::text_or_nothing(&shell.names()));
+        let listed = variable(NAMES_VARIABLE).or_else(in_file);
         // The first line names the shell, which `--shell` may differ from.
         if let Some(listed) = listed.unwrap_or_default().strip_prefix(dialect.name()) {
             return Self::listed(listed);
@@ -68,6 +70,9 @@ impl Definitions {
             };
             let Some(name) = name.filter(|name| !name.contains([' ', '=', '#'])) else { continue };
             let body = (name != line).then(|| function(whole, &mut lines)).flatten();
+            if let Some(value) = body.as_deref().and_then(fish_alias) {
+                self.0.insert(name.to_owned(), Definition::Alias(value.to_owned()));
+            }
             match self.0.entry(name.to_owned()).or_insert(Definition::Function(None)) {
                 Definition::Function(known) if body.is_some() => *known = body,
                 _ => {}
@@ -109,6 +114,14 @@ fn alias(arguments: &str) -> Option<(String, Definition)> {
         name.to_owned(),
         if is_global { Definition::GlobalAlias(value) } else { Definition::Alias(value) },
     ))
+}
+
+/// fish's `alias` makes a function of one line, which hands its arguments on.
+fn fish_alias(function: &str) -> Option<&str> {
+    let mut lines = function.lines().map(str::trim).filter(|line| !line.is_empty());
+    lines.next().filter(|head| head.contains("--description 'alias "))?;
+    let value = lines.next()?.trim_end_matches(';').strip_suffix(" $argv")?;
+    (lines.next() == Some("end")).then_some(value)
 }
 
 /// A function that starts on this line, up to the line that closes it at the same indentation.

@@ -2,6 +2,7 @@
 
 use std::env;
 
+use super::file_commands;
 use crate::config::{Key, ShellSettings, WIDGET_VARIABLES};
 use crate::syntax::{Dialect, pattern, quote};
 
@@ -15,17 +16,26 @@ pub fn is_called_privately() -> bool {
     env::var_os("__xchat_private").is_some_and(|flag| flag == "1")
 }
 
+/// What a hook line asks for, beyond the keys and the journal.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Extras {
+    pub capture: bool,
+    pub guard: bool,
+}
+
 /// The line that loads the hooks.
-pub fn loading_line(dialect: Dialect, binary: &str, options: &str) -> String {
-    let command = format!("{} init {}{options}", quote(binary), dialect.name());
+pub fn loading_line(dialect: Dialect, binary: &str, extras: Extras) -> String {
+    let flags = [(extras.capture, " --capture"), (extras.guard, " --guard")];
+    let flags: String = flags.iter().filter(|(is_on, _)| *is_on).map(|(_, flag)| *flag).collect();
+    let command = format!("{} init {}{flags}", quote(binary), dialect.name());
     match dialect {
         Dialect::Bash | Dialect::Zsh => format!("eval \"$({command})\""),
         Dialect::Fish => format!("{command} | source"),
     }
 }
 
-pub fn script(dialect: Dialect, settings: &ShellSettings, wants_proxy: bool) -> String {
-    let reach = match (settings.capture, wants_proxy) {
+pub fn script(dialect: Dialect, settings: &ShellSettings, extras: Extras) -> String {
+    let reach = match (settings.capture, extras.capture) {
         (false, _) => "off",
         (true, false) => "tmux",
         (true, true) => "proxy",
@@ -38,6 +48,7 @@ pub fn script(dialect: Dialect, settings: &ShellSettings, wants_proxy: bool) -> 
     let variables = [
         ("binary", quote(&binary.to_string_lossy())),
         ("reach", quote(reach)),
+        ("guard", quote(if extras.guard { "--guard" } else { "" })),
         ("key", notation(settings.command_key)),
         ("stock_only", stock_only(settings.command_key, Key::CTRL_G)),
         ("explain_key", notation(settings.explain_key)),
@@ -55,7 +66,9 @@ pub fn script(dialect: Dialect, settings: &ShellSettings, wants_proxy: bool) -> 
     // An interactive zsh may have comments switched off, also inside `eval`.
     let code = hooks.lines().filter(|line| !line.trim_start().starts_with('#'));
     let code: String = code.flat_map(|line| [line, "\n"]).collect();
-    [variables.map(assign).concat(), ignore_function(dialect, &settings.ignore), code].concat()
+    let guard = if extras.guard { file_commands::prelude(dialect) } else { String::new() };
+    [variables.map(assign).concat(), ignore_function(dialect, &settings.ignore), guard, code]
+        .concat()
 }
 
 pub(super) fn key_notation(key: Key, dialect: Dialect) -> String {

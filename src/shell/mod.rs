@@ -2,6 +2,7 @@
 
 pub mod capture;
 mod definitions;
+mod file_commands;
 pub mod hooks;
 mod identity;
 pub mod journal;

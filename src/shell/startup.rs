@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use super::hooks::loading_line;
+use super::hooks::{Extras, loading_line};
 use crate::config::variable;
 use crate::error::{Error, Result};
 use crate::event::Observer;
@@ -75,9 +75,9 @@ fn own_path() -> PathBuf {
 
 /// With capture, the shell starts again under the proxy, and all before that point runs twice. So these
 /// lines come first. `PATH` may not be set yet, and any Bourne shell may read `.profile`.
-fn opening_block(dialect: Dialect) -> String {
+fn opening_block(dialect: Dialect, extras: Extras) -> String {
     let binary = own_path().to_string_lossy().into_owned();
-    let (hook, binary) = (loading_line(dialect, &binary, " --capture"), quote(&binary));
+    let (hook, binary) = (loading_line(dialect, &binary, extras), quote(&binary));
     let version = format!("${{{}_VERSION-}}", dialect.name().to_uppercase());
     let lines = match dialect {
         Dialect::Fish => format!("if status is-interactive; and test -x {binary}\n    {hook}\nend"),
@@ -89,15 +89,12 @@ fn opening_block(dialect: Dialect) -> String {
 }
 
 /// The lines that come after the user's own. They do nothing once xchat is gone.
-fn block(dialect: Dialect, has_capture: bool) -> String {
+fn block(dialect: Dialect, extras: Extras) -> String {
     // A stock `.profile` adds the folders at home to the `PATH` only after it has read the rc file.
     let is_at_home = paths::home().is_ok_and(|home| own_path().starts_with(home));
     let binary =
         if is_at_home { own_path().to_string_lossy().into_owned() } else { paths::own_name() };
-    let (hook, name) = (
-        loading_line(dialect, &binary, if has_capture { " --capture" } else { "" }),
-        dialect.name(),
-    );
+    let (hook, name) = (loading_line(dialect, &binary, extras), dialect.name());
     let binary = quote(&binary);
     let bourne = |if_able: &str| {
         format!(
@@ -162,9 +159,10 @@ impl StartupFile {
         Ok(Self { path, bytes, blocks, own_line })
     }
 
-    /// Whether xchat's lines switch capture on, if there are any.
-    pub fn has_capture(&self) -> Option<bool> {
-        self.blocks.last().map(|block| self.says(block, "--capture"))
+    /// What xchat's lines ask for, if there are any.
+    pub fn extras(&self) -> Option<Extras> {
+        let block = self.blocks.last()?;
+        Some(Extras { capture: self.says(block, "--capture"), guard: self.says(block, "--guard") })
     }
 
     fn says(&self, block: &Range<usize>, text: &str) -> bool {
@@ -175,21 +173,21 @@ impl StartupFile {
         !self.blocks.is_empty() || self.own_line.is_some()
     }
 
-    pub fn with_hooks(&self, dialect: Dialect, has_capture: bool) -> Vec<u8> {
-        Self::opened(self.with(&block(dialect, has_capture)), dialect, has_capture)
+    pub fn with_hooks(&self, dialect: Dialect, extras: Extras) -> Vec<u8> {
+        Self::opened(self.with(&block(dialect, extras)), dialect, extras)
     }
 
     /// A login file needs only the lines that come first.
-    pub fn with_opening(&self, dialect: Dialect, has_capture: bool) -> Vec<u8> {
-        Self::opened(self.without_hooks(), dialect, has_capture)
+    pub fn with_opening(&self, dialect: Dialect, extras: Extras) -> Vec<u8> {
+        Self::opened(self.without_hooks(), dialect, extras)
     }
 
-    fn opened(mut bytes: Vec<u8>, dialect: Dialect, has_capture: bool) -> Vec<u8> {
-        if has_capture {
+    fn opened(mut bytes: Vec<u8>, dialect: Dialect, extras: Extras) -> Vec<u8> {
+        if extras.capture {
             let must_lead = bytes.starts_with(b"#!") || bytes.starts_with("\u{feff}".as_bytes());
             let first_line = memchr::memchr(b'\n', &bytes).filter(|_| must_lead);
             let at = first_line.map_or(0, |end| end + 1);
-            bytes.splice(at..at, opening_block(dialect).into_bytes());
+            bytes.splice(at..at, opening_block(dialect, extras).into_bytes());
         }
         bytes
     }

@@ -16,6 +16,8 @@ pub struct Language {
     pub expands_history: bool,
     /// If a hook dies of Ctrl-C before a line runs, the line may not run.
     pub drops_an_interrupted_line: bool,
+    /// A hook can hold a line back only at the key that enters it, before the shell has read it.
+    pub calls_at_enter: bool,
     /// It repaints its prompt from where it believes that began, so a key binding must leave it room.
     pub repaints_in_place: bool,
     /// An unquoted variable is split into words, which are then matched against files.
@@ -44,6 +46,7 @@ const BASH: Language = Language {
     is_bourne: true,
     expands_history: true,
     drops_an_interrupted_line: true,
+    calls_at_enter: true,
     repaints_in_place: false,
     splits_variables: true,
     splits_in_tests: true,
@@ -59,6 +62,7 @@ const BASH: Language = Language {
 };
 
 const ZSH: Language = Language {
+    calls_at_enter: false,
     splits_variables: false,
     has_deep_globs: true,
     printf_evaluates: true,

@@ -12,10 +12,11 @@ use crate::event::Observer;
 use crate::review::preview::{Change, Gap, Kind, Report, shown};
 use crate::text::escape::visible;
 use crate::text::{clip, count, size};
-use crate::undo::planner::{Consequences, Promise};
+use crate::undo::promise::{Consequences, Promise};
 use crate::undo::{Header, PathStep, Step};
 
 const MOST_ROWS: usize = 40;
+const MOST_NAMED: usize = 3;
 const MOST_DIFF_LINES: usize = 30;
 const DIFF_LINE_CHARS: usize = 200;
 /// A folder that comes, goes or moves with more files than this is one row.
@@ -53,13 +54,19 @@ fn name(path: &Path, is_dir: bool, folder: &Path) -> String {
 
 /// The changes in order, each with those inside it that it stands for.
 fn folded<'a>(report: &'a Report, listed: &[&'a Change]) -> Vec<(&'a Change, Vec<&'a Change>)> {
-    let folders = report.changes.iter().filter(|change| change.is_dir && change.kind != Kind::Mode);
-    let folders: HashMap<_, _> = folders.map(|change| (change.path.as_path(), change)).collect();
+    // Each folder, with the outermost one around it to which the same happens.
+    let mut heads = HashMap::<&Path, &Change>::new();
+    let head_of = |heads: &HashMap<&Path, &'a Change>, change: &'a Change| {
+        let around = change.path.parent().and_then(|dir| heads.get(dir).copied());
+        around.filter(|dir| dir.kind.name() == change.kind.name()).unwrap_or(change)
+    };
+    for folder in report.changes.iter().filter(|change| change.is_dir && change.kind != Kind::Mode)
+    {
+        heads.insert(&folder.path, head_of(&heads, folder));
+    }
     let mut groups: Vec<(&Change, Vec<&Change>)> = Vec::new();
     for change in listed.iter().copied() {
-        let around = change.path.ancestors().skip(1).map_while(|dir| folders.get(dir).copied());
-        let head =
-            around.take_while(|dir| dir.kind.name() == change.kind.name()).last().unwrap_or(change);
+        let head = head_of(&heads, change);
         match groups.last_mut().filter(|(last, _)| last.path == head.path) {
             Some((_, members)) => members.push(change),
             None => groups.push((head, vec![change])),
@@ -77,7 +84,7 @@ fn folded<'a>(report: &'a Report, listed: &[&'a Change]) -> Vec<(&'a Change, Vec
 fn folded_steps<'a>(mut steps: &[PathStep<'a>]) -> Vec<(PathStep<'a>, usize)> {
     let mut rows = Vec::new();
     while let Some((head @ (path, step, _), rest)) = steps.split_first() {
-        let inside = &rest[..rest.iter().take_while(|(it, ..)| it.starts_with(path)).count()];
+        let inside = &rest[..rest.partition_point(|(it, ..)| it.starts_with(path))];
         let folds = matches!(step, Step::Restore | Step::Remove | Step::Reset)
             && inside.len() > MOST_UNFOLDED
             && inside.iter().all(|(_, other, _)| other == step);
@@ -183,19 +190,37 @@ impl Layout {
         drawn.chain([self.more(lines.count(), MOST_DIFF_LINES, "  ", "more line")]).collect()
     }
 
-    pub fn consequences(self, Consequences { summary, caveat, undo }: &Consequences) -> String {
-        let summary =
-            summary.as_ref().map(|summary| self.bulleted(Tone::Strong, "preview: ", summary));
+    /// `to_preview` says what to press for a preview.
+    pub fn consequences(self, consequences: &Consequences, to_preview: &str) -> String {
+        let Consequences { summary, names, caveat, undo } = consequences;
+        let summary = summary.as_ref().map(|summary| {
+            // As many names as fit on the row, and at least the first.
+            let with = |number: usize| {
+                let more = if number < names.len() { ", …" } else { "" };
+                format!("{summary} ({}{more})", names[..number].join(", "))
+            };
+            let fits = |text: &String| style::width(text) + "preview: ".len() < self.columns;
+            let named = (2..=names.len().min(MOST_NAMED)).rev().map(with).find(fits);
+            let named = named.or_else(|| (!names.is_empty()).then(|| with(1)));
+            self.bulleted(Tone::Strong, "preview: ", named.as_ref().unwrap_or(summary))
+        });
         let caveat = caveat.as_ref().map(|caveat| self.bulleted(Tone::Caution, "", caveat));
-        let undo = undo.as_ref().map(|promise| match promise {
-            Promise::Whole => self.bulleted(Tone::Dim, "undo: ", "yes, with `xchat undo`"),
-            Promise::Partial(what) => {
-                self.bulleted(Tone::Caution, "undo: ", &format!("in part; it cannot cover {what}"))
-            }
-            Promise::None(cause) => {
-                let tone = if summary.is_some() { Tone::Caution } else { Tone::Dim };
-                self.bulleted(tone, "undo: ", cause)
-            }
+        let undo = undo.as_ref().map(|promise| {
+            let (tone, text) = match promise {
+                Promise::Whole => (Tone::Dim, "yes, with `xchat undo`".into()),
+                Promise::WithLaterEdits => (
+                    Tone::Dim,
+                    "yes, but it is too large to copy, so later edits stay in it".into(),
+                ),
+                Promise::Partial(what) => {
+                    (Tone::Caution, format!("in part; it cannot cover {what}"))
+                }
+                Promise::AfterPreview => (Tone::Dim, format!("only after a preview: {to_preview}")),
+                Promise::None(cause) => {
+                    (if summary.is_some() { Tone::Caution } else { Tone::Dim }, cause.clone())
+                }
+            };
+            self.bulleted(tone, "undo: ", &text)
         });
         [summary, caveat, undo].into_iter().flatten().collect()
     }
@@ -266,7 +291,12 @@ impl Layout {
             drawn += &self.bulleted(
                 Tone::Dim,
                 "        ",
-                &format!("{}: {}{state}", when(header, folder), header.summary),
+                &format!(
+                    "{}: {}; holds {}{state}",
+                    when(header, folder),
+                    header.summary,
+                    size(header.bytes)
+                ),
             );
         }
         let (used, most) =

@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::gate::{Answer, Aside, Frontend, Launch, Permit, Question, Ran, Subject, UNSURE};
 use crate::review::risk::{Level, Rating};
 use crate::text::escape::visible;
+use crate::undo::promise::Promise;
 
 /// A wider box is harder to read than a taller one.
 const WIDEST_BOX: usize = 100;
@@ -22,7 +23,7 @@ impl Frontend for Ui {
         };
         let palette = Palette::new(true);
         tty.expect_line(true);
-        tty.write(&render(question, palette, tty.columns()));
+        tty.write(&render(question, "press p", palette, tty.columns()));
         loop {
             tty.write(&prompt(question, palette, tty.columns()));
             let Some(typed) = tty.read_answer()? else { return Ok(Answer::No) };
@@ -41,7 +42,11 @@ impl Frontend for Ui {
             // An Enter typed during the wait must not run a command that nobody has seen.
             tty.discard_typed_keys();
         }
-        self.write(&render(question, self.palette, self.columns()));
+        let to_preview = match question.subject {
+            Subject::Line(_) => "press the key again, then p",
+            _ => "run `xchat preview` on it first",
+        };
+        self.write(&render(question, to_preview, self.palette, self.columns()));
     }
 
     fn ask_text(&self, prompt: &str) -> Result<Option<String>> {
@@ -134,6 +139,7 @@ impl Ui {
 fn prompt(question: &Question<'_>, palette: Palette, columns: usize) -> String {
     let others = match question.subject {
         Subject::FileChange { .. } | Subject::PrivateFile(_) => "r revise",
+        Subject::Line(_) => "e edit, r revise, x explain, p preview",
         _ if question.findings.is_some() => "e edit, r revise, x explain, p preview, c copy",
         _ => "e edit, r revise, p preview, c copy",
     };
@@ -154,9 +160,10 @@ fn prompt(question: &Question<'_>, palette: Palette, columns: usize) -> String {
     if fits { format!("{asked} {others}{end}") } else { format!("{others}\n{asked}{end}") }
 }
 
-fn render(question: &Question<'_>, palette: Palette, columns: usize) -> String {
+fn render(question: &Question<'_>, to_preview: &str, palette: Palette, columns: usize) -> String {
     let findings = question.findings.map(|findings| Layout { palette, columns }.findings(findings));
-    let consequences = question.consequences.map(|it| Layout { palette, columns }.consequences(it));
+    let consequences =
+        question.consequences.map(|it| Layout { palette, columns }.consequences(it, to_preview));
     let doubt = question
         .is_unsure
         .then(|| Layout { palette, columns }.bulleted(Tone::Caution, "unsure: ", UNSURE));
@@ -172,7 +179,20 @@ fn render_subject(question: &Question<'_>, palette: Palette, columns: usize) -> 
         let sentences: Vec<_> = text.into_iter().chain(looks).collect();
         summary(question.rating.level, &sentences.join(" "), palette, columns)
     };
+    let is_undoable =
+        question.consequences.is_some_and(|it| matches!(it.undo, Some(Promise::Whole)));
     match question.subject {
+        // What can be taken back whole needs no alarm.
+        Subject::Command(command) | Subject::Line(command)
+            if let ([reason], true) = (
+                &question.rating.reasons[..],
+                is_undoable && question.rating.level == Level::Danger,
+            ) =>
+        {
+            let reason =
+                self::summary(Level::Danger, &format!("It {}.", reason.message), palette, columns);
+            format!("{reason}{}\n", palette.paint(Tone::Strong, &visible(command)))
+        }
         Subject::Command(command) | Subject::Line(command)
             if question.rating.level == Level::Danger =>
         {
@@ -211,7 +231,11 @@ fn summary(level: Level, explanation: &str, palette: Palette, columns: usize) ->
     let rows = style::wrap(&explanation, columns.saturating_sub(label.len() + 2).max(8));
     let rows: Vec<_> =
         rows.iter().map(|row| format!(" {}", palette.paint(Tone::Dim, row))).collect();
-    let tone = if level == Level::Read { Tone::Safe } else { Tone::Caution };
+    let tone = match level {
+        Level::Read => Tone::Safe,
+        Level::Write => Tone::Caution,
+        Level::Danger => Tone::Danger,
+    };
     format!(
         "{}{}\n",
         palette.paint(tone, &label),

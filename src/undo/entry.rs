@@ -4,12 +4,14 @@ use std::fs;
 use std::io::{self, Read};
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::UNIX_EPOCH;
 
+use nix::unistd::{Gid, getegid, geteuid};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::review::preview::files::{self, FileId, any_path};
+use crate::review::preview::files::{self, Attributes, FileId, any_path};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -36,21 +38,32 @@ pub struct State {
     pub links: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sha256: Option<String>,
+    /// `None` if they were not read. Those of the stored file then stand for them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attributes: Option<Attributes>,
 }
 
 impl State {
     /// `None` if nothing is there. What lies behind a symlink in a folder's place is not there.
     pub fn of(path: &Path) -> io::Result<Option<Self>> {
+        Ok(match Self::bare(path)? {
+            Some(state) if has_real_parent(path)? => {
+                Some(Self { attributes: files::attributes(path), ..state })
+            }
+            _ => None,
+        })
+    }
+
+    /// As much as one system call tells, wherever the folders above it lead.
+    pub fn bare(path: &Path) -> io::Result<Option<Self>> {
         let is_absent = |error: &io::Error| {
             matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+                || error.raw_os_error() == Some(nix::libc::ELOOP)
         };
         let found = match path.symlink_metadata() {
             Err(error) if is_absent(&error) => return Ok(None),
             found => found?,
         };
-        if !has_real_parent(path)? {
-            return Ok(None);
-        }
         let form = match found.file_type() {
             kind if kind.is_file() => Form::File,
             kind if kind.is_dir() => Form::Folder,
@@ -69,6 +82,7 @@ impl State {
             id: files::id_of(&found),
             links: found.nlink(),
             sha256: None,
+            attributes: None,
         }))
     }
 
@@ -77,7 +91,23 @@ impl State {
     }
 
     pub fn has_rights_of(&self, other: &Self) -> bool {
+        let attributes = self.attributes.as_ref().zip(other.attributes.as_ref());
         (self.mode, self.owner) == (other.mode, other.owner)
+            && attributes.is_none_or(|(ours, theirs)| ours == theirs)
+    }
+
+    /// Whether we could not give a new file its owner and group, in a folder of group `inherited`.
+    pub fn is_foreign(&self, inherited: impl FnOnce() -> Option<u32>) -> bool {
+        static OURS: LazyLock<(u32, Vec<Gid>)> = LazyLock::new(|| {
+            #[cfg(target_os = "linux")]
+            let others = nix::unistd::getgroups().unwrap_or_default();
+            #[cfg(not(target_os = "linux"))]
+            let others = Vec::new();
+            (geteuid().as_raw(), [others, vec![getegid()]].concat())
+        });
+        let ((user, group), (we, groups)) = (self.owner, &*OURS);
+        let has_our_group = || groups.contains(&group.into()) || inherited() == Some(group);
+        *we != 0 && (user != *we || !has_our_group())
     }
 
     pub fn looks_like(&self, other: &Self) -> bool {
@@ -86,14 +116,19 @@ impl State {
             && (self.is_folder() || self.size == other.size)
     }
 
-    /// Whether `now` is the same file, edited or not, or a copy such as an undo puts back.
-    pub fn lives_on_as(&self, now: &Self) -> bool {
+    /// Whether `now` is the very same file, edited or not.
+    pub fn has_inode_of(&self, now: &Self) -> bool {
         // A device's number can change at a restart.
-        let has_its_inode = match self.born {
-            Some(_) => (self.id.1, self.born) == (now.id.1, now.born),
-            None => self.id == now.id,
-        };
-        (has_its_inode && self.form == now.form) || self.looks_like(now)
+        self.form == now.form
+            && match self.born {
+                Some(_) => (self.id.1, self.born) == (now.id.1, now.born),
+                None => self.id == now.id,
+            }
+    }
+
+    /// The same, or a copy such as an undo puts back.
+    pub fn lives_on_as(&self, now: &Self) -> bool {
+        self.has_inode_of(now) || self.looks_like(now)
     }
 
     /// Whether `path`, whose state is `now`, still holds what this state describes.
@@ -104,14 +139,28 @@ impl State {
                 self.size == now.size && sha256(path).is_ok_and(|it| it == *hash)
             }
             // The change time is no guide, since the store's own hard links move it.
-            (Form::File, None) => self.id == now.id && self.looks_like(now),
+            (Form::File, None) => self.has_inode_of(now) && self.looks_like(now),
             _ => true,
         }
     }
 }
 
 pub fn has_real_parent(path: &Path) -> io::Result<bool> {
-    path.parent().map_or(Ok(true), |parent| Ok(parent.canonicalize()? == parent))
+    let Some(parent) = path.parent() else { return Ok(true) };
+    // One call, where `canonicalize` makes one for each folder on the way.
+    #[cfg(target_os = "linux")]
+    {
+        use nix::fcntl::{AT_FDCWD, OFlag, OpenHow, ResolveFlag, openat2};
+        let how = OpenHow::new().flags(OFlag::O_PATH | OFlag::O_CLOEXEC);
+        if openat2(AT_FDCWD, parent, how.resolve(ResolveFlag::RESOLVE_NO_SYMLINKS)).is_ok() {
+            return Ok(true);
+        }
+    }
+    Ok(parent.canonicalize()? == parent)
+}
+
+pub fn group_above(path: &Path) -> Option<u32> {
+    Some(path.parent()?.metadata().ok()?.gid())
 }
 
 pub fn sha256(path: &Path) -> io::Result<String> {
@@ -133,7 +182,7 @@ pub enum Kept {
     /// With its number in the record.
     Copy(usize),
     Link(usize),
-    /// It was only renamed, and is too large to be worth a copy.
+    /// It was only renamed, and is too large to be worth a copy. A folder stands for all that it holds.
     MovedTo(#[serde(with = "any_path")] PathBuf),
 }
 
@@ -146,9 +195,8 @@ pub enum After {
     Present(State),
 }
 
-/// Another hard link of a file, which the command leaves alone.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Twin(#[serde(with = "any_path")] pub PathBuf);
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Name(#[serde(with = "any_path")] pub PathBuf);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
@@ -156,12 +204,27 @@ pub struct Entry {
     pub path: PathBuf,
     pub before: Option<State>,
     pub kept: Kept,
+    /// Another hard link of a copied file, which the command leaves in place. One that is not
+    /// absolute is the record's own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub twin: Option<Twin>,
+    pub twin: Option<Name>,
     pub after: After,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub twin_after: Option<Box<State>>,
+    /// Until the command has ended: what a folder held, if the names of its new files are not certain.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub held: Option<Vec<Name>>,
 }
 
 impl Entry {
+    pub fn new(path: PathBuf, before: Option<State>, kept: Kept) -> Self {
+        Self { path, before, kept, twin: None, after: After::Unknown, twin_after: None, held: None }
+    }
+
+    pub fn was_a_folder(&self) -> bool {
+        self.before.as_ref().is_some_and(State::is_folder)
+    }
+
     pub fn after(&self) -> Option<&State> {
         if let After::Present(state) = &self.after { Some(state) } else { None }
     }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::entry::{Kept, State};
-use super::save::{Need, Plan};
+use super::plan::{Need, Plan, Terms};
 use super::step::Step;
 use super::store::Record;
 use crate::error::{Error, Result};
-use crate::event::Observer;
+use crate::event::{Observer, Silent};
 use crate::review::preview::programs::FileUse;
 use crate::text::count;
 
@@ -16,7 +16,10 @@ impl Record {
     /// Settles what the steps depend on. Returns why undo will remove no file, if that is so.
     pub fn survey(&mut self) -> Result<Option<String>> {
         self.find_repositories_in_use()?;
-        self.plan_to_keep().err().map(|obstacle| self.spare_all(obstacle)).transpose()
+        match self.plan_to_keep(&Silent) {
+            Err(obstacle) if !obstacle.ends_the_run() => self.spare_all(obstacle).map(Some),
+            planned => planned.map(|_| None),
+        }
     }
 
     fn spare_all(&mut self, obstacle: Error) -> Result<String> {
@@ -37,11 +40,11 @@ impl Record {
                 let entry = plan.entries.iter_mut().find(|entry| entry.path == *path);
                 entry.into_iter().for_each(|entry| entry.before = Some(state.clone()));
             }
-            let mut record = plan.begin(self.header.folder.clone(), &self.header.label)?;
+            let mut record = Record::begin(self.header.folder.clone(), &self.header.label)?;
             record.header.is_an_undo = true;
             plan.fill(record, observer)
         };
-        match self.plan_to_keep().and_then(|plan| plan.map(save).transpose()) {
+        match self.plan_to_keep(observer).and_then(|plan| plan.map(save).transpose()) {
             Err(error) if !error.ends_the_run() => {
                 observer.warn(&self.spare_all(error)?);
                 Ok(None)
@@ -50,7 +53,7 @@ impl Record {
         }
     }
 
-    fn plan_to_keep(&self) -> Result<Option<Plan>> {
+    fn plan_to_keep(&self, observer: &dyn Observer) -> Result<Option<Plan>> {
         let (mut needs, mut renamed) = (BTreeMap::new(), Vec::new());
         for entry in &self.entries {
             let Ok(now) = State::of(&entry.path) else { continue };
@@ -58,12 +61,18 @@ impl Record {
             if let (Kept::MovedTo(to), Some(Step::Restore | Step::RestoreBeside)) =
                 (&entry.kept, step)
             {
-                renamed.push((to.as_path(), Need::Moves(&entry.path)));
+                let moves = if entry.was_a_folder() { Need::MovesWhole } else { Need::Moves };
+                renamed.push((to.as_path(), moves(&entry.path)));
             }
             let need = match step {
                 Some(Step::RestoreBeside) if is_folder => continue,
                 Some(Step::RestoreBeside) => Need::Replaces,
-                Some(Step::Restore | Step::Remove) if now.is_some() && !is_folder => Need::Content,
+                Some(Step::Restore)
+                    if self.original(entry).is_some_and(|it| it.name == entry.path) =>
+                {
+                    Need::Written
+                }
+                Some(Step::Restore | Step::Remove) if now.is_some() && !is_folder => Need::Goes,
                 Some(Step::Restore | Step::Remove | Step::Reset) => Need::Attributes,
                 _ if is_folder => Need::Attributes,
                 _ => continue,
@@ -71,9 +80,10 @@ impl Record {
             needs.insert(entry.path.as_path(), need);
         }
         needs.extend(renamed);
-        let lost = needs.values().filter(|need| matches!(need, Need::Content)).count();
+        let lost = needs.values().filter(|need| matches!(need, Need::Goes | Need::Written)).count();
         let summary = format!("removes or overwrites {}", count(lost, "file"));
-        // Undo never writes into a file, so a hard link keeps its content.
-        (lost > 0).then(|| Plan::of(needs, FileUse::OnlyRenames, summary)).transpose()
+        let (folder, file_use) = (&*self.header.folder, FileUse::OnlyRenames);
+        let terms = Terms { folder, file_use, most_copied: u64::MAX, is_for_an_undo: true };
+        (lost > 0).then(|| Plan::of(needs, terms, summary, observer)).transpose()
     }
 }

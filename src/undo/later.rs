@@ -48,11 +48,8 @@ fn may_write(folder: &Path, line: &str, script: &Script) -> bool {
 /// Notes a command that is about to run.
 pub(super) fn note(folder: &Path, review: &Review<'_>, has_undo: bool) {
     let line = review.line();
-    let Some(file) =
-        file().filter(|_| undo::has_a_store() && may_write(folder, line, review.script()))
-    else {
-        return;
-    };
+    let counts = undo::has_a_store() && (has_undo || may_write(folder, line, review.script()));
+    let Some(file) = file().filter(|_| counts) else { return };
     let (time, fingerprint) = (Timestamp::now().as_microsecond(), fingerprint(folder, line));
     let mut runs = all();
     runs.insert(0, Run { time, folder: folder.to_owned(), fingerprint, has_undo });

@@ -8,41 +8,56 @@
 mod entry;
 mod keep;
 pub mod later;
+mod plan;
 pub mod planner;
 mod previewed;
+pub mod promise;
 mod repository;
 mod restore;
+mod room;
 mod save;
+mod seal;
 mod step;
 mod store;
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use nix::errno::Errno;
+use nix::unistd::{Whence, lseek};
 pub use restore::Undone;
-pub use save::Plan;
 pub use step::{PathStep, Step};
 pub use store::{Header, Record, clear, has_a_store, is_on, latest, limits, list};
 
-use crate::os::fs::open_regular;
+use crate::os::fs::{PRIVATE_FILE, open_regular};
 
-/// Copies content and extended attributes into a new private file, sharing blocks where it can.
+/// Copies content into a new private file, sharing blocks where it can.
 fn copy(from: &Path, to: &Path) -> io::Result<()> {
-    use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
-    let mut source = open_regular(from)?;
+    let source = open_regular(from)?;
     if reflink_copy::reflink(from, to).is_err() {
-        let private =
-            File::options().write(true).create_new(true).mode(crate::os::fs::PRIVATE_FILE).open(to);
-        io::copy(&mut source, &mut private?)?;
+        pour(&source, &File::options().write(true).create_new(true).mode(PRIVATE_FILE).open(to)?)?;
     }
-    std::fs::set_permissions(to, PermissionsExt::from_mode(crate::os::fs::PRIVATE_FILE))?;
-    for name in xattr::list(from).into_iter().flatten() {
-        // The other file system may have none, or keep some for root.
-        let _ =
-            xattr::get(from, &name).map(|value| xattr::set(to, &name, &value.unwrap_or_default()));
+    std::fs::set_permissions(to, PermissionsExt::from_mode(PRIVATE_FILE))
+}
+
+/// Fills an empty file. The holes of a sparse one stay holes.
+fn pour(mut source: &File, mut target: &File) -> io::Result<()> {
+    let found = source.metadata()?;
+    if found.blocks() * 512 >= found.len() {
+        return io::copy(&mut source, &mut target).map(drop);
     }
-    Ok(())
+    let mut end = 0;
+    loop {
+        let start = match lseek(source, end, Whence::SeekData) {
+            Err(Errno::ENXIO) => return target.set_len(found.len()),
+            start => start?,
+        };
+        end = lseek(source, start, Whence::SeekHole)?;
+        target.seek(SeekFrom::Start(source.seek(SeekFrom::Start(start.cast_unsigned()))?))?;
+        io::copy(&mut source.take(end.abs_diff(start)), &mut target)?;
+    }
 }
 
 /// Makes new files last through a power cut, before their only other copy goes.

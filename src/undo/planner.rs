@@ -1,23 +1,23 @@
 //! What the gate says of a command's files, and saving them once it may run.
 
 use std::cell::RefCell;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::{Plan, Record, later, previewed};
+use super::plan::{Plan, Terms};
+use super::promise::{Consequences, Extent, Promise, uncovered};
+use super::room::Room;
+use super::{Record, later, previewed, store};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::event::Observer;
-use crate::os::paths;
 use crate::review::Review;
-use crate::review::preview::changes::{self, Budget};
+use crate::review::preview::changes::{self, Budget, Trial};
 use crate::review::preview::programs::{self, FileUse};
-use crate::review::preview::{
-    Change, Gap, Kind, Report, Setting, ShellOptions, files, overlay, shown,
-};
-use crate::syntax::{Dialect, Script};
+use crate::review::preview::{Change, Gap, Kind, Loss, Report, Setting, ShellOptions, overlay};
+use crate::syntax::Dialect;
+use crate::text::{count, size};
 use crate::undo;
 
 /// After this long at the question, the files may no longer be those that were previewed.
@@ -26,37 +26,20 @@ const FRESH_FOR: Duration = Duration::from_millis(500);
 /// A program finds fault with its arguments before it starts on its work.
 const TRIAL: Duration = Duration::from_millis(400);
 
-/// What is shown with the question.
-pub struct Consequences {
-    pub summary: Option<String>,
-    /// Why the summary may not be the whole truth.
-    pub caveat: Option<String>,
-    pub undo: Option<Promise>,
-}
+/// Whoever deletes this much may be trying to make room. It is also all that a typed `mv` waits to have copied.
+const LARGE: u64 = 100_000_000;
+const MANY: usize = 1000;
+/// A log that is longer is not copied for each line that is typed into it.
+const LONGEST_APPENDED: u64 = 10_000_000;
 
-impl Consequences {
-    /// For a tool that writes one file, whose diff says the rest.
-    pub fn of_a_file_change(path: &Path) -> Self {
-        let promise = match path.metadata().is_ok_and(|found| found.nlink() > 1) {
-            true => Promise::Partial("its hard links outside this folder".into()),
-            false => Promise::Whole,
-        };
-        Self { summary: None, caveat: None, undo: undo::is_on().then_some(promise) }
-    }
-}
-
-pub enum Promise {
-    Whole,
-    /// With what is not covered.
-    Partial(String),
-    /// With the words that say so, and why.
-    None(String),
-}
-
-enum Saved {
-    Record(Box<Record>),
-    NothingToLose,
-    NotCovered,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    /// It has passed the gate, with this promise.
+    Agreed(Extent),
+    /// The same, but another line may run in its place. Everything is copied, and undo throws nothing away.
+    Guessed,
+    /// The user has typed it and waits, and is told only what matters.
+    Typed,
 }
 
 #[derive(Clone)]
@@ -70,6 +53,8 @@ struct Seen {
 
 pub struct UndoPlanner {
     setting: Setting,
+    /// The user's own shell runs the command, with its aliases.
+    has_aliases: bool,
     seen: RefCell<Option<Seen>>,
     /// Each command that was previewed, and the account of it for the transcript.
     accounts: RefCell<Vec<(String, String)>>,
@@ -87,12 +72,13 @@ impl UndoPlanner {
             tool_timeout: config.settings.safety.tool_timeout,
             summary_timeout: config.settings.safety.summary_timeout,
         };
-        Self { setting, seen: RefCell::default(), accounts: RefCell::default() }
+        Self { setting, has_aliases: false, seen: RefCell::default(), accounts: RefCell::default() }
     }
 
     /// For a command that the shell whose hook has called us will run itself.
     pub fn in_the_calling_shell(mut self) -> Self {
         self.setting.options = ShellOptions::of_the_caller(self.setting.dialect);
+        self.has_aliases = true;
         self
     }
 
@@ -100,17 +86,29 @@ impl UndoPlanner {
         &self.setting.folder
     }
 
-    /// Whether its files are saved before it runs.
-    pub fn covers(&self, review: &Review<'_>) -> bool {
-        let (line, script) = (review.line(), review.script());
-        !programs::shreds(script)
-            && (programs::works_on_files(script) || previewed::has(self.folder(), line))
-            && undo::is_on()
+    fn spelt_out<'m>(&self, review: &Review<'m>) -> Option<Review<'m>> {
+        self.has_aliases.then(|| review.spelt_out()).flatten()
+    }
+
+    /// When it may be tried unasked, or `None` if nothing is saved for it.
+    fn trial(&self, review: &Review<'_>, occasion: Occasion) -> Option<Trial> {
+        let script = review.script();
+        Some(match occasion {
+            _ if programs::shreds(script) => return None,
+            _ if previewed::has(self.folder(), review.line()) => Trial::IfQuick,
+            Occasion::Typed if !programs::may_destroy(script, self.folder()) => return None,
+            Occasion::Typed if programs::works_on_files(script) => Trial::IfNeeded,
+            _ if programs::works_on_files(script) => Trial::IfQuick,
+            _ if programs::names_files(script) => Trial::Never,
+            _ => return None,
+        })
     }
 
     /// The preview that the user asked for, which also earns the command an undo.
     pub fn preview(&self, review: &Review<'_>, observer: &dyn Observer) -> Result<Rc<Report>> {
-        let report = self.look(review, Budget::full(&self.setting), observer)?;
+        let spelt_out = self.spelt_out(review);
+        let review = spelt_out.as_ref().unwrap_or(review);
+        let report = self.look(review, Budget::full(&self.setting, Trial::Always), observer)?;
         previewed::set(self.folder(), review.line(), true);
         Ok(report)
     }
@@ -153,8 +151,8 @@ impl UndoPlanner {
         Ok(report)
     }
 
-    fn seen(&self, line: &str) -> Option<Rc<Report>> {
-        self.seen.borrow().as_ref().filter(|seen| seen.line == line).map(|seen| seen.report.clone())
+    fn seen(&self, line: &str) -> Option<Seen> {
+        self.seen.borrow().clone().filter(|seen| seen.line == line)
     }
 
     pub fn consequences(
@@ -162,154 +160,218 @@ impl UndoPlanner {
         review: &Review<'_>,
         observer: &dyn Observer,
     ) -> Result<Consequences> {
-        let (line, script) = (review.line(), review.script());
-        let report = match self.seen(line) {
-            None if programs::works_on_files(script) => {
-                Some(self.look(review, Budget::glance(&self.setting), observer)?)
+        let spelt_out = self.spelt_out(review);
+        let review = spelt_out.as_ref().unwrap_or(review);
+        let (script, folder) = (review.script(), self.folder());
+        let trial = self.trial(review, Occasion::Agreed(Extent::Nothing));
+        let report = match (self.seen(review.line()), trial) {
+            (None, Some(trial)) => {
+                Some(self.look(review, Budget::glance(&self.setting, trial), observer)?)
             }
-            seen => seen,
+            (seen, _) => seen.map(|seen| seen.report),
+        };
+        // The words of a mixed line may show no file after all.
+        let report = report.filter(|it| trial != Some(Trial::Never) || !it.is_empty());
+        let undo = match (&report, programs::beyond_files(script).next()) {
+            _ if !undo::is_on() => None,
+            _ if programs::shreds(script) => {
+                Some(Promise::None("no, since no copy is kept of what is shredded".into()))
+            }
+            (Some(report), _) => self.promise(review, report.at_worst(), observer)?,
+            (None, Some(gap)) => Some(Promise::None(format!("no, since {}", gap.describe(folder)))),
+            (None, None) => {
+                programs::may_change_unnamed_files(script).then_some(Promise::AfterPreview)
+            }
         };
         let Some(report) = report else {
-            let undo = match programs::beyond_files(script).next() {
-                _ if programs::shreds(script) => self.promise(review, &Report::default()),
-                _ if self.covers(review) => {
-                    Some(Promise::Partial("what its preview did not show".into()))
-                }
-                Some(gap) => {
-                    Some(Promise::None(format!("no, since {}", gap.describe(self.folder()))))
-                }
-                None => Some(Promise::None("not without a preview".into())),
-            };
-            return Ok(Consequences {
-                summary: None,
-                caveat: None,
-                undo: undo.filter(|_| undo::is_on()),
-            });
+            return Ok(Consequences { undo, ..Consequences::default() });
         };
-        let caveat = report.main_gap().map(|gap| {
+        let caveat = report.main_gap().filter(|gap| !matches!(gap, Gap::Program(_))).map(|gap| {
             let label = if report.is_estimate() { "an estimate" } else { "incomplete" };
-            format!("{label}: {}", gap.describe(self.folder()))
+            format!("{label}: {}", gap.describe(folder))
         });
         Ok(Consequences {
             summary: Some(report.summary()),
+            names: report.first_names(folder),
             caveat,
-            undo: self.promise(review, &report).filter(|_| undo::is_on()),
+            undo,
         })
     }
 
-    /// `None` where there is nothing to take back.
-    fn promise(&self, review: &Review<'_>, report: &Report) -> Option<Promise> {
-        let script = review.script();
-        if programs::shreds(script) {
-            return Some(Promise::None("no, since no copy is kept of what is shredded".into()));
-        }
-        let report = report.at_worst();
-        let uncovered = uncovered(script, report, self.folder());
-        match (
-            Plan::new(report, programs::file_use(script, review.machine.definitions())),
-            uncovered,
-        ) {
-            (Err(obstacle), _) => Some(Promise::None(format!("no, {}", obstacle.message))),
-            (Ok(_), None) if report.is_empty() => None,
-            (Ok(_), Some(what)) if report.is_empty() => {
-                Some(Promise::None(format!("no, it cannot cover {what}")))
+    fn promise(
+        &self,
+        review: &Review<'_>,
+        report: &Report,
+        observer: &dyn Observer,
+    ) -> Result<Option<Promise>> {
+        let plan = match self.plan(review, report, Occasion::Agreed(Extent::Nothing), observer) {
+            Err(obstacle) if !obstacle.ends_the_run() => {
+                return Ok(Some(Promise::None(format!("no, {}", obstacle.message))));
             }
-            (Ok(_), Some(what)) => Some(Promise::Partial(what)),
-            (Ok(_), None) => Some(Promise::Whole),
-        }
+            plan => plan?,
+        };
+        Ok(Some(match uncovered(review.script(), report, Some(&plan), self.folder()) {
+            None if report.is_empty() => return Ok(None),
+            Some(what) if report.is_empty() => Promise::None(format!("no, it cannot cover {what}")),
+            Some(what) => Promise::Partial(what),
+            None if plan.shares_survivors => Promise::WithLaterEdits,
+            None => Promise::Whole,
+        }))
     }
 
-    /// Saves what `line` will lose. `label` names it in the store, and holds no secret.
-    /// Unless it `is_certain` that `line` is what will run, everything is copied, and undo will
-    /// throw nothing away.
+    fn terms(&self, file_use: FileUse) -> Terms<'_> {
+        Terms { folder: self.folder(), file_use, most_copied: u64::MAX, is_for_an_undo: false }
+    }
+
+    fn plan(
+        &self,
+        review: &Review<'_>,
+        report: &Report,
+        occasion: Occasion,
+        observer: &dyn Observer,
+    ) -> Result<Plan> {
+        let terms = self.terms(match occasion {
+            Occasion::Guessed => FileUse::MayWrite,
+            _ => programs::file_use(review.script(), report, review.machine.definitions()),
+        });
+        let most_copied = if occasion == Occasion::Typed { LARGE } else { terms.most_copied };
+        Plan::new(report, Terms { most_copied, ..terms }, observer)
+    }
+
+    /// Saves what a command that is about to run will lose. `label` names it in the store, and holds no
+    /// secret. If a promise cannot be kept, the user agreed to something else, so that is an error.
     pub fn save(
         &self,
         review: &Review<'_>,
-        label: &str,
-        is_certain: bool,
+        label: impl FnOnce() -> String,
+        occasion: Occasion,
         observer: &dyn Observer,
     ) -> Result<Option<Record>> {
-        let saved = self.try_to_save(review, label, is_certain, observer);
-        if is_certain && !saved.as_ref().is_err_and(Error::ends_the_run) {
-            let has_undo = matches!(saved, Ok(Saved::Record(_) | Saved::NothingToLose));
+        let spelt_out = self.spelt_out(review);
+        let meant = spelt_out.as_ref().unwrap_or(review);
+        let (record, has_undo) = match self.trial(meant, occasion).filter(|_| undo::is_on()) {
+            Some(trial) => {
+                let saved = self.try_to_save(meant, label, occasion, trial, observer);
+                observer.waiting_is_over();
+                saved.or_else(|error| {
+                    do_without(error, occasion, observer).map(|()| (None, false))
+                })?
+            }
+            None => (None, false),
+        };
+        // The journal tells of typed lines.
+        if matches!(occasion, Occasion::Agreed(_)) || (has_undo && occasion == Occasion::Typed) {
             later::note(self.folder(), review, has_undo);
         }
-        saved.map(|saved| if let Saved::Record(record) = saved { Some(*record) } else { None })
+        Ok(record)
     }
 
+    /// The files as they are now, by a look that may be taken again with more time.
+    fn current(
+        &self,
+        review: &Review<'_>,
+        occasion: Occasion,
+        trial: Trial,
+        observer: &dyn Observer,
+    ) -> Result<Rc<Report>> {
+        let make = |budget| changes::changes(review, &self.setting, budget, observer).map(Rc::new);
+        if occasion == Occasion::Typed {
+            return make(Budget::typed(&self.setting, trial));
+        }
+        let (line, glance) = (review.line(), Budget::glance(&self.setting, trial));
+        // Only a glance takes a large move for the one rename that it is.
+        let will_do = |seen: &Seen| seen.budget == glance || seen.report.changes.len() <= MANY;
+        let fresh =
+            self.seen(line).filter(|seen| Instant::now() < seen.good_until && will_do(seen));
+        let was_a_glance = fresh.as_ref().is_none_or(|seen| seen.budget == glance);
+        let report = fresh.map_or_else(|| make(glance), |seen| Ok(seen.report))?;
+        // An estimate that has followed every part will do.
+        let is_short = report.gaps.iter().any(|gap| {
+            gap.hides_files() || (matches!(gap, Gap::Program(_)) && trial != Trial::Never)
+        });
+        match was_a_glance
+            && is_short
+            && report.gaps.iter().any(|gap| matches!(gap, Gap::OutOfTime | Gap::NotRun(_)))
+        {
+            true => make(Budget::full(&self.setting, trial)),
+            false => Ok(report),
+        }
+    }
+
+    /// Also says whether the command has an undo, or needs none.
     fn try_to_save(
         &self,
         review: &Review<'_>,
-        label: &str,
-        is_certain: bool,
+        label: impl FnOnce() -> String,
+        occasion: Occasion,
+        trial: Trial,
         observer: &dyn Observer,
-    ) -> Result<Saved> {
-        let (line, script) = (review.line(), review.script());
-        let was_shown = self.seen(line).is_some() && !programs::shreds(script);
-        let is_covered = if was_shown { undo::is_on() } else { self.covers(review) };
-        if !is_covered {
-            return Ok(Saved::NotCovered);
-        }
+    ) -> Result<(Option<Record>, bool)> {
         observer.waiting("saving for undo");
-        let make = |budget| changes::changes(review, &self.setting, budget, observer).map(Rc::new);
-        let fresh = self
-            .seen
-            .borrow()
-            .clone()
-            .filter(|it| it.line == line && Instant::now() < it.good_until);
-        let glance = Budget::glance(&self.setting);
-        let was_a_glance = fresh.as_ref().is_none_or(|seen| seen.budget == glance);
-        let mut report = fresh.map_or_else(|| make(glance), |seen| Ok(seen.report))?;
-        let has = |is_it: fn(&Gap) -> bool| report.gaps.iter().any(is_it);
-        // An estimate that has followed every part will do, unless the user has seen better.
-        let wants_more = has(|gap| matches!(gap, Gap::Unknown(_) | Gap::ShellOption(_)))
-            || previewed::has(self.folder(), line);
-        if was_a_glance && wants_more && has(|gap| matches!(gap, Gap::OutOfTime | Gap::NotRun(_))) {
-            report = make(Budget::full(&self.setting))?;
-        }
-        previewed::set(self.folder(), line, false);
+        let (script, folder, is_typed) =
+            (review.script(), self.folder(), occasion == Occasion::Typed);
+        let report = self.current(review, occasion, trial, observer)?;
         let report = report.at_worst();
-        if report.is_empty() {
-            let is_sure = uncovered(script, report, self.folder()).is_none();
-            return Ok(if is_sure { Saved::NothingToLose } else { Saved::NotCovered });
+        let lost: u64 = report.changes.iter().filter_map(|change| change.lost).sum();
+        let only_creates = report.changes.iter().all(|change| change.kind == Kind::Created);
+        if is_typed
+            && ((lost > LONGEST_APPENDED && programs::only_appends(script))
+                || (only_creates && report.changes.len() > MANY))
+        {
+            return Ok((None, false));
         }
-        let file_use = if is_certain {
-            programs::file_use(script, review.machine.definitions())
-        } else {
-            FileUse::MayWrite
+        let plan =
+            (!report.is_empty()).then(|| self.plan(review, report, occasion, observer)).transpose();
+        let plan = match (plan, Room::give_way()?) {
+            (Err(obstacle), 0) => return Err(obstacle),
+            (Err(obstacle), freed) => {
+                return Err(Error {
+                    message: format!(
+                        "{}; {} of older changes are let go",
+                        obstacle.message,
+                        size(freed)
+                    ),
+                    ..obstacle
+                });
+            }
+            (Ok(plan), 0) => plan,
+            (Ok(plan), freed) => {
+                observer.notice(&format!(
+                    "the disk is nearly full, so undo lets go of {}",
+                    size(freed)
+                ));
+                plan
+            }
         };
-        let uncovered = uncovered(script, report, self.folder())
-            .or_else(|| (!is_certain).then(|| "any other line that bash ran in its place".into()));
-        let record = Plan::new(report, file_use)?.save(label, uncovered, observer)?;
-        Ok(Saved::Record(Box::new(record)))
-    }
-
-    /// As [`UndoPlanner::save`], for a command that is about to run. If the gate `has_promised` an
-    /// undo that now fails, the user agreed to something else, so that is an error.
-    pub fn protect(
-        &self,
-        review: &Review<'_>,
-        label: &str,
-        has_promised: bool,
-        observer: &dyn Observer,
-    ) -> Result<Option<Record>> {
-        let shown = self.seen(review.line()).filter(|_| has_promised);
-        let promise = shown.and_then(|report| self.promise(review, &report));
-        let saved = self.save(review, label, true, observer);
-        observer.waiting_is_over();
-        match (saved, promise) {
-            (Err(error), Some(Promise::None(_))) if !error.ends_the_run() => Ok(None),
-            (Err(error), promise) => do_without(error, promise.is_some(), observer),
-            (saved, _) => saved,
+        let mut missed = uncovered(script, report, plan.as_ref(), folder);
+        let begin = |plan: Plan| {
+            let mut record = Record::begin(folder.to_owned(), &label())?;
+            let other_line = || "any other line that bash ran in its place".into();
+            record.header.uncovered =
+                missed.clone().or((occasion == Occasion::Guessed).then(other_line));
+            plan.fill(record, observer)
+        };
+        let record = plan.map(begin).transpose()?;
+        missed = record.as_ref().map_or(missed, |record| record.header.uncovered.clone());
+        if let (Some(what), Occasion::Agreed(Extent::Whole)) = (&missed, occasion) {
+            record.map(Record::discard).transpose()?;
+            return Err(Error::failed(format!("it can no longer cover {what}")));
         }
+        previewed::set(folder, review.line(), false);
+        match is_typed {
+            true => tell_the_typist(report, record.as_ref(), folder, observer),
+            false => record.iter().for_each(|record| tell_the_cost(record, observer)),
+        }
+        let has_undo = record.is_some() || missed.is_none();
+        Ok((record, has_undo))
     }
 
     /// The same for a file that is about to be written whole, and the folders that it needs.
-    pub fn protect_file(
+    pub fn save_file(
         &self,
         path: &Path,
         label: &str,
-        has_promised: bool,
+        promised: Extent,
         observer: &dyn Observer,
     ) -> Result<Option<Record>> {
         if !undo::is_on() {
@@ -320,18 +382,16 @@ impl UndoPlanner {
             .map(|dir| Change { is_dir: true, ..Change::estimated(dir.to_owned(), Kind::Created) });
         let lost = path.metadata().ok().map(|found| found.len());
         let kind = if lost.is_some() { Kind::Modified } else { Kind::Created };
-        let linked = path.metadata().ok().filter(|found| found.nlink() > 1).and_then(|found| {
-            let deadline = Instant::now() + self.setting.summary_timeout;
-            files::hard_links(self.folder(), deadline).remove(&files::id_of(&found))
-        });
-        let others = linked.into_iter().flatten().filter(|name| name != path);
-        let names = others.chain([path.to_owned()]);
-        let changes = folders
-            .chain(names.map(|it| Change { lost, ..Change::estimated(it, kind.clone()) }))
-            .collect();
-        let plan = Plan::new(&Report { changes, ..Report::default() }, FileUse::MayWrite);
-        let saved = plan.and_then(|plan| plan.save(label, None, observer));
-        saved.map(Some).or_else(|error| do_without(error, has_promised, observer))
+        let changes =
+            folders.chain([Change { lost, ..Change::estimated(path.to_owned(), kind) }]).collect();
+        let mut report = Report { changes, ..Report::default() };
+        report.stake(path.to_owned(), Loss::Content);
+        let saved = Plan::new(&report, self.terms(FileUse::MayWrite), observer)
+            .and_then(|plan| plan.fill(Record::begin(self.folder().to_owned(), label)?, observer))
+            .inspect(|record| tell_the_cost(record, observer));
+        saved
+            .map(Some)
+            .or_else(|error| do_without(error, Occasion::Agreed(promised), observer).map(|()| None))
     }
 
     /// The previews since the last call, each with its command.
@@ -340,26 +400,63 @@ impl UndoPlanner {
     }
 }
 
-fn do_without(error: Error, was_promised: bool, observer: &dyn Observer) -> Result<Option<Record>> {
-    if error.ends_the_run() {
-        return Err(error);
-    } else if was_promised {
-        let message =
-            format!("nothing was done, since undo could not be prepared: {}", error.message);
-        return Err(Error::failed(message).hint("Mend that, or pass --yes to go on with no undo."));
+fn do_without(error: Error, occasion: Occasion, observer: &dyn Observer) -> Result<()> {
+    let no_undo = format!("there will be no undo: {}", error.message);
+    match occasion {
+        _ if error.ends_the_run() => return Err(error),
+        Occasion::Agreed(Extent::Part | Extent::Whole) => {
+            let message =
+                format!("nothing was done, since undo could not be prepared: {}", error.message);
+            return Err(
+                Error::failed(message).hint("Mend that, or pass --yes to go on with no undo.")
+            );
+        }
+        Occasion::Typed => observer.notice(&format!("xchat: {no_undo}")),
+        _ => observer.warn(&no_undo),
     }
-    observer.warn(&format!("there will be no undo: {}", error.message));
-    Ok(None)
+    Ok(())
 }
 
-/// What an undo of this report would leave as the command left it.
-fn uncovered(script: &Script, report: &Report, folder: &Path) -> Option<String> {
-    let mut parts: Vec<_> = report.gaps.iter().filter_map(|gap| gap.uncovered(folder)).collect();
-    parts.extend(report.unforeseen().into_iter().map(|path| shown(path, folder)));
-    let holds_store = paths::data_dir().is_ok_and(|dir| dir.starts_with(folder));
-    if holds_store && script.calls("find") {
-        parts.push("what find does to the undo store, which is below this folder".into());
+/// One line at most.
+fn tell_the_typist(
+    report: &Report,
+    record: Option<&Record>,
+    folder: &Path,
+    observer: &dyn Observer,
+) {
+    // A function of the user's in the place of `rm` would be named on every line.
+    let hides = |gap: &&Gap| gap.hides_files() && !matches!(gap, Gap::Shadowed(_));
+    let missed = report.gaps.iter().find(hides).and_then(|gap| gap.uncovered(folder));
+    let is_grave = || {
+        report.changes.iter().filter(|it| it.lost.is_some()).count() >= MANY
+            || report.loses_the_irreplaceable()
+    };
+    observer.notice(&match (missed, record.map(|record| &record.header)) {
+        (Some(what), _) => format!("xchat: undo cannot cover {what}"),
+        (_, Some(it)) if it.bytes >= LARGE => {
+            format!("xchat: undo holds {}; `xchat undo --clear {}` frees it", size(it.bytes), it.id)
+        }
+        (_, Some(it)) if is_grave() => format!("xchat: saved for `xchat undo`: {}", it.summary),
+        _ => return,
+    });
+}
+
+/// Said now, since nobody hears the hook that seals a record.
+fn tell_the_cost(record: &Record, observer: &dyn Observer) {
+    let (id, bytes) = (&record.header.id, record.header.bytes);
+    if bytes >= LARGE {
+        observer.notice(&format!(
+            "undo holds {} on the disk; `xchat undo --clear {id}` frees it",
+            size(bytes)
+        ));
     }
-    parts.dedup();
-    (!parts.is_empty()).then(|| parts.join(", or "))
+    if let [latest, others @ ..] = &store::crowded_out().unwrap_or_default()[..] {
+        let more = match others.len() {
+            0 => String::new(),
+            more => format!(" and of {}", count(more, "older change")),
+        };
+        observer
+            .notice(&format!("the undo store is full, and lets go of {}{more}", latest.title()));
+        let _ = store::list();
+    }
 }

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 
 use nix::sys::stat::Mode;
 
-use super::entry::{After, Entry, Form, Kept, State, Twin, has_real_parent};
+use super::entry::{After, Entry, Form, Kept, State, has_real_parent};
 use super::step::{Step, is_replaced};
 use super::store::{self, Record};
-use super::{copy, flush};
+use super::{copy, flush, pour};
 use crate::error::{Error, Result};
 use crate::event::Observer;
+use crate::os::fs::open_regular;
 use crate::review::preview::files::{self, FileId};
 
 const KEPT_SUFFIX: &str = "xchat-kept";
@@ -39,6 +40,8 @@ struct Restorer<'a> {
     record: &'a Record,
     /// By what it once was, a name of each file that is back, for its other hard links.
     back: HashMap<FileId, &'a Path>,
+    /// The files that are in place, and have yet to be written back.
+    damaged: Vec<(&'a Entry, &'a State)>,
     written: Vec<PathBuf>,
     undone: Undone,
 }
@@ -48,14 +51,17 @@ impl Record {
         // The files may have changed during the question.
         self.find_repositories_in_use()?;
         let folders = self.folders_afterwards();
-        self.header.is_undoing = true;
-        // On a full disk this only costs a second run some folders' times.
-        let _ = self.write_header();
+        if !self.is_narrowed {
+            self.header.is_undoing = true;
+            // On a full disk this only costs a second run some folders' times.
+            let _ = self.write_header();
+        }
         let opened = folders.iter().filter_map(|(path, _)| Some((path.clone(), open_up(path)?)));
         let way_back = self.keep(&opened.collect::<Vec<_>>(), observer)?;
         let mut restorer = Restorer {
             record: &self,
             back: HashMap::new(),
+            damaged: Vec::new(),
             written: Vec::new(),
             undone: Undone { altered: self.altered(), ..Undone::default() },
         };
@@ -71,8 +77,9 @@ impl Record {
             }
         }
         outcome?;
-        let is_a_redo = self.header.is_an_undo && undone.failures.is_empty();
-        if undone.failures.is_empty() {
+        let is_done = undone.failures.is_empty() && !self.is_narrowed;
+        let is_a_redo = self.header.is_an_undo && is_done;
+        if is_done {
             self.discard()?;
         }
         if let Some(mut record) = way_back {
@@ -138,7 +145,25 @@ impl<'a> Restorer<'a> {
                 None => {}
             }
         }
+        // Last, since it also changes each name that the command gave to such a file.
+        for (entry, before) in std::mem::take(&mut self.damaged) {
+            if let Err(error) = self.write_back(entry, before) {
+                self.undone.failures.push(Error::io("restore", &entry.path, &error));
+            }
+        }
         Ok(())
+    }
+
+    fn write_back(&self, entry: &Entry, before: &State) -> io::Result<()> {
+        let (path, stored) = (&*entry.path, self.record.stored(entry).unwrap_or_default());
+        let _ = fs::set_permissions(path, Permissions::from_mode(before.mode | 0o600));
+        if !files::have_same_bytes(path, &stored)? {
+            let file = fs::File::options().write(true).truncate(true).open(path)?;
+            pour(&open_regular(&stored)?, &file).and_then(|()| file.sync_all())?;
+        }
+        // Only its owner may set a file's time, though others may write to it.
+        let _ = files::set_modified(path, before.modified);
+        set_rights(path, before, &State::of(path)?.ok_or(io::ErrorKind::NotFound)?)
     }
 
     fn remove(&mut self, path: &Path) {
@@ -152,7 +177,7 @@ impl<'a> Restorer<'a> {
         }
     }
 
-    fn restore(&mut self, entry: &'a Entry, before: &State) -> io::Result<()> {
+    fn restore(&mut self, entry: &'a Entry, before: &'a State) -> io::Result<()> {
         let (path, now) = (&*entry.path, State::of(&entry.path)?);
         match (self.record.step(entry), now) {
             (Some(Step::Lost), _) => {
@@ -172,7 +197,17 @@ impl<'a> Restorer<'a> {
                 set_rights(path, before, &now)?;
             }
             (Some(step @ (Step::Restore | Step::RestoreBeside)), now) => {
-                self.put_back(entry, before, now, step == Step::RestoreBeside)?;
+                let sibling = self.back.get(&before.id).map(|name| name.to_path_buf());
+                let original = sibling.is_none().then(|| self.record.original(entry)).flatten();
+                let original = original.filter(|it| step == Step::Restore || it.name != path);
+                let is_damaged = original.as_ref().is_some_and(|it| it.is_damaged);
+                let other_name = sibling.or(original.map(|it| it.name));
+                let inode = |name: &Path| Some(State::bare(name).ok()??.id);
+                // A rename of one name of a file over another does nothing.
+                if other_name.as_deref().is_none_or(|name| inode(name) != inode(path)) {
+                    self.put_back(entry, before, other_name, now, step == Step::RestoreBeside)?;
+                }
+                self.damaged.extend(is_damaged.then_some((entry, before)));
             }
             _ => {}
         }
@@ -186,6 +221,7 @@ impl<'a> Restorer<'a> {
         &mut self,
         entry: &Entry,
         before: &State,
+        other_name: Option<PathBuf>,
         now: Option<State>,
         has_changed: bool,
     ) -> io::Result<()> {
@@ -201,9 +237,16 @@ impl<'a> Restorer<'a> {
         let _ = fs::remove_file(&staged);
         let mut is_new = false;
         let mut put = || {
-            let source =
-                if before.is_folder() { None } else { Some(self.stage(entry, before, &staged)?) };
-            is_new = source.as_ref() == Some(&staged) && !matches!(entry.kept, Kept::Link(_));
+            let is_linked =
+                other_name.as_ref().is_some_and(|name| fs::hard_link(name, &staged).is_ok());
+            let source = match &entry.kept {
+                _ if is_linked => Some(staged.clone()),
+                Kept::Nothing if before.is_folder() => None,
+                _ => Some(self.stage(entry, before, &staged)?),
+            };
+            is_new = !is_linked
+                && source.as_ref() == Some(&staged)
+                && !matches!(entry.kept, Kept::Link(_));
             match &now {
                 Some(_) if has_changed => self.keep_beside(path)?,
                 Some(now) if now.is_folder() => self.clear_folder(path)?,
@@ -225,34 +268,27 @@ impl<'a> Restorer<'a> {
     /// Makes the file as it was, and returns the path from which to rename it into place.
     fn stage(&self, entry: &Entry, before: &State, staged: &Path) -> io::Result<PathBuf> {
         let stored = self.record.stored(entry).unwrap_or_default();
-        let is_intact = |twin: &&Path| {
-            let is_it = |now: State| {
-                (now.id, now.modified) == (before.id, before.modified) && now.has_rights_of(before)
-            };
-            State::of(twin).is_ok_and(|now| now.is_some_and(is_it))
-                && files::have_same_bytes(twin, &stored).unwrap_or(false)
-        };
-        let twin = entry.twin.as_ref().map(|Twin(twin)| twin.as_path()).filter(is_intact);
-        let sibling = self.back.get(&before.id).copied().or(twin);
+        let device = |path: &Path| Some(State::bare(path).ok()??.id.0);
+        // A record that stays must not share a file with the user, who may edit it.
+        let may_link = !self.record.is_narrowed || before.links > 1;
         match (&before.form, &entry.kept) {
             (Form::Symlink(target), _) => symlink(target, staged)?,
             (Form::Fifo, _) => nix::unistd::mkfifo(staged, Mode::S_IRUSR)?,
-            (_, Kept::MovedTo(to)) if State::of(to)?.is_some_and(|it| it.id.0 == before.id.0) => {
+            (_, Kept::MovedTo(to)) if device(to) == staged.parent().and_then(device) => {
                 return Ok(to.clone());
             }
             (_, Kept::MovedTo(to)) => copy(to, staged)?,
-            _ if sibling.is_some_and(|sibling| fs::hard_link(sibling, staged).is_ok()) => {
-                return Ok(staged.to_owned());
-            }
-            (_, Kept::Link(_)) if fs::hard_link(&stored, staged).is_ok() => {}
+            (_, Kept::Link(_)) if may_link && fs::hard_link(&stored, staged).is_ok() => {}
             _ => copy(&stored, staged)?,
         }
         let now = State::of(staged)?.ok_or(io::ErrorKind::NotFound)?;
         // The same file as ever has its own time, which is later if it was written by another name.
-        if now.id != before.id || !matches!(entry.kept, Kept::Link(_)) {
+        if !before.has_inode_of(&now) || !matches!(entry.kept, Kept::Link(_)) {
             files::set_modified(staged, before.modified)?;
         }
-        set_rights(staged, before, &now).map(|()| staged.to_owned())
+        let attributes = before.attributes.clone().or_else(|| files::attributes(&stored));
+        set_rights(staged, &State { attributes, ..before.clone() }, &now)
+            .map(|()| staged.to_owned())
     }
 
     /// The command put a folder in a file's place. What it holds may be the only copy of something.
@@ -296,16 +332,30 @@ fn open_up(folder: &Path) -> Option<State> {
     Some(closed)
 }
 
+/// In this order, since a new owner clears capabilities, and an ACL changes the mode.
 fn set_rights(path: &Path, wanted: &State, now: &State) -> io::Result<()> {
-    let (user, group) = wanted.owner;
-    let mut mode = wanted.mode;
+    if wanted.has_rights_of(now) {
+        return Ok(());
+    }
+    let set_mode = |mode| match wanted.form {
+        Form::Symlink(_) => Ok(()),
+        _ => fs::set_permissions(path, Permissions::from_mode(mode)),
+    };
+    let ((user, group), mut mode) = (wanted.owner, wanted.mode);
     if wanted.owner != now.owner && lchown(path, Some(user), Some(group)).is_err() {
         // Only root may give a file away, and it must not run as us in its owner's stead.
         let _ = lchown(path, None, Some(group));
         mode &= !0o6000;
     }
-    if wanted.has_rights_of(now) || matches!(wanted.form, Form::Symlink(_)) {
-        return Ok(());
+    if let Some(attributes) = &wanted.attributes
+        && files::attributes(path).as_ref() != Some(attributes)
+    {
+        set_mode(0o700).and_then(|()| files::set_attributes(path, attributes)).or_else(
+            |error| {
+                // Without its ACL, the mode would give the group what was meant for others.
+                set_mode(mode & !0o070).and(Err(error))
+            },
+        )?;
     }
-    fs::set_permissions(path, Permissions::from_mode(mode))
+    set_mode(mode)
 }

@@ -1,11 +1,16 @@
 //! What undo would do to a path, judged from the disk as it is now.
 
 use std::collections::HashSet;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::entry::{After, Entry, Form, Kept, State};
+use nix::unistd::{AccessFlags, access};
+use walkdir::WalkDir;
+
+use super::entry::{After, Entry, Form, Kept, State, group_above};
 use super::store::Record;
-use crate::review::preview::files;
+use crate::error::{Error, Result};
+use crate::review::preview::{files, shown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -28,7 +33,59 @@ pub enum Step {
 /// A path, its step, and whether it is a folder.
 pub type PathStep<'a> = (&'a Path, Step, bool);
 
+/// The very file that was copied, which undo puts back in the place of a new one.
+pub(super) struct Original {
+    pub name: PathBuf,
+    /// The command has changed it, so it has to be written back.
+    pub is_damaged: bool,
+}
+
 impl Record {
+    /// Leaves out all but these paths, what is below them, and the folders that they need.
+    pub fn narrow(&mut self, paths: &[PathBuf]) -> Result<()> {
+        let holds = |path: &&PathBuf| self.entries.iter().any(|it| it.path.starts_with(path));
+        if let Some(path) = paths.iter().find(|path| !holds(path)) {
+            let (id, name) = (&self.header.id, shown(path, &self.header.folder));
+            return Err(Error::failed(format!("change {id} holds nothing of {name}")).hint(
+                format!("`xchat undo {id}` lists its paths, and asks before it does anything."),
+            ));
+        }
+        let is_wanted = |entry: &&Entry| {
+            let is_on_the_way =
+                entry.was_a_folder() && paths.iter().any(|it| it.starts_with(&entry.path));
+            paths.iter().any(|path| entry.path.starts_with(path))
+                || (is_on_the_way && self.step(entry) != Some(Step::Reset))
+        };
+        (self.entries, self.is_narrowed) =
+            (self.entries.iter().filter(is_wanted).cloned().collect(), true);
+        Ok(())
+    }
+
+    /// Only for a file that a new one could not stand for: its other names would not follow, or we
+    /// could not make one like it. One that was edited after the command is the user's, and is left.
+    pub(super) fn original(&self, entry: &Entry) -> Option<Original> {
+        let before = entry.before.as_ref().filter(|_| matches!(entry.kept, Kept::Copy(_)))?;
+        let is_closed = |folder: &Path| access(folder, AccessFlags::W_OK).is_err();
+        let is_needed = before.links > 1
+            || before.is_foreign(|| group_above(&entry.path))
+            || entry.path.parent().is_some_and(is_closed);
+        let stored = self.stored(entry).filter(|_| is_needed)?;
+        let names = [
+            (Some(entry.path.clone()), entry.after()),
+            (self.twin(entry), entry.twin_after.as_deref()),
+        ];
+        names.into_iter().find_map(|(name, left)| {
+            let (name, now) =
+                name.and_then(|name| State::of(&name).ok()?.map(|now| (name, now)))?;
+            let is_intact = before.looks_like(&now)
+                && before.has_rights_of(&now)
+                && files::have_same_bytes(&name, &stored).unwrap_or(false);
+            (before.has_inode_of(&now)
+                && (is_intact || left.is_some_and(|it| it.still_holds(&name, &now))))
+            .then_some(Original { name, is_damaged: !is_intact })
+        })
+    }
+
     /// Each path that needs a step, in order.
     pub fn steps(&self) -> Vec<PathStep<'_>> {
         let mut steps: Vec<_> =
@@ -47,11 +104,10 @@ impl Record {
                     && (path.read_dir().into_iter().flatten().flatten())
                         .any(|child| !going.contains(&*child.path()))
             };
-            let was_a_folder = entry.before.as_ref().is_some_and(State::is_folder);
             *step = match *step {
                 _ if going.contains(path) => Step::Remove,
                 Step::Remove if !may_remove || stays_full() => Step::Leave,
-                Step::Restore if !was_a_folder && stays_full() => Step::RestoreBeside,
+                Step::Restore if !entry.was_a_folder() && stays_full() => Step::RestoreBeside,
                 step => step,
             };
             going.extend((*step == Step::Remove).then_some(path));
@@ -61,17 +117,34 @@ impl Record {
         steps.into_iter().map(|(entry, step)| (&*entry.path, step, is_folder(entry))).collect()
     }
 
-    /// The files to restore that were saved as hard links, and have been written to since.
+    /// The files to restore that were not copied, and have been written to since.
     pub fn altered(&self) -> Vec<PathBuf> {
-        let is_altered = |entry: &&Entry| {
-            let (Kept::Link(number), Some(before)) = (&entry.kept, &entry.before) else {
-                return false;
+        let is_later =
+            |seconds: i64, nanos: i64| seconds * 1_000_000 + nanos / 1000 > self.header.time;
+        let altered = |entry: &Entry| {
+            let (before, place) = match &entry.kept {
+                Kept::Link(number) => (entry.before.as_ref()?, self.file(*number)),
+                Kept::MovedTo(to) => (entry.before.as_ref()?, to.clone()),
+                _ => return None,
             };
-            State::of(&self.file(*number))
-                .is_ok_and(|it| it.is_some_and(|it| !it.looks_like(before)))
-                && matches!(self.step(entry), Some(Step::Restore | Step::RestoreBeside))
+            let is_written = |found: &walkdir::DirEntry| match found.metadata() {
+                Ok(it) if found.depth() > 0 => {
+                    is_later(it.mtime(), it.mtime_nsec()) && is_later(it.ctime(), it.ctime_nsec())
+                }
+                _ => {
+                    State::bare(&place).is_ok_and(|it| it.is_some_and(|it| !it.looks_like(before)))
+                }
+            };
+            let found = WalkDir::new(&place).follow_root_links(false).into_iter().flatten();
+            let inside = |it: walkdir::DirEntry| {
+                Some(entry.path.iter().chain(it.path().strip_prefix(&place).ok()?).collect())
+            };
+            let written: Vec<PathBuf> = found.filter(is_written).filter_map(inside).collect();
+            (!written.is_empty()
+                && matches!(self.step(entry), Some(Step::Restore | Step::RestoreBeside)))
+            .then_some(written)
         };
-        self.entries.iter().filter(is_altered).map(|entry| entry.path.clone()).collect()
+        self.entries.iter().filter_map(altered).flatten().collect()
     }
 
     /// The new names of the files that undo will rename back.
@@ -104,7 +177,12 @@ impl Record {
         };
         // If the command may have lost more than was saved, this may be all that is left of it.
         let may_destroy = self.header.uncovered.is_none() && !self.spares_all;
-        let is_spare = |now: &State| (now.is_folder() || may_destroy) && is_as_left(now);
+        let was_overwritten = |now: &State| {
+            !self.spares_all && entry.before.as_ref().is_some_and(|it| it.has_inode_of(now))
+        };
+        let is_spare = |now: &State| {
+            (now.is_folder() || may_destroy || was_overwritten(now)) && is_as_left(now)
+        };
         let Some(before) = &entry.before else {
             return now.map(|now| if is_spare(&now) { Step::Remove } else { Step::Leave });
         };
@@ -113,6 +191,11 @@ impl Record {
         }
         let has_content = self.has_content(entry);
         match now {
+            now if before.is_folder() && entry.kept != Kept::Nothing => match now {
+                Some(now) if before.has_inode_of(&now) => None,
+                _ if !has_content => Some(Step::Missing),
+                now => Some(now.map_or(Step::Restore, |_| Step::RestoreBeside)),
+            },
             Some(now) if before.is_folder() && now.is_folder() => {
                 let was_changed = entry.after().is_none_or(|after| !after.has_rights_of(before));
                 let step = if is_replaced(entry, &now) { Step::Replaced } else { Step::Reset };
@@ -146,14 +229,22 @@ impl Record {
         let Kept::MovedTo(to) = &entry.kept else { return false };
         // On another file system it has another inode.
         let moved = self.entry(to).and_then(Entry::after);
-        found.form == Form::File && entry.before.iter().chain(moved).any(|it| it.lives_on_as(found))
+        let is_it =
+            |it: &State| it.has_inode_of(found) || (!it.is_folder() && it.looks_like(found));
+        entry.before.as_ref().is_some_and(|it| it.form == found.form)
+            && entry.before.iter().chain(moved.filter(|it| !it.is_folder())).any(is_it)
     }
 
     fn is_as_before(&self, entry: &Entry, before: &State, now: &State) -> bool {
         let looks_so =
             before.form == now.form && (before.size, before.modified) == (now.size, now.modified);
+        let is_relinked = !before.has_inode_of(now)
+            && entry
+                .after()
+                .is_some_and(|after| after.has_inode_of(now) && after.links.max(before.links) > 1);
         match self.stored(entry) {
             Some(file) if file.metadata().is_ok_and(|it| files::id_of(&it) == now.id) => true,
+            _ if is_relinked => false,
             Some(file) => looks_so && files::have_same_bytes(&file, &entry.path).unwrap_or(false),
             None => looks_so,
         }

@@ -7,17 +7,17 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::entry::Entry;
+use super::entry::{Entry, Kept, Name};
 use crate::config::{Config, UndoSettings};
 use crate::error::{Error, Result};
 use crate::os::fs::{
-    PRIVATE_FILE, Staged, claim_private_dir, create_private_dirs, read_if_present,
+    PRIVATE_FILE, Staged, claim_private_dir, create_private_dirs, read_if_present, write_state,
 };
 use crate::os::paths;
 use crate::review::preview::files::any_path;
 
 const VERSION: u32 = 1;
-const MOST_RECORDS: usize = 100;
+const MOST_RECORDS: usize = 500;
 const ID_DIGITS: usize = 6;
 const SECONDS_A_DAY: u64 = 86_400;
 const HEADER: &str = "record.json";
@@ -64,6 +64,8 @@ pub struct Record {
     pub(super) entries: Vec<Entry>,
     /// What the undo would remove cannot be saved, so it removes no file.
     pub(super) spares_all: bool,
+    /// Only some of its paths are to be undone, so it stays in the store.
+    pub(super) is_narrowed: bool,
     /// The repositories that the command made, and that undo must not take apart.
     pub(super) repositories_in_use: Vec<PathBuf>,
     dir: PathBuf,
@@ -170,9 +172,14 @@ fn remove(dir: &Path) -> io::Result<()> {
 /// The records, latest first, once those past the limits are gone. One of another version is left alone.
 pub fn list() -> Result<Vec<Header>> {
     let (store, limits) = (dir()?, limits()?);
-    for dir in dirs()?.into_iter().filter(|dir| !dir.join(HEADER).exists()) {
+    // A power cut can leave a header empty.
+    let is_rubbish = |dir: &PathBuf| match dir.join(HEADER).metadata() {
+        Ok(header) => header.len() == 0,
+        Err(error) => error.kind() == io::ErrorKind::NotFound,
+    };
+    for dir in dirs()?.into_iter().filter(is_rubbish) {
         if let Ok(Some(_lock)) = lock(&dir)
-            && !dir.join(HEADER).exists()
+            && is_rubbish(&dir)
         {
             let _ = remove(&dir);
         }
@@ -219,7 +226,7 @@ fn past_the_limits(headers: &[Header], limits: UndoSettings) -> Vec<Header> {
 
 impl Record {
     /// A folder for a new record, which counts for nothing until it is written.
-    pub(super) fn begin(folder: PathBuf, label: &str, summary: &str) -> Result<Self> {
+    pub(super) fn begin(folder: PathBuf, label: &str) -> Result<Self> {
         let store = dir()?;
         let begin = || loop {
             claim_private_dir(&store)?;
@@ -242,7 +249,7 @@ impl Record {
             time: Timestamp::now().as_microsecond(),
             folder,
             label: crate::text::clip::to_chars(label, 1000).into_owned(),
-            summary: summary.to_owned(),
+            summary: String::new(),
             bytes: 0,
             uncovered: None,
             is_undoing: false,
@@ -252,7 +259,15 @@ impl Record {
     }
 
     fn new(header: Header, entries: Vec<Entry>, dir: PathBuf, _lock: File) -> Self {
-        Self { header, entries, spares_all: false, repositories_in_use: Vec::new(), dir, _lock }
+        Self {
+            header,
+            entries,
+            spares_all: false,
+            is_narrowed: false,
+            repositories_in_use: Vec::new(),
+            dir,
+            _lock,
+        }
     }
 
     /// The entries are in the order of their paths.
@@ -278,6 +293,21 @@ impl Record {
         self.dir.join(number.to_string())
     }
 
+    pub(super) fn twin(&self, entry: &Entry) -> Option<PathBuf> {
+        entry.twin.as_ref().map(|Name(twin)| self.dir.join(twin))
+    }
+
+    /// The same, if it is in the record's folder.
+    pub(super) fn own_twin(&self, entry: &Entry) -> Option<PathBuf> {
+        self.twin(entry).filter(|twin| twin.starts_with(&self.dir))
+    }
+
+    /// Keeping to the limits means reading every header, so a small change does it one time in 16.
+    pub(super) fn is_worth_tidying_for(&self) -> bool {
+        self.header.id.ends_with('0')
+            || limits().is_ok_and(|limits| self.header.bytes >= limits.max_bytes / 2000)
+    }
+
     pub(super) fn write(&self) -> Result<()> {
         self.write_part(ENTRIES, &self.entries).and_then(|()| self.write_header())
     }
@@ -288,8 +318,15 @@ impl Record {
 
     fn write_part(&self, name: &str, part: &impl Serialize) -> Result<()> {
         let path = self.dir.join(name);
-        let write = || Staged::new(&path, &serde_json::to_vec(part)?, PRIVATE_FILE)?.replace();
-        write().map(drop).map_err(|error| Error::io("write", &path, &error))
+        // Syncing takes longer than all the rest of a save by links, which risks nothing but the undo.
+        let is_lasting = self.header.is_an_undo
+            || self.header.is_undoing
+            || self.entries.iter().any(|entry| matches!(entry.kept, Kept::Copy(_)));
+        let write = || match serde_json::to_vec(part)? {
+            bytes if is_lasting => Staged::new(&path, &bytes, PRIVATE_FILE)?.replace().map(drop),
+            bytes => write_state(&path, &bytes),
+        };
+        write().map_err(|error| Error::io("write", &path, &error))
     }
 
     pub(super) fn discard(self) -> Result<()> {

@@ -421,7 +421,7 @@ fn the_gate_sums_up_a_file_command_unasked_and_previews_another_on_request() {
     let (world, before) = (&desk.world, desk.lay(FILES));
     world.server.script([Reply::command("rm -r src")]);
     let mut terminal = world.terminal("cmd remove the sources");
-    terminal.wait_for("preview: deletes 3 files, 98 bytes, 3 not in git\nundo: yes");
+    terminal.wait_for("preview: deletes 3 files, 98 bytes, 3 not in git (src/)\nundo: yes");
     terminal.answer("Run it?", "no\r");
     assert_eq!(terminal.finish(), 3);
     assert_has(
@@ -432,7 +432,7 @@ fn the_gate_sums_up_a_file_command_unasked_and_previews_another_on_request() {
     world.write_program("tidy", "rm c.log; echo tidy >a.txt");
     world.server.script([Reply::command("tidy")]);
     let mut terminal = world.terminal("cmd tidy up");
-    terminal.wait_for("undo: not without a preview");
+    terminal.wait_for("undo: only after a preview: press p");
     terminal.answer("Run it?", "p\r");
     terminal.wait_for("+tidy");
     terminal.wait_for("undo: yes");

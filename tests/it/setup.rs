@@ -32,7 +32,8 @@ fn a_service_is_chosen_tried_and_written_with_no_key() {
     terminal.wait_for("+models = model-27");
     terminal.answer("Make this change? [Y/n] ", "\r");
     terminal.answer("Capture output? [y/N] ", "y\r");
-    terminal.wait_for("init bash --capture");
+    terminal.answer("Guard the commands that you type? [Y/n] ", "\r");
+    terminal.wait_for("init bash --capture --guard");
     terminal.answer("Make this change? [Y/n] ", "n\r");
     assert_eq!(terminal.finish(), 0);
     assert!(!world.exists("../home/.bashrc") && !terminal.text().contains("wombat"));

@@ -6,15 +6,14 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
 use crate::support::shell::Setup;
-use crate::support::terminal::{CTRL_C, CTRL_G, Terminal};
-use crate::support::tree::{Desk, FILES, PATIENT, Tree, Who};
+use crate::support::terminal::{CTRL_G, Terminal};
+use crate::support::tree::{Desk, FILES, PATIENT, REPOSITORY, Tree, Who};
 use crate::support::world::{files_below, run};
 use crate::support::*;
 
 crate::in_each_shell!(
-    a_command_from_ctrl_g_can_be_undone_unless_it_was_edited,
+    a_command_from_ctrl_g_can_be_undone,
     another_line_in_the_place_of_a_proposal_loses_nothing_to_undo,
-    ctrl_c_during_the_save_never_runs_a_command_without_its_undo,
     a_command_that_goes_on_after_the_prompt_is_still_covered,
     ctrl_g_heeds_the_options_of_the_live_shell,
     ctrl_g_promises_less_where_a_program_is_shadowed,
@@ -37,8 +36,8 @@ fn ctrl_g_heeds_the_options_of_the_live_shell(setup: Setup) {
     let request = |words| {
         shell.type_line(words);
         shell.send(CTRL_G);
-        shell.wait("the question", |view| view.text().trim_end().ends_with("Type yes:"));
-        shell.press("yes\r", command);
+        shell.answer("Put it on the line? Type yes", "yes\r");
+        shell.wait_for_line(command);
     };
     request("tidy up");
     assert_has(&shell.text(), setup.pick("deletes 4 files", "deletes 4 files", "deletes 2 files"));
@@ -65,7 +64,11 @@ fn ctrl_g_promises_less_where_a_program_is_shadowed(setup: Setup) {
     world.write("a", "a");
     world.server.script(["command rm a", "rm a"].map(Reply::command));
     let shell = setup.start();
-    shell.run("alias rm='rm b'");
+    shell.run(setup.pick(
+        "rm() { command rm b; }",
+        "rm() { command rm b; }",
+        "function rm; command rm b; end",
+    ));
     shell.request("tidy up", "command rm a");
     assert_has(&shell.text(), "undo: yes");
     shell.send("\x15");
@@ -92,14 +95,14 @@ fn undo_follows_a_cd_and_tells_of_what_was_typed_since(setup: Setup) {
     shell.exit();
 }
 
-fn a_command_from_ctrl_g_can_be_undone_unless_it_was_edited(setup: Setup) {
+fn a_command_from_ctrl_g_can_be_undone(setup: Setup) {
     let world = &setup.world;
     let command = "rm a.txt; echo new >b.txt; touch c.txt; false";
     world.configure(PATIENT);
     world.write("a.txt", "a");
     world.write("b.txt", "b");
     let before = Tree::of(&world.work);
-    world.server.script([command, command, command].map(Reply::command));
+    world.server.script([command, command].map(Reply::command));
     let shell = setup.start();
     for space in ["", " "] {
         shell.request(&format!("{space}tidy up"), command);
@@ -126,9 +129,6 @@ fn a_command_from_ctrl_g_can_be_undone_unless_it_was_edited(setup: Setup) {
             assert_eq!(Vec::from_iter(changes), ["modified a.txt"]);
         }
     }
-    shell.request("tidy again", command);
-    shell.press("; true\r", "");
-    world.xchat("-y undo").exits(1).says("nothing to undo");
     shell.exit();
 }
 
@@ -137,42 +137,22 @@ fn another_line_in_the_place_of_a_proposal_loses_nothing_to_undo(setup: Setup) {
     world.write("b", "old");
     world.server.script([Reply::command(command)]);
     let shell = setup.start();
-    // bash does not tell the hooks of a line that its history leaves out.
-    shell.run(setup.pick("HISTCONTROL=ignorespace", "true", "true"));
+    // With an Enter of the user's own, bash cannot tell the hooks of a line that its history leaves out.
+    shell.run(setup.pick(
+        r#"HISTCONTROL=ignorespace; bind '"\C-o": accept-line' '"\C-m": "\C-o"'"#,
+        "true",
+        "true",
+    ));
     shell.request("tidy up", command);
     shell.send("\x15");
     shell.wait_for_line("");
     shell.run(" echo mine | tee b >c");
     let undone = world.xchat("-y undo").code == 0;
     assert_eq!(undone, setup.pick(true, false, false));
-    let mine = [if undone { "b.xchat-kept" } else { "b" }, "c"];
-    assert_eq!(mine.map(|name| world.read(name)), ["mine\n"; 2]);
-    shell.exit();
-}
-
-fn ctrl_c_during_the_save_never_runs_a_command_without_its_undo(setup: Setup) {
-    let world = &setup.world;
-    world.configure(PATIENT);
-    world.write("a", "a");
-    world.server.script([Reply::command("rm a")]);
-    let shell = setup.start();
-    shell.request("tidy up", "rm a");
-    world.write_program("bwrap", "touch ../held; until [ -e ../go ]; do sleep 0.02; done; exit 1");
-    shell.send("\r");
-    wait_until("the save has begun", || world.exists("../held"));
-    shell.send(CTRL_C);
-    shell.wait_for("finishing the save first");
-    world.write("../go", "");
-    shell.wait_for_line("");
-    // No hook can make fish or bash 4 drop a line.
-    if ["bash", "zsh"].contains(&setup.name) {
-        assert!(world.exists("a"));
-        shell.run("rm a");
-    }
-    assert!(!world.exists("a"));
-    world.xchat("-y undo").exits(0);
-    assert_eq!(world.read("a"), "a");
-    world.xchat("-y undo").exits(1);
+    assert_eq!(world.read("c"), "mine\n");
+    assert_eq!(world.read("b"), if undone { "old" } else { "mine\n" });
+    let store = files_below(&world.root.join("home/.local/share/xchat/undo"));
+    assert_eq!(store.iter().any(|file| fs::read(file).unwrap() == b"mine\n"), undone);
     shell.exit();
 }
 
@@ -259,7 +239,7 @@ fn the_repl_previews_and_saves_and_its_transcript_tells() {
     repl.press("!rm a.txt\r");
     world.server.script([Reply::command("mv b.txt e.txt")]);
     repl.send("rename it\r");
-    repl.wait_for("preview: renames 1 file\nundo: yes");
+    repl.wait_for("preview: renames 1 file (b.txt)\nundo: yes");
     repl.answer("Run it?", "y\r");
     repl.wait_for_line("");
     assert!(!world.exists("a.txt") && world.exists("e.txt"));
@@ -455,7 +435,7 @@ fn a_repository_that_the_command_made_is_removed_whole_or_left_whole() {
         assert_has(&desk.xchat(&["-y", "undo"]).exits(0).stdout, "leave    r2/.git/");
         later.assert_same(&Tree::of(&git_dir), line);
     }
-    desk.lay(&format!("{layout}; truncate -s 70M r/large"));
+    desk.lay(&format!("{layout}; truncate -s 600M r/large"));
     desk.xchat(&["-y", "run", "mv r r2"]).exits(0);
     desk.bash(&format!("cd r2; {commit}"));
     let later = Tree::of(&git_dir);
@@ -478,7 +458,8 @@ fn a_saved_hard_link_that_was_written_to_is_reported() {
 #[test]
 fn a_large_rename_is_undone_only_with_the_file_that_was_moved() {
     let desk = Desk::new(Who::Tester).unwrap();
-    desk.lay("truncate -s 70M a");
+    desk.world.configure("[undo]\nmax_mb = 10\n");
+    desk.lay("truncate -s 7M a");
     desk.xchat(&["-y", "run", "mv a b"]).exits(0);
     for since in ["mv b c", "echo other >b", "rm b; echo new >a"] {
         desk.bash(since);
@@ -488,8 +469,105 @@ fn a_large_rename_is_undone_only_with_the_file_that_was_moved() {
         assert!(before.changes_to(&desk.tree()).is_empty());
     }
     desk.bash("rm a; mv c b; echo more >>b");
+    desk.xchat(&["-y", "undo"]).exits(1).says("with later changes in it: a");
+    assert_eq!(desk.world.work.join("a").metadata().unwrap().len(), (7 << 20) + 5);
+}
+
+#[test]
+fn what_lives_on_under_another_name_is_safe_from_later_writes() {
+    let desk = Desk::new(Who::Ordinary).unwrap();
+    for line in ["mv db old", "ln db old; xchat -y run 'rm db'"] {
+        desk.lay("echo first >db; truncate -s 70M db");
+        desk.bash(&if line.contains("xchat") {
+            line.to_owned()
+        } else {
+            format!("xchat -y run '{line}'")
+        });
+        desk.bash("echo x >old");
+        desk.xchat(&["-y", "undo"]).exits(0);
+        let found = desk.world.work.join("db").metadata().unwrap();
+        assert!(
+            found.len() == 70 << 20 && found.blocks() < 1000 && desk.world.read("old") == "x\n",
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn the_target_of_a_redirection_is_saved_whatever_the_program() {
+    let desk = Desk::new(Who::Ordinary).unwrap();
+    desk.world.write_program("report", "echo new");
+    let before = desk.lay("echo old >b");
+    desk.world.server.script([Reply::command("report >b")]);
+    desk.xchat(&["-y", "cmd", "go"])
+        .exits(0)
+        .says("undo: in part; it cannot cover all that `report` changes");
     desk.xchat(&["-y", "undo"]).exits(0);
-    assert_eq!(desk.world.work.join("a").metadata().unwrap().len(), (70 << 20) + 5);
+    before.assert_same(&desk.tree(), "the undo");
+}
+
+#[test]
+fn a_reset_in_a_linked_worktree_is_undone_with_its_branch() {
+    let (desk, Some(_)) = (Desk::new(Who::Ordinary).unwrap(), find("git")) else { return };
+    for bwrap in ["", "bwrap"] {
+        let before = desk.lay(&format!(
+            "mkdir r; cd r; {FILES}{REPOSITORY}git worktree add -q ../w; cd ..; echo mine >w/a.txt"
+        ));
+        (!bwrap.is_empty()).then(|| desk.world.write_program(bwrap, "exit 1"));
+        desk.bash(
+            "cd w; xchat -y run 'git reset --hard HEAD~1' 2>&1 | grep 'undo: yes'; xchat -y undo",
+        );
+        before.assert_same(&desk.tree(), bwrap);
+    }
+}
+
+#[test]
+fn a_large_folder_moves_back_as_one_and_a_deep_one_comes_back() {
+    let desk = Desk::in_memory(Who::Ordinary).unwrap();
+    let before = desk.lay("mkdir d; touch d/{1..1100}; mkdir -p $(printf 'x/%.0s' {1..1000})");
+    for line in ["mv d e", "rm -r x"] {
+        desk.xchat(&["-y", "run", line]).exits(0);
+        assert!(
+            fs::read(desk.records()[0].join("entries.json")).unwrap().len() < 2000
+                || line != "mv d e"
+        );
+        desk.xchat(&["-y", "undo"]).exits(0);
+        before.assert_same(&desk.tree(), line);
+    }
+    desk.bash("xchat -y run 'mv d e'; echo later >e/7");
+    desk.xchat(&["-y", "undo"]).exits(1).says("with later changes in it: d/7");
+}
+
+#[test]
+fn single_files_come_back_and_the_rest_stays_saved() {
+    let (desk, before) = desk_after("rm -r src *.log");
+    let list = desk.xchat(&["undo", "--list"]).stdout;
+    assert_has(&list, "; holds 150 bytes\n");
+    desk.xchat(&["-y", "undo", &list[..6], "c.log", "a.txt"])
+        .exits(1)
+        .says("holds nothing of a.txt");
+    desk.xchat(&["-y", "undo", &list[..6], "c.log", "./src/deep/er/x.c"]).exits(0);
+    let missing = ["deleted d.log", "deleted src/main.c", "deleted src/util.c"];
+    assert_eq!(Vec::from_iter(before.changes_to(&desk.tree())), missing);
+    desk.xchat(&["-y", "undo"]).exits(0);
+    assert!(before.changes_to(&desk.tree()).is_empty() && desk.changes().is_empty());
+}
+
+#[test]
+fn on_a_full_disk_the_store_gives_way() {
+    let (Some(desk), Some(bwrap)) =
+        (Desk::new(Who::Tester).and_then(Desk::with_overlay), find("bwrap"))
+    else {
+        return;
+    };
+    let script = "cd ~; for name in old big; do head -c 4M /dev/zero >$name; done; xchat -y run 'rm old'
+        cat /dev/zero >rest; truncate -s -200K rest; xchat -y run 'rm big'; head -c 8M /dev/zero >fits";
+    let mut command = desk.program(bwrap);
+    command
+        .args(["--dev-bind", "/", "/", "--size", "20000000", "--tmpfs"])
+        .arg(desk.world.root.join("home"));
+    let outcome = run(command.args(["bash", "-c", script])).exits(0);
+    outcome.says("the disk is too full to keep 4.2 MB; 4.2 MB of older changes are let go");
 }
 
 #[test]
@@ -506,7 +584,7 @@ fn an_outside_write_is_promised_only_if_it_is_saved() {
     let Some(desk) = Desk::new(Who::Tester).and_then(Desk::with_overlay) else { return };
     desk.lay("echo x >a; mkdir ../out; for f in 1 2 3 4 o; do echo x >../out/$f; done");
     for (line, words) in [
-        ("rm ../out/[1-4]; sed -n 'w ../out/o' a", "undo: in part; it cannot cover ../out/o"),
+        ("rm ../out/[1-4]; sed -n 'w ../out/o' a", "undo: in part; it cannot cover all that `sed"),
         ("rm ../out/[1-4]; echo >../out/o", "undo: yes"),
         ("sed -i s/x/y/ ../out/o", "undo: yes"),
     ] {
@@ -636,7 +714,7 @@ fn the_store_is_private_listed_and_capped() {
     let first = desk.records().remove(0);
     let mode = |path: &Path| path.metadata().unwrap().mode() & 0o777;
     assert_eq!([mode(&desk.store()), mode(&first)], [0o700; 2]);
-    assert!(files_below(&first).iter().all(|file| mode(file) == 0o600));
+    assert_eq!(["record.json", "entries.json"].map(|name| mode(&first.join(name))), [0o600; 2]);
     assert_lacks(&desk.world.everything_kept(), "hunter22");
 
     let save = |line: &str| {
@@ -677,7 +755,7 @@ fn the_limits_are_the_users_own_and_the_store_can_be_cleared() {
     world.write("xml_chat.ini", "[undo]\nmax_mb = 0\n");
     world.xchat("trust").exits(0);
     world.xchat("run 'rm large'").exits(0).says("too large to save, and the store holds 1.0 MB");
-    assert_lacks(&world.xchat("run 'rm a'").exits(0).stderr, "is full");
+    world.xchat("run 'rm a'").exits(0).says("lets go of `rm huge`");
     world.xchat("run 'rm b'").exits(0).says("the undo store is full, and lets go of `rm a`");
     let [record] = &desk.records()[..] else { panic!("{:?}", desk.records()) };
     edit_header(
@@ -733,7 +811,10 @@ fn a_record_of_the_first_format_is_restored_and_is_what_is_written() {
         let [written, known] = [read(&record.join(name)), filled(name)].map(|text| {
             keys(&serde_json::from_str::<serde_json::Value>(&text).unwrap().to_string())
         });
-        assert!(written.is_subset(&known), "{name} has new fields: {written:?}");
+        // The first release passes over these.
+        let is_optional = |key: &&String| ["attributes", "twin_after"].contains(&key.as_str());
+        let new: Vec<_> = written.difference(&known).filter(|key| !is_optional(key)).collect();
+        assert!(new.is_empty(), "{name} has new fields: {new:?}");
     }
 
     fs::remove_dir_all(&record).and_then(|()| fs::create_dir(&record)).unwrap();

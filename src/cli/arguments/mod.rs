@@ -15,6 +15,7 @@ pub use setup::Setup;
 
 use crate::error::Result;
 use crate::shell::capture::Reach;
+use crate::shell::hooks::Extras;
 use crate::syntax::Dialect;
 
 const EXAMPLES: &str = "\
@@ -59,12 +60,14 @@ impl Cli {
     }
 }
 
-/// The shell and the `--capture` of a hook line. Every new shell waits for it, so it is read without clap.
-pub fn plain_init(arguments: &[OsString]) -> Option<(Dialect, bool)> {
+/// The shell and the flags of a hook line. Every new shell waits for it, so it is read without clap.
+pub fn plain_init(arguments: &[OsString]) -> Option<(Dialect, Extras)> {
     let [init, shell, flags @ ..] = arguments else { return None };
     let dialect = Dialect::from_name(shell.to_str()?)
         .filter(|dialect| init == "init" && shell == dialect.name())?;
-    (flags.is_empty() || flags == ["--capture"]).then_some((dialect, !flags.is_empty()))
+    let has = |flag: &str| flags.iter().any(|it| it == flag);
+    let extras = Extras { capture: has("--capture"), guard: has("--guard") };
+    flags.iter().all(|it| it == "--capture" || it == "--guard").then_some((dialect, extras))
 }
 
 #[derive(Subcommand)]
@@ -136,7 +139,9 @@ pub enum Command {
         command: Vec<String>,
     },
     /// Take back the latest change to files that was made from this folder
-    #[command(after_help = "Examples:\n  xchat undo\n  xchat undo --list")]
+    #[command(
+        after_help = "Examples:\n  xchat undo\n  xchat undo --list\n  xchat undo 3fa9c1 notes.txt"
+    )]
     Undo {
         /// List the changes that can be taken back
         #[arg(long, conflicts_with = "id")]
@@ -146,6 +151,9 @@ pub enum Command {
         clear: bool,
         /// One from the list, instead of the latest
         id: Option<String>,
+        /// Bring back only these files or folders of it
+        #[arg(value_name = "PATH", conflicts_with = "clear")]
+        paths: Vec<PathBuf>,
     },
     /// Ask one question; piped input is attached
     #[command(after_help = "Example:\n  git diff | xchat ask write a commit message")]
@@ -207,6 +215,9 @@ pub enum Command {
         /// Outside tmux too, record what commands print, by running the shell under a small proxy
         #[arg(long)]
         capture: bool,
+        /// Save the files of an rm, mv or > that you type, so that `xchat undo` takes it back
+        #[arg(long)]
+        guard: bool,
     },
     /// Trust this folder's xml_chat.ini and chat.xml, as they are now
     #[command(after_help = "Example:\n  less xml_chat.ini && xchat trust")]
@@ -304,6 +315,8 @@ pub enum Hook {
         /// The hooks were loaded at a prompt, so the new shell's start-up files will not load them.
         #[arg(long)]
         by_hand: bool,
+        #[arg(long)]
+        guard: bool,
     },
     Record {
         runtime_dir: PathBuf,
@@ -317,8 +330,9 @@ pub enum Hook {
     },
     Save {
         shell: Dialect,
-        /// In bash, the number that this line got if the history took it.
-        entry: Option<u64>,
+        /// The shell can still keep the line from running.
+        #[arg(long)]
+        holds: bool,
     },
     Seal {
         /// Absent if the command has not ended.

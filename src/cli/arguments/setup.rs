@@ -32,10 +32,16 @@ pub struct Setup {
     /// Record it only inside tmux
     #[arg(long)]
     pub no_capture: bool,
+    /// Save the files of an rm, mv or > that you type, for `xchat undo`
+    #[arg(long, overrides_with = "no_guard")]
+    pub guard: bool,
+    /// Save only for commands that come from xchat
+    #[arg(long)]
+    pub no_guard: bool,
     /// Leave the start-up file as it is
     #[arg(long)]
     pub no_hook: bool,
     /// Take the lines that setup has added out of the start-up files
-    #[arg(long, conflicts_with_all = ["no_hook", "capture", "pull", "key_env", "key_cmd"])]
+    #[arg(long, conflicts_with_all = ["no_hook", "capture", "guard", "pull", "key_env", "key_cmd"])]
     pub remove: bool,
 }

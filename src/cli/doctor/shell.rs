@@ -43,6 +43,14 @@ pub fn hooks(config: &mut Config, ui: &Ui) -> Result<Vec<Finding>> {
             ),
         ),
     }];
+    findings.push(match variable("__xchat_guard") {
+        Some(_) => Finding::good("guard", "File commands that you type can be undone."),
+        None => Finding::absent(
+            "guard",
+            "An `rm` that you type cannot be undone.",
+            "`xchat setup --guard` turns it on.",
+        ),
+    });
     let keys = [
         (settings.command_key, "__xchat_widget", "command_key"),
         (settings.explain_key, "__xchat_explain", "explain_key"),

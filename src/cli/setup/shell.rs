@@ -4,11 +4,15 @@ use super::Wizard;
 use crate::error::Result;
 use crate::event::Observer;
 use crate::shell::RunningShell;
+use crate::shell::hooks::Extras;
 use crate::shell::startup::StartupFile;
 use crate::syntax::Dialect;
 
 const TRADE_OFF: &str = "With capture, xchat sees why a command failed outside tmux too, but your shell runs under a \
     small proxy, and output is kept until the shell exits.";
+
+const GUARD: &str = "With the guard, which is recommended, the files of an `rm`, `mv` or `>` that you type are \
+    saved first, so that `xchat undo` takes it back. They keep their disk space for up to a week.";
 
 impl Wizard<'_> {
     pub(super) fn add_hooks(&self) -> Result<()> {
@@ -24,36 +28,41 @@ impl Wizard<'_> {
             ));
             return Ok(());
         }
-        let has_capture = match file.has_capture() {
+        let capture = match file.extras() {
             _ if self.flags.capture || self.flags.no_capture => self.flags.capture,
-            Some(has_capture) => has_capture,
+            Some(extras) => extras.capture,
             None if self.may_ask => {
                 ui.show_paragraph(TRADE_OFF);
                 ui.confirm("Capture output?")?
             }
             None => false,
         };
-        let new = file.with_hooks(dialect, has_capture);
+        let guard = match file.extras() {
+            _ if self.flags.guard || self.flags.no_guard => self.flags.guard,
+            Some(Extras { guard: true, .. }) => true,
+            _ if self.may_ask => {
+                ui.show_paragraph(GUARD);
+                ui.offer("Guard the commands that you type?")?
+            }
+            _ => false,
+        };
+        let extras = Extras { capture, guard };
+        let new = file.with_hooks(dialect, extras);
         if new == file.bytes {
             ui.notice(&format!("{} has the hook line already.", file.path.display()));
         } else if !self.change_file(&file.path, &file.bytes, &new)? {
             return Ok(());
         }
-        self.change_login_file(&file, dialect, has_capture)?;
+        self.change_login_file(&file, dialect, extras)?;
         if new != file.bytes {
             ui.show_paragraph("Open a new shell, type what you want, and press Ctrl-G. `xchat doctor` checks that all is well.");
         }
         Ok(())
     }
 
-    fn change_login_file(
-        &self,
-        rc: &StartupFile,
-        dialect: Dialect,
-        has_capture: bool,
-    ) -> Result<()> {
+    fn change_login_file(&self, rc: &StartupFile, dialect: Dialect, extras: Extras) -> Result<()> {
         let Some(file) = rc.before_it(dialect)? else { return Ok(()) };
-        let new = file.with_opening(dialect, has_capture);
+        let new = file.with_opening(dialect, extras);
         if new != file.bytes {
             self.change_file(&file.path, &file.bytes, &new)?;
         }
@@ -84,10 +93,10 @@ impl Wizard<'_> {
     /// Returns whether the file loaded the hooks.
     fn remove_from(&self, dialect: Dialect) -> Result<bool> {
         let file = StartupFile::read(dialect, self.ui)?;
-        if file.has_capture().is_some() {
+        if file.extras().is_some() {
             self.change_file(&file.path, &file.bytes, &file.without_hooks())?;
         }
-        self.change_login_file(&file, dialect, false)?;
+        self.change_login_file(&file, dialect, Extras::default())?;
         if file.own_line.is_some() {
             let path = file.path.display();
             self.ui.warn(&format!("{path} loads the hooks with a line of your own, which stays"));

@@ -26,7 +26,7 @@ pub struct Repository {
     pub top: PathBuf,
     pub git_dir: PathBuf,
     /// The folder that all of its worktrees share.
-    common_dir: PathBuf,
+    pub common_dir: PathBuf,
     /// What the file `HEAD` holds.
     pub head: String,
     pub config: Config,

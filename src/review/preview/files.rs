@@ -1,6 +1,6 @@
 //! Small facts about files that the preview and undo both need.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::fs::Metadata;
 use std::io::{self, Read};
@@ -9,6 +9,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use nix::fcntl::AT_FDCWD;
 use nix::sys::stat::{UtimensatFlags, utimensat};
 use nix::sys::time::TimeSpec;
@@ -35,6 +36,36 @@ pub fn modified(found: &Metadata) -> (i64, i64) {
 pub fn set_modified(path: &Path, (seconds, nanos): (i64, i64)) -> io::Result<()> {
     let (time, flags) = (TimeSpec::new(seconds, nanos), UtimensatFlags::NoFollowSymlink);
     Ok(utimensat(AT_FDCWD, path, &TimeSpec::UTIME_OMIT, &time, flags)?)
+}
+
+/// Extended attributes by name, with values in Base64. ACLs and capabilities are among them.
+pub type Attributes = BTreeMap<String, String>;
+
+/// Those of a symlink itself. `None` if they cannot be read.
+pub fn attributes(path: &Path) -> Option<Attributes> {
+    let read = |name: OsString| {
+        let value = xattr::get(path, &name).ok()??;
+        Some((name.into_string().ok()?, BASE64_STANDARD.encode(value)))
+    };
+    match xattr::list(path) {
+        Ok(names) => names.map(read).collect(),
+        Err(error) => (error.kind() == io::ErrorKind::Unsupported).then(Attributes::new),
+    }
+}
+
+/// Leaves a file with these and no others, as far as the system lets its own labels be changed.
+pub fn set_attributes(path: &Path, wanted: &Attributes) -> io::Result<()> {
+    let names = xattr::list(path).into_iter().flatten();
+    for name in names.filter(|name| !wanted.contains_key(&*name.to_string_lossy())) {
+        let _ = xattr::remove(path, name);
+    }
+    // The ACL comes after the user's own, since it can take away the right to set them.
+    wanted.iter().rev().try_for_each(|(name, value)| {
+        let value = BASE64_STANDARD.decode(value).map_err(io::Error::other)?;
+        let is_the_systems = name.starts_with("security.") || name.starts_with("com.apple.");
+        xattr::set(path, name, &value)
+            .or_else(|error| if is_the_systems { Ok(()) } else { Err(error) })
+    })
 }
 
 pub fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {

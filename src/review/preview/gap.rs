@@ -40,12 +40,20 @@ pub enum Gap {
     Shadowed(String),
     /// The estimate cannot tell what this part of the command changes.
     Unknown(String),
+    /// The same for a program whose work is not on files alone, and which is not tried unasked.
+    Program(String),
 }
 
 impl Gap {
     /// Whether the command was stopped half way.
     pub fn is_a_limit(&self) -> bool {
         matches!(self, Self::OutOfTime | Self::OutOfSpace | Self::OutOfMemory)
+    }
+
+    /// Whether a part that works on files could not be followed.
+    pub fn hides_files(&self) -> bool {
+        use Gap::{Shadowed, ShellOption, Unknown, Unreadable, Unset};
+        matches!(self, Unknown(_) | Unreadable(_) | Unset(_) | ShellOption(_) | Shadowed(_))
     }
 
     /// The path of a write that the overlay had to refuse.
@@ -61,12 +69,11 @@ impl Gap {
             Self::Database => "databases".into(),
             Self::Processes | Self::Socket(_) | Self::Fifo(_) => "other processes".into(),
             Self::Privileges => "the system".into(),
-            Self::LinkedOutside(path) => format!("the other hard links of {}", shown(path, folder)),
             Self::Unreadable(path) => shown(path, folder),
             Self::Unset(name) => format!("what ${name} may stand for"),
             Self::ShellOption(name) => format!("what your shell's {name} makes of the words"),
             Self::Shadowed(name) => format!("what your own `{name}` does"),
-            Self::Unknown(part) => format!("all that `{part}` changes"),
+            Self::Unknown(part) | Self::Program(part) => format!("all that `{part}` changes"),
             _ => return None,
         })
     }
@@ -103,7 +110,9 @@ impl Gap {
             Self::Privileges => "it acts on the system, or as another user".into(),
             Self::Input => "it reads input, and was given none".into(),
             Self::Unset(name) => format!("${name} is not set, or not exported"),
-            Self::Unknown(part) => format!("what `{part}` changes is not known"),
+            Self::Unknown(part) | Self::Program(part) => {
+                format!("what `{part}` changes is not known")
+            }
         }
     }
 }

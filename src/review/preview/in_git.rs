@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::{Kind, Report};
@@ -25,12 +25,16 @@ pub fn count_missing(
     let (own, _) = report.parted();
     let lost =
         own.iter().filter(|change| change.lost.is_some()).map(|change| change.path.as_path());
-    let mut tops = HashMap::new();
+    let mut tops = HashMap::<&Path, Option<PathBuf>>::new();
     let mut by_top = BTreeMap::<_, Vec<_>>::new();
     for path in lost {
         let folder = path.parent().unwrap_or(path);
-        let top = tops.entry(folder).or_insert_with(|| Repository::around(folder).map(|it| it.top));
-        by_top.entry(top.clone()).or_default().push(path);
+        let unknown: Vec<_> = folder.ancestors().take_while(|it| !tops.contains_key(it)).collect();
+        for folder in unknown.into_iter().rev() {
+            let above = folder.parent().and_then(|it| tops.get(it).cloned().flatten());
+            tops.insert(folder, Repository::at(folder).map(|it| it.top).or(above));
+        }
+        by_top.entry(tops.get(folder).cloned().flatten()).or_default().push(path);
     }
     let mut missing = 0;
     for (top, paths) in by_top {

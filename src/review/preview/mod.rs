@@ -1,7 +1,7 @@
 //! What a command will do to files, found before it runs.
 //!
 //! A report is complete only if the command ran to a good end over an overlay and reached for
-//! nothing outside it. Anything less carries a [`Gap`] that says why.
+//! nothing outside it, or its words tell all. Anything less carries a [`Gap`] that says why.
 
 pub mod changes;
 mod estimate;
@@ -24,8 +24,8 @@ use std::time::Duration;
 
 pub use files::{relative, shown};
 pub use gap::Gap;
-pub use report::{Change, Kind, Report};
-pub use shell_options::ShellOptions;
+pub use report::{Change, Kind, Loss, Report};
+pub use shell_options::{ShellOptions, is_harmless_alias};
 
 use crate::config::Secrets;
 use crate::syntax::Dialect;

@@ -2,13 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::collections::HashSet;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use aho_corasick::AhoCorasick;
 use serde::{Deserialize, Serialize};
 
 use super::Gap;
-use super::files::{any_path, shown};
+use super::files::{any_path, id_of, shown};
 use crate::os::paths::{self, VERSION_CONTROL};
+use crate::os::private_files::has_private_name;
 use crate::text::{count, size};
 
 /// A few gaps of each kind say enough.
@@ -52,6 +56,8 @@ pub struct Change {
     pub path: PathBuf,
     pub kind: Kind,
     pub is_dir: bool,
+    /// It is a folder that is renamed, and stands for all that it holds.
+    pub is_whole: bool,
     /// The size of the file at this path, if its content goes.
     pub lost: Option<u64>,
     /// Its size afterwards, where that is known.
@@ -63,7 +69,8 @@ pub struct Change {
 
 impl Change {
     pub fn estimated(path: PathBuf, kind: Kind) -> Self {
-        Self { path, kind, is_dir: false, lost: None, size: None, detail: None, is_estimate: true }
+        let (is_dir, is_whole, lost, size, detail) = Default::default();
+        Self { path, kind, is_dir, is_whole, lost, size, detail, is_estimate: true }
     }
 
     pub fn source(&self) -> Option<&Path> {
@@ -75,11 +82,35 @@ impl Change {
     }
 }
 
+/// What a path may lose. Each takes in those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Loss {
+    Attributes,
+    /// It may be removed or replaced, but is not written into.
+    Name,
+    Content,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stake {
+    #[serde(with = "any_path")]
+    pub path: PathBuf,
+    pub loss: Loss,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     /// In the order of their paths, with every folder and every touched file.
     pub changes: Vec<Change>,
+    /// What undo must be ready for beyond the changes. It is not shown.
+    pub stakes: Vec<Stake>,
     pub gaps: Vec<Gap>,
+    /// It is all worked out from the words, so each file that is written into is among the stakes.
+    #[serde(skip)]
+    pub is_by_words: bool,
+    /// The real run may give other names to what it makes.
+    #[serde(skip)]
+    pub names_may_differ: bool,
     /// How many of the lost files git could not bring back, if git answered in time.
     pub not_in_git: Option<usize>,
     /// Nothing but git writes, so what changes in `.git` is its own bookkeeping.
@@ -93,6 +124,23 @@ pub struct Report {
 impl Report {
     pub fn not_run(cause: impl Into<String>) -> Self {
         Self { gaps: vec![Gap::NotRun(cause.into())], ..Self::default() }
+    }
+
+    pub fn stake(&mut self, path: PathBuf, loss: Loss) {
+        self.stakes.push(Stake { path, loss });
+    }
+
+    /// Puts at stake what `other`, which is another way for the command to go, would change.
+    pub fn allow_for(&mut self, other: Self) {
+        let moved: HashSet<_> = self.changes.iter().filter_map(Change::source).collect();
+        let stakes = other.changes.iter().flat_map(|change| {
+            let loss = if change.kind.keeps_content() { Loss::Attributes } else { Loss::Name };
+            let paths = change.paths().filter(|it| *it == change.path || !moved.contains(it));
+            paths.map(move |path| Stake { path: path.to_owned(), loss })
+        });
+        let stakes: Vec<_> = stakes.collect();
+        self.stakes.extend(stakes.into_iter().chain(other.stakes));
+        other.gaps.into_iter().for_each(|gap| self.add_gap(gap));
     }
 
     /// All that undo has to be ready for.
@@ -111,7 +159,8 @@ impl Report {
 
     /// Whether at most the times of folders change.
     pub fn is_empty(&self) -> bool {
-        self.changes.iter().all(|change| change.is_dir && change.kind == Kind::Times)
+        self.stakes.is_empty()
+            && self.changes.iter().all(|change| change.is_dir && change.kind == Kind::Times)
     }
 
     pub fn is_estimate(&self) -> bool {
@@ -133,7 +182,10 @@ impl Report {
         let mut refused: Vec<_> = self.gaps.iter().filter_map(Gap::refused_write).collect();
         if !refused.is_empty() {
             let paths = self.changes.iter().flat_map(Change::paths);
-            let known: HashSet<_> = paths.flat_map(Path::ancestors).collect();
+            let mut known = HashSet::new();
+            for path in paths.chain(self.stakes.iter().map(|stake| &*stake.path)) {
+                _ = path.ancestors().all(|it| known.insert(it));
+            }
             let edited = self.changes.iter().filter(|change| change.kind == Kind::Modified);
             let edited: HashSet<_> = edited.filter_map(|change| change.path.parent()).collect();
             // `sed -i` and its like write a new file beside the one that they replace.
@@ -142,6 +194,15 @@ impl Report {
                     && path.parent().is_some_and(|folder| edited.contains(folder))
             };
             refused.retain(|path| !known.contains(path) && !is_scratch(path));
+            // Undo reaches a file's other names through the file itself.
+            let linked = |path: &Path| {
+                path.symlink_metadata().ok().filter(|it| it.is_file() && it.nlink() > 1)
+            };
+            if refused.iter().any(|path| linked(path).is_some()) {
+                let files: HashSet<_> =
+                    known.iter().filter_map(|it| linked(it)).map(|it| id_of(&it)).collect();
+                refused.retain(|path| linked(path).is_none_or(|it| !files.contains(&id_of(&it))));
+            }
         }
         refused
     }
@@ -174,12 +235,15 @@ impl Report {
 
     /// The listed changes, parted into the user's files and git's records in a repository that stays.
     pub fn parted(&self) -> (Vec<&Change>, Vec<&Change>) {
+        if !self.is_by_git {
+            return (self.listed(), Vec::new());
+        }
         let is_git_dir = |path: &&Path| path.ends_with(".git");
         let whole = self.changes.iter().filter(|change| !change.kind.keeps_content());
         let whole: HashSet<_> = whole.map(|change| &*change.path).filter(is_git_dir).collect();
         let is_record = |change: &Change| {
             let git_dir = change.path.ancestors().skip(1).find(is_git_dir);
-            self.is_by_git && git_dir.is_some_and(|dir| !whole.contains(dir))
+            git_dir.is_some_and(|dir| !whole.contains(dir))
         };
         let (own, records): (Vec<_>, _) = self.listed().into_iter().partition(|c| !is_record(c));
         // Even from git, the loss of many records is no routine.
@@ -206,10 +270,45 @@ impl Report {
         lines.chain(more.map(|more| format!("and {more} more"))).collect::<Vec<_>>().join("\n")
     }
 
+    /// The first few paths, with those that are lost first. A folder stands for what goes with it.
+    pub fn first_names(&self, folder: &Path) -> Vec<String> {
+        const MOST: usize = 4;
+        let own: HashSet<_> = self.parted().0.into_iter().map(|it| it.path.as_path()).collect();
+        let (mut heads, mut open) = (Vec::new(), None::<&Path>);
+        for change in self.changes.iter().filter(|change| change.kind != Kind::Times) {
+            let is_a_record = !own.contains(&*change.path)
+                && change.path.iter().any(|it| it == ".git")
+                && self.is_by_git;
+            if !is_a_record && !open.is_some_and(|open| change.path.starts_with(open)) {
+                open = change.is_dir.then_some(&change.path);
+                heads.push(change);
+            }
+        }
+        heads.sort_by_key(|change| change.lost.is_none() && change.kind != Kind::Deleted);
+        let name = |change: &&Change| {
+            let path = change.source().filter(|_| change.lost.is_none()).unwrap_or(&change.path);
+            shown(path, folder) + if change.is_dir { "/" } else { "" }
+        };
+        heads.iter().take(MOST).map(name).collect()
+    }
+
+    /// Whether it loses what can be had from nowhere else: a history, work not yet committed, or a key.
+    pub fn loses_the_irreplaceable(&self) -> bool {
+        let (own, _) = self.parted();
+        let is_precious = |path| self.is_by_git || has_private_name(path);
+        own.iter().any(|it| it.lost.is_some() && is_precious(&it.path))
+            || !lost_history(&own).is_empty()
+    }
+
     /// Such as "deletes 347 files, 1.2 GB, 12 not in git".
     pub fn summary(&self) -> String {
         let (own, records) = self.parted();
         let mut parts = Vec::new();
+        let is_cut = |gap: &Gap| gap.hides_files() || matches!(gap, Gap::Program(_));
+        let extent = if self.gaps.iter().any(is_cut) { " at least" } else { "" };
+        let part = |verb: &str, changes: &[&Change], bytes| {
+            part(&format!("{verb}{extent}"), changes, bytes)
+        };
         for (verb, kind) in [("deletes", "deleted"), ("modifies", "modified")] {
             let group = of_kind(&own, kind);
             parts.extend(part(verb, &group, group.iter().filter_map(|c| c.lost).sum()));
@@ -235,16 +334,14 @@ impl Report {
             0 => "updates git's records".to_owned(),
             deleted => format!("updates git's records, and deletes {deleted} in .git"),
         }));
-        let touched = self
-            .changes
-            .iter()
-            .filter(|change| change.kind == Kind::Times && !change.is_dir)
-            .count();
+        let is_touched = |it: &&Change| it.kind == Kind::Times && (!it.is_dir || it.is_estimate);
+        let touched = self.changes.iter().filter(is_touched).count();
         match (parts.is_empty(), self.is_complete()) {
             (false, _) => parts.join("; "),
             _ if touched > 0 && (self.is_complete() || self.is_estimate()) => {
                 format!("changes the time of {}", count(touched, "file"))
             }
+            (true, true) if self.is_by_words => "no changes are foreseen".into(),
             (true, true) => "no changes to files".into(),
             (true, false) => "what it changes is not known".into(),
         }
@@ -253,6 +350,16 @@ impl Report {
 
 /// Says what is deleted, moved or overwritten inside a folder that keeps a project's history.
 fn lost_history(changes: &[&Change]) -> Vec<String> {
+    static NAMES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        AhoCorasick::new(VERSION_CONTROL.into_iter().chain(["/objects", "/refs"])).ok()
+    });
+    // Taking each path apart would be a good part of the work of saving it.
+    let may_be = |path: &Path| {
+        NAMES.as_ref().is_none_or(|it| it.is_match(path.as_os_str().as_encoded_bytes()))
+    };
+    if changes.len() > 100 && !changes.iter().flat_map(|change| change.paths()).any(may_be) {
+        return Vec::new();
+    }
     let in_folder = |name: &&str| {
         let is_inside = |path: &Path| path.iter().any(|part| part == *name);
         let leaves = |change: &&&Change| {

@@ -140,13 +140,8 @@ impl ShellOptions {
         let Some(word) = call.words.first().filter(|_| is_the_shells) else { return false };
         match self.definitions.get(&word.text) {
             Some(Definition::Alias(value) | Definition::GlobalAlias(value)) => {
-                let mut words = value.split_whitespace().skip_while(|it| *it == "nocorrect");
-                let is_harmless = words.next() == Some(&word.text)
-                    && words.all(|flag| {
-                        lists(HARMLESS_FLAGS, flag) && (flag.starts_with("--") || asks(&word.text))
-                    });
                 // Quoting a name passes its alias by.
-                !is_harmless && word.written == word.text
+                !is_harmless_alias(&word.text, value) && word.written == word.text
             }
             Some(Definition::Function(_)) => {
                 !self.dialect.language().own_wrappers.contains(&word.text.as_str())
@@ -154,6 +149,13 @@ impl ShellOptions {
             None => false,
         }
     }
+}
+
+/// Whether it only makes its own program ask or tell more.
+pub fn is_harmless_alias(name: &str, value: &str) -> bool {
+    let mut words = value.split_whitespace().skip_while(|it| lists("nocorrect command", it));
+    words.next() == Some(name)
+        && words.all(|flag| lists(HARMLESS_FLAGS, flag) && (flag.starts_with("--") || asks(name)))
 }
 
 /// Whether `-i` and `-v` mean "ask" and "tell" to it, as they do not to `sed` or `grep`.

@@ -18,7 +18,18 @@ pub fn words(script: &Script) -> impl Iterator<Item = &Word> {
 pub fn unset<'a>(line: &'a str, script: &'a Script) -> impl Iterator<Item = &'a str> {
     let words = words(script);
     words.filter(|word| word.expands).flat_map(|word| read_in(&word.written)).filter(move |name| {
-        std::env::var_os(name).is_none() && !lists(OWN, name) && !may_be_set_in(line, name)
+        // `$_` is the last argument of the line before, whatever the environment says.
+        let is_unknown = *name == "_" || std::env::var_os(name).is_none();
+        is_unknown && !lists(OWN, name) && !may_be_set_in(line, name)
+    })
+}
+
+/// Whether the script may give a variable another value than the environment has, short of an assignment.
+pub fn may_be_set_by_a_call(script: &Script, name: &str) -> bool {
+    script.invocations.iter().any(|call| {
+        let sets = "read set export declare typeset local unset mapfile readarray getopts printf";
+        let names_it = || call.argument_texts().any(|it| it.split('=').next() == Some(name));
+        lists("source . eval", call.program()) || (lists(sets, call.program()) && names_it())
     })
 }
 
@@ -34,7 +45,9 @@ fn read_in(word: &str) -> Vec<&str> {
             ('$', _) => {
                 let name =
                     word[at + 1..].trim_start_matches('{').split(|c| !is_name_char(c)).next();
-                names.extend(name.filter(|name| name.starts_with(char::is_alphabetic)));
+                names.extend(
+                    name.filter(|name| name.starts_with(|c: char| c.is_alphabetic() || c == '_')),
+                );
             }
             _ => {}
         }

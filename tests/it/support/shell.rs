@@ -62,6 +62,7 @@ pub struct Setup {
     pub after: String,
     pub columns: u16,
     pub capture: Capture,
+    pub guard: bool,
 }
 
 impl Setup {
@@ -82,6 +83,7 @@ impl Setup {
             after,
             columns: 80,
             capture: Capture::None,
+            guard: false,
         })
     }
 
@@ -120,11 +122,9 @@ impl Setup {
 
     /// Writes the start-up files, and gives the command that starts the shell.
     pub fn command(&self) -> Command {
-        let init = if self.capture == Capture::Proxy {
-            "xchat init SHELL --capture"
-        } else {
-            "xchat init SHELL"
-        };
+        let capture = if self.capture == Capture::Proxy { " --capture" } else { "" };
+        let init =
+            &format!("xchat init SHELL{capture}{}", if self.guard { " --guard" } else { "" });
         let (file, basics) = self.pick(
             (".bashrc", "PS1='top\\nready> '"),
             (".zshrc", "PS1=$'top\\nready> '; HISTSIZE=100; bindkey -e"),

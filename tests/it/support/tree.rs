@@ -51,7 +51,7 @@ pub enum Who {
 
 pub struct Desk {
     pub world: World,
-    user: Option<u32>,
+    pub user: Option<u32>,
     _binary: Option<tempfile::TempDir>,
 }
 
@@ -195,6 +195,8 @@ struct Node {
     content: Vec<u8>,
     /// The first of its hard links.
     first_name: PathBuf,
+    attributes: BTreeMap<std::ffi::OsString, Vec<u8>>,
+    is_sparse: bool,
 }
 
 impl Node {
@@ -230,6 +232,10 @@ impl Tree {
                 modified: (found.mtime(), found.mtime_nsec()),
                 content,
                 first_name: names.entry(found.ino()).or_insert(name.clone()).clone(),
+                attributes: (xattr::list(entry.path()).into_iter().flatten())
+                    .filter_map(|key| Some((key.clone(), xattr::get(entry.path(), key).ok()??)))
+                    .collect(),
+                is_sparse: found.is_file() && found.blocks() * 512 + 100_000 < found.len(),
             };
             inodes.insert(name.clone(), found.ino());
             nodes.insert(name, node);
@@ -237,24 +243,24 @@ impl Tree {
         Self { nodes, inodes }
     }
 
-    /// Content, modes, owners, times, symlinks, hard links and folders.
+    /// The first in content, modes, owners, times, attributes, holes, symlinks, hard links and folders.
+    pub fn difference(&self, other: &Self) -> Option<String> {
+        let mut names =
+            self.nodes.keys().chain(other.nodes.keys()).collect::<BTreeSet<_>>().into_iter();
+        let name = names.rfind(|name| self.nodes.get(*name) != other.nodes.get(*name))?;
+        let [one, other] = [self, other].map(|tree| {
+            let brief = |it: &Node| Node {
+                content: it.content.iter().take(20).copied().collect(),
+                ..it.clone()
+            };
+            tree.nodes.get(name).map(brief)
+        });
+        Some(format!("{name:?} was {one:?}\nand is {other:?}"))
+    }
+
     #[track_caller]
     pub fn assert_same(&self, other: &Self, what: &str) {
-        for name in self.nodes.keys().chain(other.nodes.keys()) {
-            let [one, other] = [self, other].map(|tree| tree.nodes.get(name));
-            let brief = |node: Option<&Node>| {
-                node.map(|it| Node {
-                    content: it.content.iter().take(20).copied().collect(),
-                    ..it.clone()
-                })
-            };
-            assert!(
-                one == other,
-                "{what}: {name:?} was {:?}\nand is {:?}",
-                brief(one),
-                brief(other)
-            );
-        }
+        self.difference(other).inspect(|difference| panic!("{what}: {difference}"));
     }
 
     /// Such as "deleted a" and "renamed c from b", for each file and each empty folder.

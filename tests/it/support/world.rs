@@ -58,9 +58,9 @@ impl Outcome {
 }
 
 /// Starts a session of its own, so that it cannot reach the terminal of whoever runs the tests, and heeds
-/// Ctrl-C again, which a run in the background has inherited as ignored.
+/// Ctrl-C and a hang-up again, which a run in the background has inherited as ignored.
 pub fn detach() -> std::io::Result<()> {
-    for key in [Signal::SIGINT, Signal::SIGQUIT] {
+    for key in [Signal::SIGINT, Signal::SIGQUIT, Signal::SIGHUP] {
         // SAFETY: the default action runs no code of ours.
         unsafe { signal(key, SigHandler::SigDfl) }?;
     }

@@ -1,22 +1,14 @@
 //! The everyday part of find's language, evaluated without doing what it says.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::Metadata;
-use std::path::Path;
-use std::time::Instant;
+use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
-use walkdir::WalkDir;
 
+use super::Estimate;
+use super::tree::{Form, Node};
+use super::words::pattern;
 use crate::text::lists;
-
-#[derive(Default)]
-pub struct Found {
-    pub printed: Vec<OsString>,
-    pub deleted: Vec<OsString>,
-    pub commands: Vec<Vec<OsString>>,
-    prunes: bool,
-}
 
 enum Test {
     All(Vec<Test>),
@@ -56,6 +48,7 @@ struct Parser<'a> {
     rest: &'a [OsString],
     depths: (usize, usize),
     has_action: bool,
+    is_depth_first: bool,
     nesting: usize,
 }
 
@@ -86,6 +79,7 @@ impl<'a> Parser<'a> {
     fn one(&mut self) -> Option<Test> {
         let (word, always) = (self.next()?, Test::All(Vec::new()));
         self.has_action |= lists("-print -print0 -delete -exec", word);
+        self.is_depth_first |= lists("-delete -depth", word);
         self.nesting += usize::from(lists("( ! -not", word));
         Some(match word {
             _ if self.nesting > 100 => return None,
@@ -98,7 +92,7 @@ impl<'a> Parser<'a> {
                 always
             }
             "-name" | "-iname" | "-path" | "-ipath" => Test::Name {
-                pattern: Pattern::new(self.next().filter(|it| !it.contains('\\'))?).ok()?,
+                pattern: pattern(self.next().filter(|it| !it.contains('\\'))?)?,
                 is_whole: word.ends_with("path"),
                 case_sensitive: !word.starts_with("-i"),
             },
@@ -129,49 +123,91 @@ impl<'a> Parser<'a> {
     }
 }
 
-struct File<'a> {
+struct File {
     /// As find would print it.
-    name: &'a Path,
-    path: &'a Path,
-    found: Metadata,
+    name: PathBuf,
+    path: PathBuf,
+    depth: usize,
+}
+
+/// One run of find.
+struct Search<'a, 'e> {
+    estimate: &'a mut Estimate<'e>,
+    acts: bool,
+    printed: Vec<OsString>,
+    prunes: bool,
 }
 
 impl Test {
-    fn holds(&self, file: &File<'_>, out: &mut Found) -> bool {
-        let File { name, path, found } = file;
+    /// Whether a command's status, which is not known, can make a later test count.
+    fn turns_on_a_command(&self, failure_counts: bool) -> bool {
         match self {
-            Self::All(tests) => return tests.iter().all(|test| test.holds(file, out)),
-            Self::Any(tests) => return tests.iter().any(|test| test.holds(file, out)),
-            Self::Not(test) => return !test.holds(file, out),
-            Self::Name { pattern, is_whole, case_sensitive } => {
+            Self::Run(_) => failure_counts,
+            Self::Not(test) => test.turns_on_a_command(true),
+            Self::All(tests) => tests.iter().any(|it| it.turns_on_a_command(failure_counts)),
+            Self::Any(tests) => (1..).zip(tests).any(|(number, test)| {
+                test.turns_on_a_command(failure_counts || number < tests.len())
+            }),
+            _ => false,
+        }
+    }
+}
+
+impl Search<'_, '_> {
+    fn holds(&mut self, test: &Test, file: &File, node: &Node) -> Option<bool> {
+        let (File { name, path, .. }, tree) = (file, &mut self.estimate.tree);
+        match test {
+            Test::All(tests) | Test::Any(tests) => {
+                let decisive = matches!(test, Test::Any(_));
+                for test in tests {
+                    if self.holds(test, file, node)? == decisive {
+                        return Some(decisive);
+                    }
+                }
+                return Some(!decisive);
+            }
+            Test::Not(test) => return self.holds(test, file, node).map(|holds| !holds),
+            Test::Name { pattern, is_whole, case_sensitive } => {
                 let text = name.file_name().filter(|_| !is_whole).unwrap_or(name.as_os_str());
                 let options =
                     MatchOptions { case_sensitive: *case_sensitive, ..MatchOptions::new() };
-                return pattern.matches_with(&text.to_string_lossy(), options);
+                return Some(pattern.matches_with(&text.to_string_lossy(), options));
             }
-            Self::Type(letter) => {
-                let kinds =
-                    [("f", found.is_file()), ("d", found.is_dir()), ("l", found.is_symlink())];
-                return kinds.contains(&(letter, true));
+            Test::Type(letter) => {
+                return Some(matches!(
+                    (letter.as_str(), &node.form),
+                    ("f", Form::File(_)) | ("d", Form::Folder) | ("l", Form::Symlink(_))
+                ));
             }
-            Self::Empty if found.is_dir() => {
-                return path.read_dir().is_ok_and(|mut it| it.next().is_none());
+            Test::Empty => {
+                return Some(match node.form {
+                    Form::Folder => tree.children(path).is_empty(),
+                    Form::File(size) => size? == 0,
+                    _ => false,
+                });
             }
-            Self::Empty => return found.is_file() && found.len() == 0,
-            Self::Size(amount, unit) => return amount.fits(found.len().div_ceil(*unit)),
-            Self::Age(amount, unit) => {
-                let age = found.modified().ok().and_then(|time| time.elapsed().ok());
-                return amount.fits(age.unwrap_or_default().as_secs() / unit);
+            Test::Size(amount, unit) => {
+                let size = match node.form {
+                    Form::File(size) => size?,
+                    _ => path.symlink_metadata().ok()?.len(),
+                };
+                return Some(amount.fits(size.div_ceil(*unit)));
             }
-            Self::Prune => out.prunes = true,
-            Self::Print => out.printed.push(name.into()),
-            Self::Delete => out.deleted.push(name.into()),
-            // A command with no words cannot be followed.
-            Self::Run(words) => {
-                out.commands.push(filled(words, "{}", name.as_ref()).unwrap_or_default())
+            Test::Age(amount, unit) => {
+                let age = node.modified?.elapsed().unwrap_or_default().as_secs();
+                // Days are rounded down, but a part of a minute counts towards "more than".
+                let rounds_up = *unit == 60 && amount.0.is_ge();
+                return Some(amount.fits(age / unit + u64::from(rounds_up)));
             }
+            Test::Prune => self.prunes = true,
+            Test::Print => self.printed.push(name.into()),
+            Test::Delete | Test::Run(_) if !self.acts => return None,
+            Test::Delete if name == Path::new(".") => {}
+            Test::Delete if node.is_dir() && !tree.children(path).is_empty() => return Some(false),
+            Test::Delete => tree.put(path.clone(), None),
+            Test::Run(words) => self.estimate.run(&filled(words, "{}", name.as_ref())?)?,
         }
-        true
+        Some(true)
     }
 }
 
@@ -182,32 +218,42 @@ pub fn filled(words: &[OsString], mark: &str, name: &OsStr) -> Option<Vec<OsStri
     words.iter().map(fill).collect()
 }
 
-/// `None` for a test that is not known, or if time runs out.
-pub fn run(words: &[OsString], folder: &Path, deadline: Instant) -> Option<Found> {
-    let is_start = |word: &&OsString| !word.to_string_lossy().starts_with(['-', '(', '!']);
-    let (starts, rest) = words.split_at(words.iter().take_while(is_start).count());
-    let mut parser = Parser { rest, depths: (0, usize::MAX), has_action: false, nesting: 0 };
-    let test = parser.any().filter(|_| parser.rest.is_empty())?;
-    let test = if parser.has_action { test } else { Test::All(vec![test, Test::Print]) };
-    let (mut out, here) = (Found::default(), [OsString::from(".")]);
-    for start in if starts.is_empty() { &here } else { starts } {
-        let top = folder.join(start);
-        let walk = WalkDir::new(&top).follow_root_links(false);
-        let mut walk = walk.min_depth(parser.depths.0).max_depth(parser.depths.1).into_iter();
-        while let Some(entry) = walk.next() {
-            if Instant::now() > deadline {
-                return None;
-            }
-            let Ok((found, entry)) = entry.and_then(|it| Ok((it.metadata()?, it))) else {
-                continue;
-            };
-            let below = entry.path().strip_prefix(&top).ok()?;
-            let name = if entry.depth() == 0 { start.into() } else { Path::new(start).join(below) };
-            test.holds(&File { name: &name, path: entry.path(), found }, &mut out);
-            if std::mem::take(&mut out.prunes) && entry.file_type().is_dir() {
-                walk.skip_current_dir();
-            }
+impl Estimate<'_> {
+    /// Returns what it prints. Unless it `acts`, it may do nothing else.
+    pub(super) fn find(&mut self, words: &[OsString], acts: bool) -> Option<Vec<OsString>> {
+        let is_start = |word: &&OsString| !word.to_string_lossy().starts_with(['-', '(', '!']);
+        let (starts, rest) = words.split_at(words.iter().take_while(is_start).count());
+        let (depths, here) = ((0, usize::MAX), [OsString::from(".")]);
+        let mut parser =
+            Parser { rest, depths, has_action: false, is_depth_first: false, nesting: 0 };
+        let test =
+            parser.any().filter(|it| parser.rest.is_empty() && !it.turns_on_a_command(false))?;
+        let test = if parser.has_action { test } else { Test::All(vec![test, Test::Print]) };
+        let mut pending = Vec::new();
+        for start in if starts.is_empty() { &here } else { starts }.iter().rev() {
+            pending.push((File { name: start.into(), path: self.entry(start)?, depth: 0 }, None));
         }
+        let mut search = Search { estimate: self, acts, printed: Vec::new(), prunes: false };
+        // A folder that is to be tested after what it holds waits here with its node.
+        while let Some((file, waiting)) = pending.pop() {
+            let (tree, is_back) = (&search.estimate.tree, waiting.is_some());
+            (!tree.is_out_of_time()).then_some(())?;
+            let Some(node) = waiting.or_else(|| tree.look(&file.path)) else { continue };
+            let descends = !is_back && node.is_dir() && file.depth < parser.depths.1;
+            let waits = descends && parser.is_depth_first;
+            if !waits && file.depth >= parser.depths.0 {
+                search.holds(&test, &file, &node)?;
+            }
+            let descends = !std::mem::take(&mut search.prunes) && descends;
+            let children =
+                if descends { search.estimate.tree.children(&file.path) } else { Vec::new() };
+            let child = |(path, _): (PathBuf, _)| {
+                let name = file.name.join(path.file_name()?);
+                Some((File { name, path, depth: file.depth + 1 }, None))
+            };
+            let children: Vec<_> = children.into_iter().filter_map(child).collect();
+            pending.extend(waits.then_some((file, Some(node))).into_iter().chain(children));
+        }
+        Some(search.printed)
     }
-    Some(out)
 }

@@ -1,19 +1,39 @@
 //! The files that git's own ways of throwing work away would change. Only git knows them, so it
 //! is asked, with commands that change nothing.
 
+use std::env;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::time::Instant;
 
 use super::Estimate;
 use super::expanded::Expanded;
+use super::tree::{Form, Node};
 use crate::os::git::Repository;
 use crate::os::process::unattended;
 use crate::programs::Kind;
+use crate::review::preview::{Loss, programs};
+use crate::syntax::Invocation;
+use crate::text::lists;
 
 impl Estimate<'_> {
     pub(super) fn git(&mut self, call: &Expanded<'_>) -> Option<()> {
         let repository = Repository::around(&self.folder)?;
+        // git is asked about the disk as it is, and knows nothing of what earlier parts have done. Going
+        // back to the commit that is checked out leaves no new file for a later part to meet.
+        let stays = |it: &Invocation| {
+            it.is_among("git-clean") || it.operands().all(|it| lists("HEAD .", it))
+        };
+        let mut writers = self.script.invocations.iter().filter(|it| programs::writes(it));
+        let only_discards =
+            writers.all(|it| it.name() == "git" && stays(it)) && self.script.written.is_empty();
+        let is_plain = (only_discards || self.tree.is_untouched(&repository.top))
+            && !repository.head.ends_with("/.invalid")
+            && !repository.top.join(".gitmodules").exists()
+            && ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].map(env::var_os)
+                == [None, None, None];
+        is_plain.then_some(())?;
         let (operands, head) = (call.all_operands(), OsStr::new("HEAD"));
         // git's own options can send it elsewhere.
         call.arguments.first().filter(|first| first.kind == Kind::Subcommand)?;
@@ -24,8 +44,16 @@ impl Estimate<'_> {
             ("git-reset", [] | [_]) if call.has("--hard") => {
                 self.revert(&repository, Some(operands.first().map_or(head, |it| it)), &[])?;
                 let branch = repository.head.strip_prefix("ref: ").unwrap_or("HEAD");
-                for record in [branch, "ORIG_HEAD", "logs/HEAD", &format!("logs/{branch}")] {
-                    self.write(repository.git_dir.join(record).as_ref())?;
+                let own = ["ORIG_HEAD", "logs/HEAD"].map(|name| repository.git_dir.join(name));
+                // A linked worktree has a HEAD of its own, and shares the branches.
+                let holder =
+                    if branch == "HEAD" { &repository.git_dir } else { &repository.common_dir };
+                for record in
+                    own.into_iter().chain([holder.join(branch), holder.join("logs").join(branch)])
+                {
+                    let record = self.target(record.as_ref())?;
+                    self.tree.make_dirs(record.parent()?);
+                    self.tree.write(record, None)?;
                 }
             }
             ("git-checkout", [first, paths @ ..]) if call.has_only("-f|-q") => {
@@ -41,11 +69,40 @@ impl Estimate<'_> {
             ("git-restore", [_, ..]) if call.has_only("-s|-W|-q") => {
                 self.revert(&repository, call.value("-s"), &operands)?;
             }
-            ("git-rm", _) if call.has_only("-r|-f|-q") => self.remove(call)?,
+            // git matches a pattern itself, at any depth.
+            ("git-rm", _) if call.operands().any(|it| it.contains(['*', '?', '[', ':'])) => {
+                return None;
+            }
+            ("git-rm", _) if call.has_only("-r|-f|-q") => {
+                for operand in operands {
+                    self.take_away(&repository, &self.entry(operand)?);
+                }
+            }
             ("git-mv", _) => self.place("mv", call)?,
             _ => return None,
         }
-        self.write(repository.git_dir.join("index").as_ref())
+        // It takes locks there.
+        self.tree.stake(self.target(repository.common_dir.as_ref())?, Loss::Attributes);
+        // It also forgets a merge or a cherry-pick that is under way.
+        let git_dir = self.target(repository.git_dir.as_ref())?;
+        for (path, is_dir) in self.tree.children(&git_dir) {
+            let name = path.file_name()?.to_string_lossy();
+            if name == "sequencer" || (!is_dir && name.starts_with(char::is_uppercase)) {
+                self.tree
+                    .paths_below(&path)
+                    .into_iter()
+                    .for_each(|it| self.tree.stake(it, Loss::Content));
+            }
+        }
+        self.write(git_dir.join("index").as_ref())
+    }
+
+    /// git also removes the folders that this leaves empty.
+    fn take_away(&mut self, repository: &Repository, path: &Path) {
+        self.tree.remove(path);
+        for folder in path.ancestors().skip(1).take_while(|it| it.starts_with(&repository.top)) {
+            self.tree.stake(folder.to_owned(), Loss::Attributes);
+        }
     }
 
     fn ask(
@@ -82,11 +139,27 @@ impl Estimate<'_> {
         let fields: Vec<_> = listing.split(|byte| *byte == 0).collect();
         for [status, name] in fields.as_chunks().0 {
             let path = repository.top.join(OsStr::from_bytes(name));
+            // Whatever is in the way goes, tracked or not.
+            let way: Vec<_> =
+                path.ancestors().skip(1).take_while(|it| *it != repository.top).collect();
+            let blocker = way.into_iter().rev().find(|it| !self.tree.is_dir(it));
             if *status == b"A" {
-                self.tree.remove(&path);
+                blocker.is_none().then(|| self.take_away(repository, &path));
             } else {
+                self.take_away(repository, blocker.unwrap_or(&path));
                 self.tree.make_dirs(path.parent()?);
-                self.tree.write(path, None)?;
+                self.tree.put(path, Some(Node::new(Form::File(None))));
+            }
+        }
+        // git does not list the changes of a file that it was told to take for unchanged.
+        let listing = self.ask(
+            repository,
+            &["ls-files", "-v", "-z", "--full-name"].map(OsStr::new),
+            &[repository.top.as_ref()],
+        )?;
+        for row in listing.split(|byte| *byte == 0) {
+            if let [b'a'..=b'z' | b'S', _, name @ ..] = row {
+                self.tree.stake(repository.top.join(OsStr::from_bytes(name)), Loss::Name);
             }
         }
         Some(())

@@ -3,18 +3,16 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use super::Estimate;
 use super::expanded::Expanded;
-use super::tree::Node;
-use super::{Estimate, find};
+use super::tree::{Form, Node};
 use crate::programs::Role;
-use crate::review::preview::Kind;
+use crate::review::preview::{Kind, Loss, programs};
 use crate::text::lists;
 
-/// Options of `cp`, `mv`, `ln` and `install` that choose names in ways that are not followed.
-const RENAMING: &str = "-b|--backup|-S|--parents|--exchange";
 /// All that these change is what the roles of their arguments show.
-const PLAIN_WRITERS: &str =
-    "tee truncate dos2unix dd sort uniq iconv base64 echo printf ls cat grep test wc stat file";
+const PLAIN_WRITERS: &str = "tee truncate dos2unix dd sort uniq iconv base64 echo printf ls cat \
+    grep test wc stat file head tail du md5sum sha256sum";
 /// Programs, and the suffix that they add or take away.
 const COMPRESSORS: [(&str, &str, &str); 3] =
     [("gzip", "gunzip", ".gz"), ("bzip2", "bunzip2", ".bz2"), ("xz", "unxz", ".xz")];
@@ -23,36 +21,53 @@ impl Estimate<'_> {
     pub(super) fn run(&mut self, words: &[OsString]) -> Option<()> {
         let call = Expanded::read(words);
         match call.name() {
-            "cd" => self.folder = self.target(call.files(&[Role::Enters]).first()?)?,
-            "rm" | "unlink" | "rmdir" => self.remove(&call)?,
-            name @ ("mv" | "cp" | "ln" | "install") => self.place(name, &call)?,
-            "mkdir" => {
-                for folder in call.files(&[Role::Makes]) {
-                    self.tree.make_dirs(&self.entry(folder)?);
+            "rm" | "unlink" | "rmdir" => self.remove(&call),
+            name @ ("mv" | "cp" | "ln" | "install") => self.place(name, &call),
+            "rsync" => self.rsync(&call),
+            "mkdir" => self.make_dirs(&call),
+            "touch" => self.touch(&call),
+            "chmod" | "chown" | "chgrp" | "setfacl" | "setfattr" => self.change_mode(&call),
+            "sed" | "perl" => self.edit(&call),
+            "find" => self.find(words.get(1..)?, true).map(drop),
+            "git" => self.git(&call),
+            "tar"
+                if call.has("-c") && call.has_only("-c|-f|-v|-z|-j|-J|-a|-p|--zstd|--exclude") =>
+            {
+                self.write_named(&call)
+            }
+            name if lists(PLAIN_WRITERS, name) => self.write_named(&call),
+            _ => self.compress(&call),
+        }
+    }
+
+    fn write_named(&mut self, call: &Expanded<'_>) -> Option<()> {
+        let written = call.files(&[Role::Writes, Role::Appends, Role::Edits]);
+        written.into_iter().try_for_each(|file| self.write(file))
+    }
+
+    fn make_dirs(&mut self, call: &Expanded<'_>) -> Option<()> {
+        for folder in call.files(&[Role::Makes]) {
+            // With -p it makes each folder on the way, also one that `..` then leaves.
+            let steps: Vec<_> = Path::new(folder).ancestors().filter(|it| *it != "").collect();
+            for step in steps.into_iter().take(if call.has("-p") { usize::MAX } else { 1 }).rev() {
+                let path = self.entry(step.as_ref())?;
+                if path.parent().is_some_and(|folder| self.tree.is_dir(folder)) {
+                    self.tree.make_dirs(&path);
                 }
             }
-            "touch" => self.touch(&call)?,
-            "chmod" | "chown" | "chgrp" => self.change_mode(&call)?,
-            "sed" | "perl" => self.edit(&call)?,
-            "find" => self.find(words.get(1..)?)?,
-            "git" => self.git(&call)?,
-            name if lists(PLAIN_WRITERS, name) => {
-                let written = call.files(&[Role::Writes, Role::Appends, Role::Edits]);
-                written.into_iter().try_for_each(|file| self.write(file))?;
-            }
-            _ => self.compress(&call)?,
         }
-        self.tree.whole()
+        Some(())
     }
 
     pub(super) fn remove(&mut self, call: &Expanded<'_>) -> Option<()> {
         let program = call.name();
         let takes_empty = program == "rmdir" || call.has("-d");
+        let recurses = call.has("-r");
         for operand in call.files(&[Role::Deletes]) {
             let path = self.entry(operand)?;
             let goes = match self.tree.is_dir(&path) {
                 _ if lists(". ..", &operand.to_string_lossy()) => false,
-                true => call.has("-r") || (takes_empty && self.tree.below(&path).len() == 1),
+                true => recurses || (takes_empty && self.tree.children(&path).is_empty()),
                 false => program != "rmdir",
             };
             if goes {
@@ -62,63 +77,9 @@ impl Estimate<'_> {
         (!call.has("-p")).then_some(())
     }
 
-    /// Each source with the path that it gets.
-    fn destinations<'a>(&self, call: &Expanded<'a>) -> Option<Vec<(&'a OsStr, PathBuf)>> {
-        let last = call.files(&[Role::Receives]).pop()?;
-        let mut sources = call.all_operands();
-        sources.truncate(sources.len() - usize::from(!call.has("-t")));
-        let folder = self.target(last)?;
-        if !self.tree.is_dir(&folder) || call.has("-T") {
-            let [source] = sources[..] else { return Some(Vec::new()) };
-            return Some(vec![(source, self.entry(last)?)]);
-        }
-        let inside = |source: &OsStr| match Path::new(source).file_name() {
-            Some(name) if !source.as_encoded_bytes().ends_with(b"/.") => folder.join(name),
-            _ => folder.clone(),
-        };
-        Some(sources.into_iter().map(|source| (source, inside(source))).collect())
-    }
-
-    pub(super) fn place(&mut self, program: &str, call: &Expanded<'_>) -> Option<()> {
-        let is_unusual =
-            (program == "install" && call.has("-d|-D")) || (program == "ln" && call.has("-n"));
-        if call.has(RENAMING) || is_unusual {
-            return None;
-        }
-        let (copies_folders, replaces) = (call.has("-r|-a"), !call.spares());
-        for (source, to) in self.destinations(call)? {
-            let follows = lists("cp install", program) && !copies_folders;
-            let from = if follows { self.target(source)? } else { self.entry(source)? };
-            let members = match program {
-                "ln" => vec![(from.clone(), Node::new(false, None))],
-                _ if to.starts_with(&from) || (follows && self.tree.is_dir(&from)) => continue,
-                _ => self.tree.below(&from),
-            };
-            for (path, node) in members {
-                let to: PathBuf =
-                    to.components().chain(path.strip_prefix(&from).ok()?.components()).collect();
-                if !replaces && !node.is_dir && self.tree.look(&to).is_some() {
-                    continue;
-                }
-                match program {
-                    "mv" => {
-                        self.tree.put(path, None);
-                        self.tree.put(to, Some(node));
-                    }
-                    // It writes through a symlink that is in its way.
-                    "cp" if node.size.is_some() => {
-                        self.tree.write(self.target(to.as_ref())?, node.size)?
-                    }
-                    _ => self.tree.put(to, Some(Node::new(node.is_dir, node.size))),
-                }
-            }
-        }
-        Some(())
-    }
-
     fn touch(&mut self, call: &Expanded<'_>) -> Option<()> {
         for operand in call.files(&[Role::Makes]) {
-            let path = self.target(operand)?;
+            let path = self.locate(operand, !call.has("-h|--no-dereference"))?;
             match self.tree.look(&path) {
                 Some(node) => self.tree.mark(path, node, Kind::Times),
                 None if call.has("-c") => {}
@@ -129,43 +90,41 @@ impl Estimate<'_> {
     }
 
     fn change_mode(&mut self, call: &Expanded<'_>) -> Option<()> {
+        (!call.has("-L|--logical|--restore|--dereference")).then_some(())?;
         for operand in call.files(&[Role::Marks]) {
-            let path = self.target(operand)?;
+            let (entry, path) = (self.entry(operand)?, self.target(operand)?);
             let members = match call.has("-R") {
                 true => self.tree.below(&path),
-                false => self.tree.look(&path).map(|node| (path, node)).into_iter().collect(),
+                false => {
+                    self.tree.look(&path).map(|node| (path.clone(), node)).into_iter().collect()
+                }
             };
-            for (path, node) in members.into_iter().filter(|(path, _)| !path.is_symlink()) {
-                self.tree.mark(path, node, Kind::Mode);
+            // Whether a symlink's own owner changes depends on the program and its options.
+            let link = self.tree.look(&entry).filter(|_| entry != path).map(|node| (entry, node));
+            for (path, node) in members.into_iter().chain(link) {
+                match node.form {
+                    Form::Symlink(_) => self.tree.stake(path, Loss::Attributes),
+                    _ => self.tree.mark(path, node, Kind::Mode),
+                }
             }
         }
         Some(())
     }
 
     fn edit(&mut self, call: &Expanded<'_>) -> Option<()> {
-        let follows = call.has("--follow-symlinks");
         let suffix = call.value(if call.name() == "sed" { "-i|-I" } else { "-i" });
+        let suffix = suffix.filter(|it| !it.is_empty());
+        let is_a_pattern = suffix.is_some_and(|it| it.to_string_lossy().contains(['*', '/']));
+        (!is_a_pattern && programs::script_only_edits(call)).then_some(())?;
         for operand in call.files(&[Role::Edits]) {
-            let path = if follows { self.target(operand)? } else { self.entry(operand)? };
-            let Some(node) = self.tree.look(&path) else { continue };
-            if let Some(suffix) = suffix.filter(|it| !it.is_empty()) {
-                self.tree.write(with_suffix(&path, suffix), node.size)?;
+            let path = self.locate(operand, call.has("--follow-symlinks"))?;
+            let Some(node) = self.tree.look(&path).filter(|node| !node.is_dir()) else { continue };
+            if let Some(backup) = suffix.map(|suffix| with_suffix(&path, suffix)) {
+                self.tree.put(backup, Some(node));
             }
-            self.tree.write(path, None)?;
+            self.tree.put(path, Some(Node::new(Form::File(None))));
         }
         Some(())
-    }
-
-    fn find(&mut self, expression: &[OsString]) -> Option<()> {
-        let found = find::run(expression, &self.folder, self.deadline)?;
-        // Deepest first, as find does, so that a folder goes once it is empty.
-        for name in found.deleted.iter().rev().filter(|name| *name != ".") {
-            let path = self.entry(name)?;
-            if !self.tree.is_dir(&path) || self.tree.below(&path).len() == 1 {
-                self.tree.put(path, None);
-            }
-        }
-        found.commands.iter().try_for_each(|words| self.run(words))
     }
 
     fn compress(&mut self, call: &Expanded<'_>) -> Option<()> {
@@ -181,9 +140,12 @@ impl Estimate<'_> {
                 true => path.to_str()?.strip_suffix(suffix)?.into(),
                 false => with_suffix(&path, suffix.as_ref()),
             };
-            if self.tree.look(&path).is_some_and(|node| !node.is_dir) {
-                self.tree.write(made, None)?;
+            if self.tree.look(&path).is_some_and(|node| !node.is_dir()) && !self.tree.is_dir(&made)
+            {
+                self.tree.put(made, Some(Node::new(Form::File(None))));
                 if !call.has("-k") {
+                    // It would refuse a file that undo had saved as a hard link.
+                    self.tree.write(path.clone(), None)?;
                     self.tree.put(path, None);
                 }
             }

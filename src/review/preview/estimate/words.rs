@@ -1,49 +1,66 @@
 //! Expanding words as a shell would, short of running anything: quotes, `~`, variables, braces
 //! and patterns. `None` means that only running the command could tell.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use glob::{MatchOptions, Pattern};
-use walkdir::WalkDir;
 
+use super::chance::Chance;
+use super::tree::Tree;
 use crate::os::paths;
-use crate::syntax::{Binding, Dialect, Word};
-use crate::text::is_name_char;
+use crate::review::preview::variables;
+use crate::syntax::{Dialect, Script, Word};
+use crate::text::{is_name_char, lists};
 
 const MOST_WORDS: usize = 100_000;
 
 /// A character, and whether quoting has taken away its meaning.
 type Piece = (char, bool);
 type Values<'a> = HashMap<&'a str, Option<String>>;
+/// By the place of a binding, its values. A loop's list is made once, before its body changes any file.
+pub type Loops = RefCell<HashMap<usize, Vec<OsString>>>;
 
 pub struct Expander<'a> {
-    pub bindings: &'a [Binding],
+    pub script: &'a Script,
     pub folder: &'a Path,
+    pub tree: &'a Tree,
+    pub chance: &'a Chance,
+    pub loops: &'a Loops,
     pub dialect: Dialect,
-    pub deadline: Instant,
+}
+
+/// `None` for a class such as `[[:upper:]]`, which the library would misread.
+pub fn pattern(text: &str) -> Option<Pattern> {
+    Pattern::new(&text.replace("[^", "[!")).ok().filter(|_| !text.contains("[:"))
 }
 
 impl Expander<'_> {
     /// The expanded words, once for each combination of the values that their variables take.
     pub fn turns(&self, words: &[Word]) -> Option<Vec<Vec<OsString>>> {
         let (mut needed, mut texts) = (Vec::new(), words.iter().collect::<Vec<_>>());
-        for binding in self.bindings.iter().rev() {
+        for (at, binding) in self.script.bindings.iter().enumerate().rev() {
             let marks = [format!("${}", binding.name), format!("${{{}", binding.name)];
-            if texts.iter().any(|word| marks.iter().any(|mark| word.written.contains(mark))) {
+            let uses = |word: &&&Word| marks.iter().any(|mark| word.written.contains(mark));
+            if let Some(first) = texts.iter().find(uses) {
+                // A use before the assignment sees whatever the shell had.
+                (binding.values.first()?.span.start < first.span.start).then_some(())?;
                 texts.extend(&binding.values);
-                needed.push(binding);
+                needed.push((at, binding));
             }
         }
         let mut turns = vec![Values::new()];
-        for binding in needed.into_iter().rev() {
+        for (at, binding) in needed.into_iter().rev() {
             let mut next = Vec::new();
             for turn in turns {
                 // Which of two assignments holds depends on the flow of the command.
-                let is_known = !turn.contains_key(&*binding.name) && !binding.values.is_empty();
-                for value in self.words(&binding.values, &turn).filter(|_| is_known)? {
+                (!turn.contains_key(&*binding.name)).then_some(())?;
+                let known = self.loops.borrow().get(&at).filter(|_| turn.is_empty()).cloned();
+                let values = known.or_else(|| self.words(&binding.values, &turn))?;
+                self.loops.borrow_mut().extend(turn.is_empty().then(|| (at, values.clone())));
+                for value in values {
                     next.push(turn.clone());
                     next.last_mut()?.insert(&binding.name, value.into_string().ok());
                 }
@@ -56,18 +73,18 @@ impl Expander<'_> {
     fn words(&self, words: &[Word], values: &Values<'_>) -> Option<Vec<OsString>> {
         let mut expanded = Vec::new();
         for word in words {
-            if word.is_literal() && !word.written.starts_with('~') {
+            if word.text.contains(char::REPLACEMENT_CHARACTER) || word.written.contains("=~") {
+                return None;
+            } else if word.is_literal() && !word.written.starts_with('~') {
                 expanded.push(word.text.clone().into());
                 continue;
             }
             let mut pending = vec![self.pieces(&word.written, values)?];
             while let Some(pieces) = pending.pop() {
-                match alternatives(&pieces) {
-                    _ if Instant::now() > self.deadline || pending.len() > MOST_WORDS => {
-                        return None;
-                    }
-                    Some(choices) => pending.extend(choices.into_iter().rev()),
-                    None => expanded.extend(self.matches(&pieces)?),
+                match alternatives(&pieces)? {
+                    _ if self.tree.is_out_of_time() || pending.len() > MOST_WORDS => return None,
+                    choices if choices.is_empty() => expanded.extend(self.matches(&pieces)?),
+                    choices => pending.extend(choices.into_iter().rev()),
                 }
             }
         }
@@ -77,7 +94,13 @@ impl Expander<'_> {
     fn pieces(&self, written: &str, values: &Values<'_>) -> Option<Vec<Piece>> {
         let quoted = |text: &str| text.chars().map(|c| (c, true)).collect::<Vec<_>>();
         let (mut pieces, mut rest, mut in_quotes) = (Vec::new(), written, false);
-        if let Some(after) = written.strip_prefix('~') {
+        let language = self.dialect.language();
+        if !language.is_bourne
+            && written.split('\\').skip(1).any(|it| !it.starts_with([' ', '(', ')']))
+        {
+            // fish has escapes of its own, inside single quotes too.
+            return None;
+        } else if let Some(after) = written.strip_prefix('~') {
             rest = Some(after).filter(|it| it.is_empty() || it.starts_with('/'))?;
             pieces = quoted(paths::home().ok()?.to_str()?);
         }
@@ -92,7 +115,7 @@ impl Expander<'_> {
                 }
                 '\\' if !in_quotes || rest.starts_with(['$', '`', '"', '\\']) => {
                     let escaped = rest.chars().next()?;
-                    pieces.push((escaped, true));
+                    pieces.extend((escaped != '\n').then_some((escaped, true)));
                     rest = &rest[escaped.len_utf8()..];
                 }
                 '$' if !in_quotes && rest.starts_with('\'') => {
@@ -101,27 +124,80 @@ impl Expander<'_> {
                     pieces.extend(quoted(Some(&text).filter(|text| !text.contains('\\'))?));
                     rest = after;
                 }
-                '$' => {
-                    let (inside, after) = match rest.strip_prefix('{') {
-                        Some(braced) => braced.split_once('}')?,
-                        None => {
-                            rest.split_at(rest.find(|c| !is_name_char(c)).unwrap_or(rest.len()))
+                '$' | '(' if c == '$' || (!in_quotes && !language.is_bourne) => {
+                    let (value, after) = match rest.split_at_checked(1) {
+                        _ if c == '(' => rest
+                            .split_once(')')
+                            .map(|(code, after)| (self.chance.output(code), after))?,
+                        Some(("(", inside)) => inside
+                            .split_once(')')
+                            .map(|(code, after)| (self.chance.output(code), after))?,
+                        Some(("{", inside)) => inside
+                            .split_once('}')
+                            .map(|(name, after)| (self.parameter(name, values), after))?,
+                        Some(("$", after)) => {
+                            (Chance::variable("$").filter(|_| language.is_bourne), after)
+                        }
+                        _ => {
+                            let (name, after) = rest
+                                .split_at(rest.find(|c| !is_name_char(c)).unwrap_or(rest.len()));
+                            // Elsewhere these go on with a modifier or an index.
+                            let is_whole =
+                                language.splits_variables || !after.starts_with([':', '[']);
+                            (self.parameter(name, values).filter(|_| is_whole), after)
                         }
                     };
-                    let value = parameter(inside, values)?;
-                    let splits = !in_quotes && self.dialect.language().splits_variables;
+                    let (value, splits) = (
+                        value?,
+                        !in_quotes && (language.splits_variables || rest.starts_with('(')),
+                    );
                     if splits && value.contains([' ', '\t', '\n', '*', '?', '[']) {
                         return None;
                     }
                     pieces.extend(quoted(&value));
                     rest = after;
                 }
+                '[' | ']' if !language.is_bourne => pieces.push((c, true)),
                 '`' => return None,
                 '(' | '<' if !in_quotes => return None,
                 _ => pieces.push((c, in_quotes)),
             }
         }
         Some(pieces)
+    }
+
+    /// `name`, or `name` with a prefix or a suffix taken off.
+    fn parameter(&self, inside: &str, values: &Values<'_>) -> Option<String> {
+        let (name, operation) =
+            inside.split_at(inside.find(|c| !is_name_char(c)).unwrap_or(inside.len()));
+        let value = match values.get(name) {
+            Some(value) => value.clone()?,
+            None if let Some(stand_in) = Chance::variable(name) => stand_in,
+            None if name == "PWD" => self.folder.to_str()?.to_owned(),
+            None if !name.starts_with(char::is_alphabetic) || lists("OLDPWD status", name) => {
+                return None;
+            }
+            None if variables::may_be_set_by_a_call(self.script, name) => return None,
+            None => std::env::var(name).ok()?,
+        };
+        if operation.is_empty() {
+            return Some(value);
+        }
+        let sign = ["%%", "%", "##", "#"].into_iter().find(|sign| operation.starts_with(sign))?;
+        let pattern =
+            Some(&operation[sign.len()..]).filter(|it| !it.contains(['$', '"', '\'', '\\']))?;
+        let pattern = self::pattern(pattern)?;
+        let cuts = (0..=value.len()).filter_map(|at| value.split_at_checked(at));
+        let kept = cuts.filter_map(|(start, end)| match sign.starts_with('%') {
+            true => pattern.matches(end).then_some(start),
+            false => pattern.matches(start).then_some(end),
+        });
+        let kept = if sign.len() == 2 {
+            kept.min_by_key(|it| it.len())
+        } else {
+            kept.max_by_key(|it| it.len())
+        };
+        Some(kept.unwrap_or(&value).to_owned())
     }
 
     /// The names that a pattern matches, or else the word itself.
@@ -136,34 +212,52 @@ impl Expander<'_> {
                 found.iter_mut().for_each(|path| path.push(text(part)));
                 continue;
             }
-            let is_deep = text(part) == "**" && self.dialect.language().has_deep_globs;
+            let language = self.dialect.language();
+            let is_deep = text(part).contains("**") && language.has_deep_globs;
+            // The shells agree only on a `**` that is a folder by itself. To fish 4, `?` is plain.
+            let is_agreed = match is_deep {
+                true => {
+                    text(part) == "**"
+                        && !std::ptr::eq(part.as_ptr_range().end, pieces.as_ptr_range().end)
+                }
+                false => language.is_bourne || !part.contains(&('?', false)),
+            };
             let escaped = part.iter().map(|(c, quoted)| match quoted {
                 true => Pattern::escape(&c.to_string()),
                 false => c.to_string(),
             });
             let pattern =
-                Pattern::new(&escaped.collect::<String>().replace("[^", "[!").replace("**", "*"))
-                    .ok()?;
+                pattern(&escaped.collect::<String>().replace("**", "*")).filter(|_| is_agreed)?;
             let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
-            let mut next = Vec::new();
-            for dir in found {
-                let top = self.folder.join(&dir);
-                let (least, most) = if is_deep { (0, usize::MAX) } else { (1, 1) };
-                let walk = WalkDir::new(&top).min_depth(least).max_depth(most).sort_by_file_name();
-                let fits = |entry: &walkdir::DirEntry| {
-                    entry.depth() == 0
-                        || pattern.matches_with(&entry.file_name().to_string_lossy(), options)
-                };
-                for entry in walk.into_iter().filter_entry(fits).flatten() {
-                    let below = entry.path().strip_prefix(&top).ok();
-                    next.push(dir.join(below.filter(|_| Instant::now() < self.deadline)?));
+            let (mut next, mut pending) = (Vec::new(), found);
+            while let Some(dir) = pending.pop() {
+                let real = self
+                    .tree
+                    .resolve(self.folder, &dir, true)
+                    .filter(|_| !self.tree.is_out_of_time())?;
+                for (path, is_dir) in self.tree.children(&real) {
+                    let name = path.file_name()?;
+                    match pattern.matches_with(&name.to_string_lossy(), options) {
+                        true if !is_deep => next.push(dir.join(name)),
+                        true if is_dir => pending.push(dir.join(name)),
+                        // fish may go on through a symlink.
+                        true if !language.is_bourne && path.is_dir() => return None,
+                        _ => {}
+                    }
                 }
+                next.extend(is_deep.then_some(dir));
             }
             found = next;
         }
-        found.retain(|path| {
-            !path.as_os_str().is_empty() && self.folder.join(path).symlink_metadata().is_ok()
-        });
+        // What a last pattern has found is there, but not so each name that follows one.
+        if !pieces.rsplit(|(c, _)| *c == '/').next().is_some_and(is_wild) {
+            let is_folder = pieces.last().is_some_and(|(c, _)| *c == '/');
+            found.retain(|name| {
+                let path = self.tree.resolve(self.folder, name, is_folder).filter(|_| name != "");
+                path.and_then(|it| self.tree.look(&it)).is_some_and(|it| it.is_dir() || !is_folder)
+            });
+        }
+        found.sort();
         Some(if found.is_empty() {
             vec![text(pieces).into()]
         } else {
@@ -176,55 +270,28 @@ fn text(pieces: &[Piece]) -> String {
     pieces.iter().map(|(c, _)| c).collect()
 }
 
-/// `name`, or `name` with a prefix or a suffix taken off.
-fn parameter(inside: &str, values: &Values<'_>) -> Option<String> {
-    let (name, operation) =
-        inside.split_at(inside.find(|c| !is_name_char(c)).unwrap_or(inside.len()));
-    let value = match values.get(name) {
-        Some(value) => value.clone()?,
-        None if name.is_empty() || name == "PWD" => return None,
-        None => std::env::var(name).ok()?,
-    };
-    if operation.is_empty() {
-        return Some(value);
-    }
-    let sign = ["%%", "%", "##", "#"].into_iter().find(|sign| operation.starts_with(sign))?;
-    let pattern =
-        Some(&operation[sign.len()..]).filter(|it| !it.contains(['$', '"', '\'', '\\']))?;
-    let pattern = Pattern::new(pattern).ok()?;
-    let cuts = (0..=value.len()).filter_map(|at| value.split_at_checked(at));
-    let kept = cuts.filter_map(|(start, end)| match sign.starts_with('%') {
-        true => pattern.matches(end).then_some(start),
-        false => pattern.matches(start).then_some(end),
-    });
-    let kept = if sign.len() == 2 {
-        kept.min_by_key(|it| it.len())
-    } else {
-        kept.max_by_key(|it| it.len())
-    };
-    Some(kept.unwrap_or(&value).to_owned())
-}
-
-/// The words that the innermost braces stand for, if there are any such.
+/// The words that the first braces stand for, or none if there are no such.
 fn alternatives(pieces: &[Piece]) -> Option<Vec<Vec<Piece>>> {
-    let close = pieces.iter().position(|piece| *piece == ('}', false))?;
-    let open = pieces[..close].iter().rposition(|piece| *piece == ('{', false))?;
+    let Some(open) = pieces.iter().position(|piece| *piece == ('{', false)) else {
+        return Some(Vec::new());
+    };
+    let close = open + pieces[open..].iter().position(|piece| *piece == ('}', false))?;
     let inside = &pieces[open + 1..close];
+    let plain = |text: &str| text.chars().map(|c| (c, true)).collect();
     let choices: Vec<Vec<Piece>> = match text(inside).split_once("..") {
+        _ if inside.contains(&('{', false)) => return None,
         _ if inside.contains(&(',', false)) => {
             inside.split(|it| *it == (',', false)).map(Vec::from).collect()
         }
-        range => {
-            let (first, last) = range?;
-            let width = if first.starts_with('0') { first.len() } else { 0 };
-            let numbers = (first.parse::<u64>().ok()?..=last.parse().ok()?).take(MOST_WORDS + 2);
-            numbers.map(|it| format!("{it:0width$}").chars().map(|c| (c, true)).collect()).collect()
+        Some((first, last)) => {
+            let is_padded = [first, last].iter().any(|it| it.len() > 1 && it.starts_with('0'));
+            let width = if is_padded { first.len().max(last.len()) } else { 0 };
+            let numbers = first.parse::<u64>().ok()?..=last.parse().ok()?;
+            let numbers = Some(numbers).filter(|it| !it.is_empty())?.take(MOST_WORDS + 2);
+            numbers.map(|it| plain(&format!("{it:0width$}"))).collect()
         }
+        None => vec![plain(&text(&pieces[open..=close]))],
     };
-    Some(
-        choices
-            .iter()
-            .map(|choice| [&pieces[..open], choice, &pieces[close + 1..]].concat())
-            .collect(),
-    )
+    let whole = |choice: &Vec<Piece>| [&pieces[..open], choice, &pieces[close + 1..]].concat();
+    Some(choices.iter().map(whole).collect())
 }

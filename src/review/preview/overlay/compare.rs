@@ -10,9 +10,9 @@ use std::time::Duration;
 use similar::TextDiff;
 use walkdir::WalkDir;
 
-use super::layers::Layers;
+use super::layers::{Layers, own_attributes};
 use crate::review::preview::files::{have_same_bytes, modified, permissions};
-use crate::review::preview::{Change, Gap, Kind, Report};
+use crate::review::preview::{Change, Gap, Kind, Loss, Report};
 use crate::text::secrets::Masker;
 
 const MOST_DIFFS: usize = 20;
@@ -54,16 +54,19 @@ impl Comparison<'_> {
             return before.map_or(Ok(()), |_| self.deleted(name, 0));
         }
         let was_dir = before.as_ref().is_some_and(Metadata::is_dir);
-        if let Some((kind, detail)) = self.difference(name, before.as_ref(), &after)? {
-            let loses = match kind {
-                Kind::Modified | Kind::Renamed(_) => !was_dir,
-                // A new file with the same content has taken the place of a hard link.
-                Kind::Times => before.as_ref().is_some_and(|real| self.layers.may_be_parted(real)),
-                _ => false,
-            };
+        let difference = self.difference(name, before.as_ref(), &after)?;
+        // What has the same content may yet be another file, with other hard links.
+        if difference.as_ref().is_none_or(|(kind, _)| kind.keeps_content())
+            && self.layers.replaced.contains(&self.path(name))
+        {
+            self.report.stake(self.path(name), Loss::Content);
+        }
+        if let Some((kind, detail)) = difference {
+            let loses = !was_dir && matches!(kind, Kind::Modified | Kind::Renamed(_));
             self.report.changes.push(Change {
                 path: self.path(name),
                 is_dir: after.is_dir() && kind != Kind::Modified,
+                is_whole: false,
                 lost: before.filter(|_| loses).map(|before| before.len()),
                 size: after.is_file().then_some(after.len()),
                 kind,
@@ -98,6 +101,7 @@ impl Comparison<'_> {
                 path: self.path(entry.path().strip_prefix(lower).unwrap_or(name)),
                 kind: Kind::Deleted,
                 is_dir: found.is_dir(),
+                is_whole: false,
                 lost: (!found.is_dir()).then_some(found.len()),
                 size: None,
                 detail: None,
@@ -128,10 +132,16 @@ impl Comparison<'_> {
         // The root is a stand-in, which an ordinary user cannot give to another.
         let is_stand_in =
             name.as_os_str().is_empty() && has_new_owner && !nix::unistd::geteuid().is_root();
+        let former_attributes = match name.as_os_str().is_empty() {
+            true => self.layers.root_attributes.clone(),
+            false => own_attributes(&lower),
+        };
         Ok(if !have_same_content(&lower, &upper)? {
             Some((Kind::Modified, self.diff(name, &lower, &upper)))
         } else if (modes.is_some() || has_new_owner) && !is_stand_in {
             Some((Kind::Mode, modes.or(Some(format!("owner {}:{}", after.uid(), after.gid())))))
+        } else if own_attributes(&upper) != former_attributes {
+            Some((Kind::Mode, Some("attributes".into())))
         } else {
             (modified(before) != modified(after)).then_some((Kind::Times, None))
         })

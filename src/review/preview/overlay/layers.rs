@@ -32,6 +32,10 @@ pub struct Layers {
     pub upper: PathBuf,
     /// By inode in the upper layer, the first path from the root of what was renamed or linked.
     pub origins: HashMap<u64, PathBuf>,
+    /// The paths that were emptied, removed or renamed over.
+    pub replaced: HashSet<PathBuf>,
+    /// Those that the stand-in for the root was given.
+    pub root_attributes: Option<files::Attributes>,
     links: Option<HashMap<FileId, Vec<PathBuf>>>,
     rejoined: HashSet<FileId>,
     deadline: Instant,
@@ -56,13 +60,24 @@ impl Layers {
         prepare().map_err(step("mount"))?;
         xattr::set(&work, "user.probe", b"").map_err(step("do without Linux 6.6"))?;
         copy_attributes(&lower, &upper)?;
+        let root_attributes = own_attributes(&upper);
         let options = format!(
             "lowerdir={SCRATCH}/lower,upperdir={SCRATCH}/upper,workdir={SCRATCH}/work,userxattr"
         );
         mount(Some("overlay"), root, Some("overlay"), flags, Some(&*options))
             .map_err(|errno| step("mount the overlay")(errno.into()))?;
-        let (origins, links, rejoined) = Default::default();
-        Ok(Self { root: root.to_owned(), lower, upper, origins, links, rejoined, deadline })
+        let (root, (origins, replaced, links, rejoined)) = (root.to_owned(), Default::default());
+        Ok(Self {
+            root,
+            lower,
+            upper,
+            origins,
+            replaced,
+            root_attributes,
+            links,
+            rejoined,
+            deadline,
+        })
     }
 
     pub fn temporary(&self) -> PathBuf {
@@ -85,11 +100,6 @@ impl Layers {
 
     fn in_lower(&self, path: &Path) -> Option<Metadata> {
         self.lower.join(self.name(path)).symlink_metadata().ok()
-    }
-
-    /// Whether a file has other names, and was not written through any of them.
-    pub fn may_be_parted(&self, real: &Metadata) -> bool {
-        real.is_file() && real.nlink() > 1 && !self.rejoined.contains(&files::id_of(real))
     }
 
     /// Whether the command itself made this, in the overlay.
@@ -176,6 +186,13 @@ fn gap_of(path: &Path, error: &io::Error) -> Gap {
     }
 }
 
+/// Less those that the overlay and the system's security put there.
+pub fn own_attributes(path: &Path) -> Option<files::Attributes> {
+    let mut found = files::attributes(path)?;
+    found.retain(|name, _| !name.starts_with("user.overlay.") && name != "security.selinux");
+    Some(found)
+}
+
 fn copy_attributes(from: &Path, to: &Path) -> io::Result<()> {
     let found = from.symlink_metadata()?;
     let mut mode = files::permissions(&found);
@@ -186,6 +203,14 @@ fn copy_attributes(from: &Path, to: &Path) -> io::Result<()> {
         mode = if is_denied { mode & !0o200 } else { mode };
     }
     let _ = lchown(to, None, Some(found.gid()));
+    // An ACL that names another user cannot be set from here.
+    for (name, value) in xattr::list(from)
+        .into_iter()
+        .flatten()
+        .filter_map(|it| Some((it.clone(), xattr::get(from, it).ok()??)))
+    {
+        let _ = xattr::set(to, name, &value);
+    }
     files::set_modified(to, files::modified(&found))?;
     fs::set_permissions(to, Permissions::from_mode(mode))
 }

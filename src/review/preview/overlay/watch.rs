@@ -56,13 +56,15 @@ impl Watcher {
                 let path = calls::path(call, named, follows);
                 path.filter(|path| exists(path)).inspect(|path| self.change_in_place(path));
             }
-            Deed::Rename(from, to) | Deed::Link(from, to) => {
+            deed @ (Deed::Rename(from, to) | Deed::Link(from, to)) => {
                 if let Some(from) = entry(from).filter(|path| exists(path)) {
                     let to = entry(to);
                     if to.as_deref().is_some_and(|to| self.is_in_overlay(to)) {
                         self.prepare_move(&from);
                     }
-                    self.change_entry(Some(from));
+                    // A link leaves its source as it is, but the overlay cannot reach one outside.
+                    let is_kept = matches!(deed, Deed::Link(..)) && self.is_in_overlay(&from);
+                    self.change_entry((!is_kept).then_some(from));
                     self.change_entry(to);
                 }
             }
@@ -128,6 +130,7 @@ impl Watcher {
         let writes = flags & libc::O_ACCMODE != libc::O_RDONLY || flags & libc::O_TRUNC != 0;
         match found {
             Some(found) if writes && flags & libc::O_EXCL == 0 && !found.is_dir() => {
+                self.layers.replaced.extend((flags & libc::O_TRUNC != 0).then(|| path.clone()));
                 if flags & libc::O_TRUNC == 0 || !self.is_in_overlay(&path) || found.nlink() > 1 {
                     self.change_in_place(&path);
                 } else {
@@ -146,6 +149,7 @@ impl Watcher {
     /// A name comes or goes, which changes its folder.
     fn change_entry(&mut self, path: Option<PathBuf>) {
         let Some(path) = path else { return };
+        self.layers.replaced.insert(path.clone());
         match path.parent() {
             Some(folder) if self.is_in_overlay(folder) => self.vet_owners(folder),
             Some(folder) if !folder.exists() && !folder.starts_with("/dev") => {}
@@ -185,7 +189,7 @@ impl Watcher {
         !is_a_stream && !is_harmless && !path.starts_with(self.layers.temporary())
     }
 
-    /// To change a file the overlay copies it and its folders, and cannot if their owner is unknown.
+    /// To change a file the overlay copies it and its folders, and cannot if they name a user who is unknown.
     fn vet_owners(&mut self, path: &Path) {
         let root = &self.layers.root;
         for path in path.ancestors().take_while(|path| self.has_own_users && path != root) {
@@ -193,7 +197,9 @@ impl Watcher {
                 break;
             }
             let ours = (geteuid().as_raw(), getegid().as_raw());
-            if path.symlink_metadata().is_ok_and(|found| (found.uid(), found.gid()) != ours) {
+            if path.symlink_metadata().is_ok_and(|found| (found.uid(), found.gid()) != ours)
+                || names_a_stranger(path)
+            {
                 self.report.add_gap(Gap::Foreign(path.to_owned()));
             }
         }
@@ -221,6 +227,16 @@ impl Watcher {
         let gap = if is_abstract { Gap::Processes } else { Gap::Socket(folder.join(path)) };
         self.refuse(gap, Errno::EACCES)
     }
+}
+
+/// Whether an ACL of the file has an entry for a user or group that this namespace lacks.
+fn names_a_stranger(path: &Path) -> bool {
+    let acls = ["system.posix_acl_access", "system.posix_acl_default"];
+    // After the version come eight bytes for each: its tag, its rights, and an id, which is then -1.
+    acls.iter().filter_map(|name| xattr::get(path, name).ok()?).any(|acl| {
+        let mut entries = acl.get(4..).unwrap_or_default().chunks(8);
+        entries.any(|entry| matches!(entry, [2 | 8, _, _, _, 0xff, 0xff, 0xff, 0xff]))
+    })
 }
 
 fn exists(path: &Path) -> bool {

@@ -13,6 +13,7 @@ use std::path::Path;
 use catalogue::CATALOGUE;
 #[cfg(test)]
 pub use catalogue::FILES;
+pub use sed::is_harmless as is_a_harmless_sed_script;
 
 use crate::programs::{Kind, Role};
 use crate::syntax::{Binding, Invocation, Script, Word};
@@ -68,13 +69,21 @@ fn is_inert_variable(name: &str) -> bool {
         || (fits_any(INERT_VARIABLES, name) && name.chars().all(is_name_char))
 }
 
-fn of(call: &Invocation, script: &Script) -> Option<Proof> {
+/// `./ls` is whatever the folder's owner made it.
+pub fn is_the_real_one(call: &Invocation) -> bool {
     let name = &call.words[0];
     let folder = Path::new(&name.text).parent().and_then(Path::to_str).unwrap_or_default();
-    // `./ls` is whatever the folder's owner made it.
-    let is_the_real_one = (name.is_literal() || lists("[ [[", &name.text))
-        && (folder.is_empty() || lists(SYSTEM_DIRS, folder));
-    if !is_the_real_one || call.function.is_some() {
+    (name.is_literal() || lists("[ [[", &name.text))
+        && (folder.is_empty() || lists(SYSTEM_DIRS, folder))
+}
+
+/// Whether this one call changes nothing, whatever the rest of its script does.
+pub fn only_reads(call: &Invocation, script: &Script) -> bool {
+    of(call, script) == Some(Proof::Reads)
+}
+
+fn of(call: &Invocation, script: &Script) -> Option<Proof> {
+    if !is_the_real_one(call) || call.function.is_some() {
         return None;
     } else if CATALOGUE.names("any", call.program()) {
         return Some(Proof::Reads);

@@ -13,7 +13,11 @@ pub fn only_prints(call: &Invocation) -> bool {
         return false;
     }
     !scripts.is_empty()
-        && scripts.iter().all(|it| call.word(it).is_literal() && commands(&it.text).is_some())
+        && scripts.iter().all(|it| call.word(it).is_literal() && is_harmless(&it.text))
+}
+
+pub fn is_harmless(script: &str) -> bool {
+    commands(script).is_some()
 }
 
 fn commands(mut rest: &str) -> Option<()> {
