@@ -4,6 +4,7 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=locales");
     println!("cargo::rerun-if-env-changed=XCHAT_PORTABLE");
     println!("cargo::rustc-check-cfg=cfg(native_arithmetic)");
     #[cfg(all(feature = "engine", target_os = "linux"))]

@@ -10,6 +10,7 @@ mod copilot;
 mod error;
 mod event;
 mod gate;
+mod language;
 mod manual;
 mod message;
 mod model;
@@ -25,6 +26,8 @@ mod transcript;
 mod undo;
 
 use std::process::ExitCode;
+
+rust_i18n::i18n!("locales");
 
 /// Runs xchat with this process's arguments, environment and standard streams.
 pub fn main() -> ExitCode {

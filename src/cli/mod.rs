@@ -38,6 +38,7 @@ use crate::agent::prompt::Mode;
 use crate::agent::tools::built_in_names;
 use crate::config::{OPTIONS_VARIABLE, TEMPLATE, variable};
 use crate::error::{Error, Result};
+use crate::language;
 use crate::shell::hooks::Extras;
 use crate::terminal::Ui;
 
@@ -47,7 +48,10 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     // "xchat hook up a monitor" is still a question.
     let is_hook = arguments.first().is_some_and(|first| first == "hook");
     let outcome = match is_hook.then(|| Hook::try_parse_from(&arguments)) {
-        Some(Ok(call)) => hook::run(call, &ui),
+        Some(Ok(call)) => {
+            language::choose(None, None);
+            hook::run(call, &ui)
+        }
         Some(Err(_)) if variable(OPTIONS_VARIABLE).is_some() => {
             Err(Error::usage("this shell has the hooks of another xchat").hint("Open a new shell."))
         }
@@ -70,6 +74,26 @@ fn status(outcome: Result<u8>, ui: &Ui) -> u8 {
 }
 
 fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
+    let named = options.chosen.language.as_deref();
+    match &command {
+        Some(
+            Command::Cmd { json: true, .. }
+            | Command::Preview { json: true, .. }
+            | Command::Context { .. },
+        ) => {}
+        Some(Command::Explain { examined, .. } | Command::Check { examined, .. })
+            if examined.json => {}
+        Some(
+            Command::Cmd { request: words, .. }
+            | Command::Ask { question: words }
+            | Command::Analyze { question: words, .. },
+        ) => {
+            language::choose(named, Some(&words.join(" ")));
+        }
+        // What pyxchat prints stays as it is.
+        None if options.xml.is_some() || chat.interactive || chat.continue_message.is_some() => {}
+        _ => language::choose(named, None),
+    }
     match command {
         Some(Command::Cmd { json: true, request, .. }) => {
             cmd::as_json(&options, &request.join(" "), ui)

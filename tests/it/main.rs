@@ -38,6 +38,7 @@ mod snapshots;
 mod support;
 mod sync;
 mod tools;
+mod translations;
 mod trust;
 mod undo;
 mod undo_property;
