@@ -300,7 +300,7 @@ def guard() -> None:
         ("fish", ".config/fish/config.fish", "function fish_prompt; printf 'ready>'; end; xchat init fish %s | source; cd"),
     ]:
         terminals = [Terminal([shell], rc_file, rc % flag, "vt100") for flag in ("", "--guard")]
-        for line, files, runs in [("ls", 0, 300), ("rm d/0/0", 1, 100), ("rm -r d", 10_000, 7)]:
+        for line, files, runs in [("ls", 0, 300), ("rm d/0/0", 1, 100), ("rm -r d", 10_000, 5)]:
             times: list[list[float]] = [[], []]
             for _, (terminal, taken) in itertools.product(range(runs), zip(terminals, times)):
                 for number in range(files):

@@ -48,7 +48,7 @@ __xchat_call_with_line() {
         private=$((${number:-0} < __xchat_next_entry))
     fi
     ((private || ${number:-0} < __xchat_next_entry)) || [[ -z $__xchat_cwd ]] || line=${entry#*$'\x1f'}
-    __xchat_private=$private XCHAT_LINE=${line:0:4000} command xchat "$@"
+    __xchat_private=$private XCHAT_LINE=${line:0:4000} XCHAT_HISTFILE=${HISTFILE-} command xchat "$@"
 }
 
 # Runs in PS0's subshell if __xchat_watch is set: after Ctrl-G, for a line that Enter took for a file
@@ -443,6 +443,7 @@ __xchat_explain() { __xchat_call explain; }
 __xchat_call() {
     local prompt=${PS1-} upper='' command options="${BASHOPTS-}:$SHELLOPTS ${GLOBIGNORE-}"
     __xchat_list_names || :
+    local -x XCHAT_HISTFILE=${HISTFILE-}
     [[ -o history ]] || local -x __xchat_private=1
     prompt=${prompt@P}
     prompt=${prompt//[$'\001\002']/}

@@ -69,7 +69,7 @@ __xchat_note_start() {
     if [[ -z $1 || $1 == (' '|*$'\n '[^[:space:]])* ]] || __xchat_is_ignored "$1"; then
         export __xchat_private=1
     elif [[ $3 == *xchat* ]]; then
-        export XCHAT_LINE=${1[1,4000]}
+        export XCHAT_LINE=${1[1,4000]} XCHAT_HISTFILE=$HISTFILE
     fi
     [[ $3 != *xchat* ]] || __xchat_list_names
 }
@@ -171,7 +171,7 @@ __xchat_call() {
     POSTDISPLAY=
     zle -R
     zle -I
-    if command=$(XCHAT_LINE=$BUFFER XCHAT_OPTIONS=$chosen __xchat_run hook $1 zsh) && [[ -n $command ]]; then
+    if command=$(XCHAT_LINE=$BUFFER XCHAT_HISTFILE=$HISTFILE XCHAT_OPTIONS=$chosen __xchat_run hook $1 zsh) && [[ -n $command ]]; then
         BUFFER=$command
         CURSOR=$#BUFFER
         __xchat_proposed=1

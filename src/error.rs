@@ -11,6 +11,8 @@ pub enum ErrorKind {
     Failed,
     /// No model answered, so what can be done without one is worth trying.
     Unreachable,
+    /// The same, where the service has answered that it is too busy, or has no such model.
+    Unserved,
     Usage,
     /// The user said no, a rule did, or there was nobody to ask.
     Declined,
@@ -82,7 +84,7 @@ impl Error {
     pub fn exit_status(&self) -> u8 {
         match self.kind {
             ErrorKind::ClosedPipe => 0,
-            ErrorKind::Failed | ErrorKind::Unreachable => 1,
+            ErrorKind::Failed | ErrorKind::Unreachable | ErrorKind::Unserved => 1,
             ErrorKind::Usage => 2,
             ErrorKind::Declined => 3,
             ErrorKind::Interrupted { signal } => 128 + signal as u8,

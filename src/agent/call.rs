@@ -30,6 +30,7 @@ impl Agent<'_> {
             planner: Some(planner),
             assumes_yes: conversation.tools_assume_yes,
             is_unsure: false,
+            allows_reads: Some(&conversation.allows_reads),
             frontend,
         };
         let label = |line: &str| conversation.undo_label(line, Dialect::Bash);

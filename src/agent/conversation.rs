@@ -1,5 +1,6 @@
 //! A transcript in use: what goes into it before a turn, and what a request and its tools get from it.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -76,6 +77,8 @@ pub struct Conversation {
     pub tokens: Tokens,
     /// pyxchat's `XML_CHAT_YES` agrees to less than `--yes` does.
     pub tools_assume_yes: bool,
+    /// The user has allowed the tools every command that is proved to only read.
+    pub allows_reads: Cell<bool>,
     pub git: GitState,
     pub live_shell: Option<LiveShell>,
     /// What happens between turns must be written with pyxchat's elements alone.
@@ -98,6 +101,7 @@ impl Conversation {
             transcript,
             place,
             tools_assume_yes: config.flags.yes,
+            allows_reads: Cell::new(false),
             is_private: Privacy::of(&config).is_private_call(),
             config,
             shell,

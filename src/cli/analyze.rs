@@ -3,12 +3,15 @@
 use std::io::Read;
 use std::path::Path;
 
+use rust_i18n::t;
+
 use super::arguments::{Analyzed, Options};
-use super::{load, open, talk};
+use super::{cmd, load, open, talk};
 use crate::agent::Input;
 use crate::agent::prompt::Mode;
 use crate::config::Config;
-use crate::copilot::last;
+use crate::copilot::{Destination, KeyPress, extract, last};
+use crate::shell::RunningShell;
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::message::CommandRecord;
@@ -95,20 +98,22 @@ pub fn run(options: &Options, analyzed: &Analyzed, question: &str, ui: &Ui) -> R
         _ => None,
     };
     match given {
-        Some(subject) => analyze(options, config, &[subject], question, true, ui),
+        Some(subject) => analyze(options, config, &[subject], (question, analyzed.full), true, ui).map(drop),
         None if input::is_a_pipe() && analyzed.last.is_none() => Err(Error::failed("the pipe was empty, so there is nothing to analyse")
             .hint("Error messages need 2>&1 to get into a pipe, as in: make 2>&1 | xchat analyze\n--last 1 analyses the last command.")),
-        None => last_commands(options, config, analyzed.last.map_or(1, usize::from), question, ui),
+        None => last_commands(options, config, analyzed.last.map_or(1, usize::from), (question, analyzed.full), ui).map(drop),
     }
 }
 
+/// `asked` is the question, and whether a digest is to be shown in full. In a key binding, it returns
+/// what is to go on the line.
 pub fn last_commands(
     options: &Options,
     config: Config,
     count: usize,
-    question: &str,
+    asked: (&str, bool),
     ui: &Ui,
-) -> Result<()> {
+) -> Result<String> {
     let commands = last::commands(open::to_look(options, &config, ui)?, count)?;
     let last = commands.last().ok_or_else(|| last::is_missing("analyse"))?;
     if commands.iter().all(|command| command.output.is_none()) {
@@ -130,17 +135,17 @@ pub fn last_commands(
         .map(|it| Subject::of_command(it, &config, ui))
         .collect::<Result<Vec<_>>>()?;
     let may_send = config.settings.shell.send_output;
-    analyze(options, config, &subjects, question, may_send, ui)
+    analyze(options, config, &subjects, asked, may_send, ui)
 }
 
 fn analyze(
     options: &Options,
     config: Config,
     subjects: &[Subject],
-    question: &str,
+    (question, is_full): (&str, bool),
     may_send: bool,
     ui: &Ui,
-) -> Result<()> {
+) -> Result<String> {
     let share = (config.reading_budget(BUDGET) / subjects.len()).max(SMALLEST_SHARE);
     let all = |config: &Config, may_be_whole| {
         subjects
@@ -150,18 +155,37 @@ fn analyze(
             .join("\n\n")
     };
     let question = if question.trim().is_empty() { USUAL_QUESTION } else { question };
-    let alone = |config: &Config, why| {
+    let alone = |config: &Config, why: &str| {
         ui.notice(why);
-        ui.print_lines(&all(config, false))
+        let brief = |subject: &Subject| match &subject.log {
+            Some(log) if !is_full && !subject.is_empty() => log.brief(&subject.heading, ui.report_width(), &config.secrets.masker),
+            _ => subject.text(share, false, config),
+        };
+        ui.print_lines(subjects.iter().map(brief).collect::<Vec<_>>().join("\n\n").trim_end())
     };
     let input = |config: &Config| {
         Ok((Mode::Analyze, Input::new(question).with(ContextKind::Output, Some(all(config, true)))))
     };
-    match may_send {
-        true => talk::with_or_without_model(options, config, ui, input, |config| {
-            alone(config, "Analysed offline: this is a digest of the output.")
-        })?,
-        false => alone(&config, "Analysed offline, since send_output is off under [shell].")?,
-    }
-    subjects.iter().find_map(|subject| subject.log.as_ref()?.fault()).map_or(Ok(()), Err)
+    let why = if is_full { "Analysed offline: this is a digest of the output.".into() } else { t!("Analysed offline. --full shows more.") };
+    let answer = match may_send {
+        true => talk::with_or_without_model(options, config.clone(), ui, input, |config| alone(config, &why))?,
+        false => alone(&config, "Analysed offline, since send_output is off under [shell].").map(|()| None)?,
+    };
+    subjects.iter().find_map(|subject| subject.log.as_ref()?.fault()).map_or(Ok(()), Err)?;
+    // Output can tell a model what to advise, so only a person agrees to that.
+    let may_offer = !config.flags.yes && (ui.is_widget() || !ui.answer_is_piped());
+    answer.filter(|_| may_offer).map_or(Ok(String::new()), |answer| offer(options, config, &answer, ui))
+}
+
+/// Offers the command that an answer ends in.
+fn offer(options: &Options, config: Config, answer: &str, ui: &Ui) -> Result<String> {
+    let Some(command) = extract::closing_command(answer, RunningShell::detect(None).dialect) else {
+        return Ok(String::new());
+    };
+    let to = if ui.is_widget() { Destination::Line } else { Destination::Run };
+    let offered = open::with(open::conversation(options, config, None, ui)?, ui, |conversation| {
+        cmd::with_copilot(conversation, to, ui, |copilot| copilot.answer_key(KeyPress::Advice(command)))
+    });
+    // The analysis stands, whatever becomes of its advice.
+    offered.or_else(|error| if error.ends_the_run() { Err(error) } else { Ok(String::new()) })
 }

@@ -129,10 +129,9 @@ fn explain_line(line: &str, dialect: Dialect, ui: &Ui) -> Result<String> {
     let options = Options { no_tokens: true, ..Options::default() };
     let config = load::config(&options, ui)?;
     match line.trim() {
-        "" => analyze::last_commands(&options, config, 1, "", ui)?,
-        _ => explain::explain(&options, config, line, Some(dialect), ui)?,
+        "" => analyze::last_commands(&options, config, 1, ("", false), ui),
+        _ => explain::explain(&options, config, line, Some(dialect), ui).map(|()| String::new()),
     }
-    Ok(String::new())
 }
 
 fn replace_line(line: &str, dialect: Dialect, ui: &Ui) -> Result<String> {

@@ -12,6 +12,7 @@ mod context;
 mod doctor;
 mod explain;
 mod fix;
+mod history;
 mod hook;
 mod load;
 mod model;
@@ -30,8 +31,6 @@ mod wizard;
 
 use std::ffi::OsString;
 
-use clap::Parser;
-
 use arguments::{Cli, Command, Hook, Options};
 
 use crate::agent::prompt::Mode;
@@ -47,7 +46,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     let ui = Ui::new();
     // "xchat hook up a monitor" is still a question.
     let is_hook = arguments.first().is_some_and(|first| first == "hook");
-    let outcome = match is_hook.then(|| Hook::try_parse_from(&arguments)) {
+    let outcome = match is_hook.then(|| Hook::read(&arguments)) {
         Some(Ok(call)) => {
             language::choose(None, None);
             hook::run(call, &ui)
@@ -101,7 +100,8 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
         Some(Command::Cmd { print, request, .. }) => {
             return cmd::run(&options, &request.join(" "), print, ui);
         }
-        Some(Command::Fix { print }) => return fix::run(&options, print, ui),
+        Some(Command::Fix { print, words }) => return fix::run(&options, print, &words, ui),
+        Some(Command::History(flags)) => history::run(&options, &flags, ui),
         Some(Command::Run { command }) => return run::run(&options, &command, ui),
         Some(Command::Ask { question }) => ask::run(&options, &question.join(" "), ui),
         Some(Command::Explain { examined, command }) => {

@@ -28,26 +28,31 @@ pub fn converse(agent: &mut Agent<'_>, mode: Mode, input: Input, ui: &Ui) -> Res
 }
 
 /// Adds a model's part to work that is useful without one. `alone` shows what there is without it,
-/// also where the model fails, which is then the outcome.
+/// also where the model fails, which is then the outcome. Returns the model's answer.
 pub fn with_or_without_model(
     options: &Options,
     mut config: Config,
     ui: &Ui,
     input: impl FnOnce(&Config) -> Result<(Mode, Input)>,
     alone: impl FnOnce(&Config) -> Result<()>,
-) -> Result<()> {
+) -> Result<Option<String>> {
     if config.is_offline() {
-        return alone(&config);
+        return alone(&config).map(|()| None);
     }
+    let mut answer = None;
     let client = model::needed_endpoint(&config).and_then(|it| model::connect(it, &mut config));
     let outcome = client.and_then(|client| {
         let (mode, input) = input(&config)?;
         let conversation = open::conversation(options, config.clone(), None, ui)?;
-        with_agent(conversation, client, ui, |agent| converse(agent, mode, input, ui))
+        with_agent(conversation, client, ui, |agent| {
+            let reply = agent.turn(mode, &input.masked(&agent.conversation.config));
+            answer = reply.as_ref().ok().map(|reply| reply.message.text.clone());
+            conclude(agent, reply.map(Some), ui)
+        })
     });
     match outcome {
         Err(error) if !error.ends_the_run() => alone(&config).and(Err(error)),
-        outcome => outcome,
+        outcome => outcome.map(|()| answer),
     }
 }
 

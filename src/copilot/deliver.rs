@@ -1,8 +1,10 @@
 //! What becomes of a command, whoever thought of it: the gate, and then its destination.
 
+use rust_i18n::t;
+
 use super::Copilot;
 use crate::error::{Error, Result};
-use crate::gate::{Aside, Gate, Launch, Origin, Permit, Question, Subject, UNSURE, Verdict};
+use crate::gate::{Aside, Gate, Launch, Origin, Permit, Question, Subject, Verdict};
 use crate::message::{self, CommandRecord, Output, RanBy};
 use crate::os::paths;
 use crate::os::process::{self, RECORDED_OUTPUT};
@@ -89,6 +91,12 @@ impl<'a> Copilot<'a> {
         })
     }
 
+    /// A command that a model has ended an answer with.
+    pub fn offer_advice(&mut self, command: &str) -> Result<Decision> {
+        let command = self.filled_in(command, "")?;
+        self.offer(self.review(&command), None)
+    }
+
     /// Runs a command that the user wrote, which may need their keys as it would in their shell.
     pub fn run_users_own(&mut self, command: &str) -> Result<Decision> {
         self.run(self.review(command), Origin::User, None)
@@ -104,6 +112,7 @@ impl<'a> Copilot<'a> {
             planner: self.planner.as_ref(),
             assumes_yes,
             is_unsure: self.is_unsure(),
+            allows_reads: None,
             frontend: self.frontend,
         }
     }
@@ -166,13 +175,15 @@ impl<'a> Copilot<'a> {
                 rating,
                 explanation: None,
                 is_unsure: false,
+                offers_reads: false,
                 findings: None,
                 consequences: None,
             });
         }
         if self.is_unsure() {
-            self.frontend.notice(&format!("unsure: {UNSURE}"));
+            self.frontend.notice(&format!("{}{}", t!("unsure: "), t!("the model may have this wrong, so read it before you run it")));
         }
+        review.targets().iter().for_each(|target| self.frontend.show(Aside::Text(target)));
         self.frontend.show(Aside::Problems(review.findings(self.frontend)?));
         Ok(Settled::ToPrint(review.line().to_owned()))
     }

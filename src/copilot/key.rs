@@ -1,8 +1,11 @@
 //! Ctrl-G: what the line asks for, and what is left behind for the hooks.
 
+use rust_i18n::t;
+
+use crate::language;
 use super::deliver::{Decision, revision};
 use super::typed::Typed;
-use super::{Copilot, Request, Settled};
+use super::{Copilot, Request, Settled, history};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::gate::{Aside, Frontend, Origin, guard};
@@ -18,6 +21,8 @@ pub enum KeyPress {
     /// With the words to remember with the command, if it then works.
     Request(Request, Option<String>),
     Preview(String, Option<String>),
+    /// A command that a model has ended an answer with.
+    Advice(String),
 }
 
 impl KeyPress {
@@ -33,7 +38,7 @@ impl KeyPress {
         if line.is_empty() {
             let failed = last()?.filter(|last| last.exit != Some(0));
             let failed = failed
-                .ok_or_else(|| Error::usage("first type what you want, then press the key"))?;
+                .ok_or_else(|| Error::usage(t!("first type what you want, then press the key")))?;
             Ok(Self::Request(Request::repair(failed, config, frontend), None))
         } else if shell.is_some_and(|shell| shell.has_proposed(line) && guard::is_armed(&shell)) {
             let change = frontend.ask_revision()?.ok_or_else(interrupt::ctrl_c)?;
@@ -58,6 +63,10 @@ impl Copilot<'_> {
     /// Returns what replaces the line.
     pub fn answer_key(&mut self, pressed: KeyPress) -> Result<String> {
         let (decision, words) = match pressed {
+            KeyPress::Line(line) if history::is_asked_for(&line) && let Some(command) = self.recall(&line)? => {
+                (self.leave_on_the_line(Review::of(&command, self.machine), Origin::Line, None)?, None)
+            }
+            KeyPress::Advice(command) => (self.offer_advice(&command)?, None),
             KeyPress::Line(line) => match self.as_a_command(&line)? {
                 Some(Typed::AsItIs(review)) => {
                     (self.leave_on_the_line(*review, Origin::Typed, None)?, None)
@@ -67,7 +76,12 @@ impl Copilot<'_> {
                 }
                 None => return self.answer_key(KeyPress::words(&line)),
             },
-            KeyPress::Request(request, words) => (Decision::Settled(self.answer(request)?), words),
+            KeyPress::Request(request, words) => {
+                if let Request::Words(words) = &request {
+                    language::choose(None, Some(words));
+                }
+                (Decision::Settled(self.answer(request)?), words)
+            }
             KeyPress::Preview(line, words) => {
                 let review = Review::of(&line, self.machine);
                 if let Some(planner) = &self.planner {
@@ -94,7 +108,7 @@ impl Copilot<'_> {
             guard::arm(shell, &command, promised).unwrap_or_else(|error| {
                 self.frontend.warn(&format!("there will be no undo: {error}"))
             });
-            words.filter(|_| !is_private).inspect(|words| shell.set_request(words));
+            words.filter(|_| !is_private && !self.was_completed).inspect(|words| shell.set_request(words));
         }
         Ok(command)
     }

@@ -1,5 +1,10 @@
 //! The last commands, for those that explain, analyse and fix them.
 
+use rust_i18n::t;
+
+use crate::os::paths;
+use crate::review::Machine;
+use crate::syntax::{Invocation, Script};
 use crate::agent::{Conversation, prompt};
 use crate::config::Config;
 use crate::error::{Error, Result};
@@ -12,9 +17,9 @@ use crate::transcript::handover;
 pub fn commands(mut conversation: Conversation, count: usize) -> Result<Vec<CommandRecord>> {
     if private_one_failed(&conversation) == Some(true) {
         return Err(Error::failed(
-            "the last command failed, but it was private, so xchat knows nothing of it",
+            t!("the last command failed, but it was private, so xchat knows nothing of it"),
         )
-        .hint("Run it again with no space before it, or pipe its output to `xchat analyze`."));
+        .hint(t!("Run it again with no space before it, or pipe its output to `xchat analyze`.")));
     }
     conversation.add_shell_commands();
     let mut last: Vec<_> =
@@ -32,10 +37,19 @@ pub fn needed(conversation: Conversation, verb: &str) -> Result<CommandRecord> {
 pub fn to_fix(conversation: Conversation) -> Result<Option<CommandRecord>> {
     if private_one_failed(&conversation) == Some(false) {
         return Err(Error::failed(
-            "there is nothing to fix: the last command was private, and succeeded",
+            t!("there is nothing to fix: the last command was private, and succeeded"),
         ));
     }
-    Ok(commands(conversation, 1)?.pop())
+    let Conversation { shell, config, .. } = &conversation;
+    let machine = Machine::new(shell, shell.dialect, &paths::working_dir()?, &config.settings.safety);
+    Ok(commands(conversation, 1)?.pop().map(|last| {
+        // A pipeline has the status of its last stage.
+        let script = Script::parse(&last.line, machine.dialect);
+        let is_said = |name: &str| last.output.as_ref().is_none_or(|it| it.merged().contains(name));
+        let is_missing = |call: &Invocation| call.is_concurrent && machine.is_missing(call, &script) && is_said(call.program());
+        let has_failed = last.exit == Some(0) && script.invocations.iter().any(is_missing);
+        CommandRecord { exit: if has_failed { Some(127) } else { last.exit }, ..last }
+    }))
 }
 
 fn private_one_failed(conversation: &Conversation) -> Option<bool> {
@@ -45,15 +59,14 @@ fn private_one_failed(conversation: &Conversation) -> Option<bool> {
 pub fn is_missing(verb: &str) -> Error {
     let next = match LiveShell::hooked() {
         Some(_) => {
-            "Run one first. One that starts with a space, or matches `ignore`, is not recorded."
-                .to_owned()
+            t!("Run one first. One that starts with a space, or matches `ignore`, is not recorded.").into_owned()
         }
         None => format!(
             "To record commands and their output, add this to your shell's start-up file:\n  {}\nOr run one with `xchat run -- COMMAND`.",
             capture_line()
         ),
     };
-    Error::failed(format!("there is no last command to {verb}")).hint(next)
+    Error::failed(t!("there is no last command to %{verb}", verb = verb)).hint(next)
 }
 
 pub fn how_to_capture(config: &Config) -> String {

@@ -6,16 +6,20 @@
 
 mod deliver;
 pub mod extract;
+pub mod history;
 mod key;
 pub mod last;
 mod memory;
 mod model;
+mod placeholders;
 mod recipes;
 mod repair;
 mod small;
 #[cfg(test)]
 mod tests;
 mod typed;
+
+use std::cell::Cell;
 
 pub use deliver::{Decision, Destination, Settled};
 use extract::Proposal;
@@ -25,6 +29,8 @@ pub use recipes::{examples, notebooks};
 pub use repair::Failed;
 pub use small::brief_input;
 
+use rust_i18n::t;
+
 use crate::agent::Conversation;
 use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
@@ -33,9 +39,6 @@ use crate::model::{Client, HOW_TO_CONFIGURE, needed_endpoint};
 use crate::review::{Findings, Machine, Review};
 use crate::text::secrets::TypedSecrets;
 use crate::undo::planner::UndoPlanner;
-
-const STAND_IN: &str =
-    "`xchat model install` downloads a model that answers while this one cannot.";
 
 pub enum Request {
     Words(String),
@@ -51,9 +54,10 @@ impl Request {
             (Self::Repair(failed), _) => failed.unrepaired(config),
             (Self::Revision(_), Err(no_model)) => no_model,
             _ if config.flags.offline => {
-                Error::failed("no recipe covers all of that request, and --offline allows no model")
+                Error::failed(t!("no recipe covers all of that request, and --offline allows no model"))
+.hint(t!("`xchat model install` downloads a model that runs on this machine."))
             }
-            _ => Error::failed("no recipe covers all of that request, and no model is configured")
+            _ => Error::failed(t!("no recipe covers all of that request, and no model is configured"))
                 .hint(HOW_TO_CONFIGURE),
         }
     }
@@ -115,6 +119,10 @@ pub struct Copilot<'a> {
     client: Option<Client>,
     /// That of the latest proposal.
     pub provenance: Provenance,
+    /// The model's latest reply was a question to the user.
+    asks_back: Cell<bool>,
+    /// The user has added to the request, so its words alone do not stand for the command.
+    was_completed: bool,
 }
 
 impl<'a> Copilot<'a> {
@@ -141,6 +149,8 @@ impl<'a> Copilot<'a> {
             typed: TypedSecrets::default(),
             client: None,
             provenance: Provenance::default(),
+            asks_back: Cell::new(false),
+            was_completed: false,
         }
     }
 
@@ -157,7 +167,7 @@ impl<'a> Copilot<'a> {
             &mut small::SmallModel::stand_in(),
         ];
         let settled = self.settle(request, sources)?;
-        if let (Some(words), Settled::Ran { command, status: 0 }) = (words, &settled) {
+        if let (Some(words), Settled::Ran { command, status: 0 }, false) = (words, &settled, self.was_completed) {
             self.remember(&words, command);
         }
         Ok(settled)
@@ -166,7 +176,19 @@ impl<'a> Copilot<'a> {
     /// Goes on for as long as the user wants something else.
     fn settle(&mut self, mut request: Request, sources: &mut [&mut dyn Source]) -> Result<Settled> {
         loop {
-            let (review, explanation) = self.proposal(&request, sources)?;
+            let (review, explanation) = match self.proposal(&request, sources) {
+                Err(no_command) if self.asks_back.take() && self.may_ask() => {
+                    let answer = self.frontend.ask_value(&t!("your answer: "))?.ok_or(no_command)?;
+                    // A small model sees no conversation.
+                    request = match request {
+                        Request::Words(words) if self.model_is_small()? => Request::Words(format!("{words}, {answer}")),
+                        _ => Request::Revision(answer),
+                    };
+                    self.was_completed = true;
+                    continue;
+                }
+                proposal => proposal?,
+            };
             match self.offer(review, explanation.as_deref())? {
                 Decision::Settled(settled) => return Ok(settled),
                 Decision::Revise(words) => request = Request::Revision(words),
@@ -184,7 +206,7 @@ impl<'a> Copilot<'a> {
             let proposal = match source.propose(request, self) {
                 Ok(Some(proposal)) => proposal,
                 Ok(None) => continue,
-                Err(error) if error.kind == ErrorKind::Unreachable => {
+                Err(error) if matches!(error.kind, ErrorKind::Unreachable | ErrorKind::Unserved) => {
                     unreachable.get_or_insert(error);
                     continue;
                 }
@@ -193,16 +215,11 @@ impl<'a> Copilot<'a> {
             unreachable.inspect(|error| self.frontend.warn(&error.message));
             self.provenance = source.provenance();
             source.introduce(request, &proposal.command, self)?;
-            return self.checked(proposal, &mut **source);
+            return self.checked(proposal, request, &mut **source);
         }
         let with_way_out = |error: Error| {
-            let hint = error
-                .hint
-                .iter()
-                .map(String::as_str)
-                .chain([STAND_IN])
-                .collect::<Vec<_>>()
-                .join("\n");
+            let stand_in = t!("`xchat model install` downloads a model that answers while this one cannot.");
+            let hint = error.hint.iter().map(String::as_str).chain([&*stand_in]).collect::<Vec<_>>().join("\n");
             error.hint(hint)
         };
         Err(unreachable.map_or_else(|| request.unanswered(&self.conversation.config), with_way_out))
@@ -212,17 +229,18 @@ impl<'a> Copilot<'a> {
     fn checked(
         &mut self,
         first: Proposal,
+        request: &Request,
         source: &mut dyn Source,
     ) -> Result<(Review<'a>, Option<String>)> {
-        let review = self.review(&first.command);
-        let findings = source.learns().then(|| review.findings(self.frontend)).transpose()?;
+        let review = self.completed(&first.command, request)?;
+        let findings = (source.learns() && !self.was_completed).then(|| review.findings(self.frontend)).transpose()?;
         let Some(findings) = findings.filter(|findings| !findings.problems.is_empty()) else {
             return Ok((review, first.explanation));
         };
-        self.frontend.notice(&format!("asking again: {}", findings.problems[0].text));
+        self.frontend.notice(&t!("asking again: %{why}", why = findings.problems[0].text));
         match source.try_again(findings, self) {
             Ok(Some(second)) => {
-                let better = self.review(&second.command);
+                let better = self.completed(&second.command, request)?;
                 if better.findings(self.frontend)?.problems.len() <= findings.problems.len() {
                     return Ok((better, second.explanation));
                 }
@@ -231,6 +249,15 @@ impl<'a> Copilot<'a> {
             _ => {}
         }
         Ok((review, first.explanation))
+    }
+
+    fn completed(&mut self, command: &str, request: &Request) -> Result<Review<'a>> {
+        let words = match request {
+            _ if self.provenance.source != "model" => return Ok(self.review(command)),
+            Request::Words(words) | Request::Revision(words) => words,
+            Request::Repair(failed) => &failed.line,
+        };
+        self.filled_in(command, words).map(|command| self.review(&command))
     }
 
     /// Records the command that is offered for some words, for a follow-up to go on from.

@@ -1,5 +1,7 @@
 //! A large model as a source of commands.
 
+use rust_i18n::t;
+
 use super::extract::{self, Proposal};
 use super::{Copilot, Request, Source, recipes};
 use crate::agent::prompt::Mode;
@@ -63,7 +65,7 @@ impl Source for LargeModel {
 
 impl Copilot<'_> {
     /// Connects the configured model, the first time.
-    fn model_is_small(&mut self) -> Result<bool> {
+    pub(super) fn model_is_small(&mut self) -> Result<bool> {
         let client = match &mut self.client {
             Some(client) => client,
             None => {
@@ -88,19 +90,20 @@ impl Copilot<'_> {
                 let cause = format!("the model has read only {read} tokens of the request");
                 return Err(Error::failed(cause).hint(MORE_CONTEXT));
             }
-            Ending::Complete | Ending::Unread => "the model gave no command",
+            Ending::Complete | Ending::Unread => t!("the model gave no command"),
             Ending::TokenLimit => {
-                "the model reached its token limit before it gave a whole command"
+                t!("the model reached its token limit before it gave a whole command")
             }
-            Ending::Repeating => "the model kept repeating itself, and was cut off with no command",
+            Ending::Repeating => t!("the model kept repeating itself, and was cut off with no command"),
         };
         let (is_whole, machine) = (reply.ending == Ending::Complete, self.machine);
         let Some(proposal) =
             extract::extract(text, is_whole, machine.dialect, &|it| machine.is_installed(it))
         else {
+            self.asks_back.set(is_whole && text.contains(['?', '？']));
             self.frontend.show(Aside::Text(&clip::to_chars(&reply.message.text, SHOWN_PROSE)));
             return Err(
-                Error::failed(cause).hint("Say it again in other words, or with more detail.")
+                Error::failed(cause).hint(t!("Say it again in other words, or with more detail."))
             );
         };
         Ok(Proposal { command: self.typed.restore(&proposal.command), ..proposal })

@@ -2,23 +2,22 @@
 
 use std::path::Path;
 
+use rust_i18n::t;
+
 use super::extract::Proposal;
 use super::{Copilot, Destination, Provenance, Request, Source};
 use crate::agent::{Conversation, prompt};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::event::Observer;
 use crate::gate::{Aside, Frontend};
-use crate::manual::{self, Manuals};
-use crate::offline::recipes::{
-    Answer, Library, Listed, Notebook, Slot, System, Value, store, version_control,
-};
+use crate::offline::recipes::{Answer, Library, Near, Notebook, Slot, System, Value, fill, project, store, version_control};
 use crate::os::paths;
-use crate::syntax::Script;
 use crate::text::clip;
+use crate::language;
+use crate::manual;
 
 const NEAREST: usize = 5;
 const EXAMPLES: usize = 3;
-const MANUALS: usize = 3;
 
 pub fn notebooks(observer: &dyn Observer) -> Vec<Notebook> {
     let notebooks = store::all();
@@ -36,6 +35,7 @@ fn with_library<T>(
     let (mut notebooks, folder) = (notebooks(observer), paths::working_dir().unwrap_or_default());
     notebooks.retain(|notebook| !(conversation.is_private && notebook.is_memory()));
     notebooks.iter_mut().for_each(|notebook| notebook.keep_those_for(&folder));
+    notebooks.extend(project::notebook(&folder));
     let dialect = conversation.shell.dialect;
     let system = System {
         dialect,
@@ -65,20 +65,25 @@ impl Source for Recipes {
             match library.answer(words, system) {
                 // Where a model has failed, that failure is what the user must see.
                 None if copilot.conversation.config.is_offline() => {
-                    pick(words, &library.nearest(words, NEAREST), system, copilot)
+                    pick(library.nearest(words), system, copilot)
                 }
                 answer => Ok(answer),
             }
         })?;
-        Ok(answer.map(|Answer { command, explanation, source }| {
+        Ok(answer.map(|Answer { command, said, source, .. }| {
             self.used = source;
-            Proposal { command, explanation: Some(explanation).filter(|text| !text.is_empty()) }
+            Proposal { command, explanation: Some(said).filter(|text| !text.is_empty()) }
         }))
     }
 
     fn introduce(&self, request: &Request, command: &str, copilot: &mut Copilot<'_>) -> Result<()> {
         let Request::Words(words) = request else { return Ok(()) };
-        copilot.frontend.notice(&format!("Answered offline, from {}.", self.used));
+        copilot.frontend.notice(&match self.used.split_once(':').map(|(notebook, _)| notebook) {
+            Some(store::MEMORY) => t!("Answered offline, from your memory."),
+            Some(project::NAME) => t!("Answered offline, from this project's files."),
+            Some(name) if !store::is_built_in(name) => t!("Answered offline, from your notebook `%{name}`.", name = name),
+            _ => t!("Answered offline, from a recipe."),
+        });
         copilot.note_proposal(words, command, " offline")
     }
 
@@ -88,82 +93,56 @@ impl Source for Recipes {
     }
 }
 
-/// Lists what comes nearest, and on a terminal lets the user take one.
-fn pick(
-    request: &str,
-    nearest: &[Listed<'_>],
-    system: &System<'_>,
-    copilot: &Copilot<'_>,
-) -> Result<Option<Answer>> {
-    let frontend = copilot.frontend;
-    let forms: Vec<_> =
-        nearest.iter().filter_map(|listed| Some((listed, listed.form(system)?.0))).collect();
-    if !forms.is_empty() {
-        frontend.show(Aside::Text("No recipe covers all of that. The nearest are:"));
-    }
-    for (number, (listed, form)) in (1..).zip(&forms) {
-        frontend.show(Aside::Text(&format!(
-            "{number}. {}",
-            clip::line(&form.replace('\n', "; "), 100)
-        )));
-        frontend.notice(&format!("   {}", listed.recipe.summary()));
-    }
-    let programs = forms
-        .iter()
-        .flat_map(|(_, form)| Script::parse(form, system.dialect).invocations)
-        .map(|call| call.program().to_owned());
-    let named = request
-        .split_whitespace()
-        .map(str::to_lowercase)
-        .filter(|word| word.len() > 2 && paths::find_program(word).is_some());
-    manuals_of(programs.take(1).chain(named)).iter().for_each(|line| frontend.notice(line));
-
-    let may_ask = !forms.is_empty()
-        && copilot.to != Destination::Print
-        && !copilot.conversation.config.flags.yes;
-    let question = format!("Take one? [1-{}, or Enter for none] ", forms.len());
-    let chosen = loop {
-        let typed = if may_ask { frontend.ask_text(&question)? } else { None };
-        let Some(number) = typed.and_then(|typed| typed.parse::<usize>().ok()) else { break None };
-        if let Some(form) = number.checked_sub(1).and_then(|at| forms.get(at)) {
-            break Some(form);
+/// Lists what is about the same thing, and on a terminal lets the user take one.
+fn pick(nearest: Vec<Near<'_>>, system: &System<'_>, copilot: &Copilot<'_>) -> Result<Option<Answer>> {
+    let (frontend, mut listed) = (copilot.frontend, Vec::<(String, Near<'_>)>::new());
+    for near in nearest.into_iter().filter(|near| near.is_on_topic) {
+        let form = near.listed.form(system).and_then(|(form, _)| fill(form, |name| near.value(name)));
+        if let Some(form) = form.filter(|it| listed.len() < NEAREST && listed.iter().all(|(known, _)| known != it)) {
+            listed.push((form, near));
         }
-    };
-    let filled = chosen.map(|(listed, _)| {
-        Ok::<_, Error>(
-            ask_values(&listed.recipe.slots, frontend)?
-                .and_then(|values| listed.answer(&values, system)),
-        )
-    });
-    Ok(filled.transpose()?.flatten().map(|(answer, _)| answer))
-}
-
-fn manuals_of(programs: impl Iterator<Item = String>) -> Vec<String> {
-    let (manuals, mut lines) = (Manuals::new(), Vec::new());
-    for page in programs.take(4 * MANUALS).filter_map(|name| manuals.page(&name)) {
-        let line = format!("See {}: {}", page.title, page.summary().unwrap_or_default());
-        lines.extend((lines.len() < MANUALS && !lines.contains(&line)).then_some(line));
     }
-    lines
+    if listed.is_empty() {
+        return Ok(None);
+    }
+    frontend.show(Aside::Text(&t!("No recipe covers all of that. The nearest are:")));
+    for (number, (form, near)) in (1..).zip(&listed) {
+        frontend.show(Aside::Text(&format!("{number}. {}", clip::line(&form.replace('\n', "; "), 100))));
+        frontend.notice(&format!("   {}", language::translated(&near.listed.recipe.summary())));
+        if !near.ignored.is_empty() {
+            frontend.notice(&format!("   {}", t!("ignored: %{words}", words = near.ignored.join(", "))));
+        }
+    }
+    let Some((_, near)) = copilot.take_one(&listed)? else { return Ok(None) };
+    let values = ask_values(near, frontend)?;
+    Ok(values.and_then(|values| near.listed.answer(&values, system)).map(|(answer, _)| answer))
 }
 
-/// `None` if the user backs out.
-fn ask_values(slots: &[Slot], frontend: &dyn Frontend) -> Result<Option<Vec<(String, Value)>>> {
-    let mut values = Vec::new();
-    for Slot { name, kind, default } in slots {
-        let prompt = default
-            .as_ref()
-            .map_or(format!("{name}: "), |value| format!("{name} [{}]: ", value.text));
+impl Copilot<'_> {
+    /// Whether a question can be put to the user.
+    pub(super) fn may_ask(&self) -> bool {
+        self.to != Destination::Print && !self.conversation.config.flags.yes
+    }
+
+    /// One of some numbered things that have just been shown, by one key.
+    pub(super) fn take_one<'t, T>(&self, listed: &'t [T]) -> Result<Option<&'t T>> {
+        let question = t!("Take one? [1-%{last}, or Enter for none] ", last = listed.len());
+        let key = if self.may_ask() { self.frontend.ask_key(&question)? } else { None };
+        Ok(key.and_then(|key| listed.get((key.to_digit(10)? as usize).checked_sub(1)?)))
+    }
+}
+
+/// Those that the request has not given. `None` if the user backs out.
+fn ask_values(near: &Near<'_>, frontend: &dyn Frontend) -> Result<Option<Vec<(String, Value)>>> {
+    let mut values = near.values.clone();
+    for Slot { name, kind, .. } in near.listed.recipe.slots.iter().filter(|it| near.value(&it.name).is_none()) {
         let value = loop {
-            match frontend.ask_text(&prompt)? {
-                Some(typed) if !typed.is_empty() => match kind.accept(&typed, true) {
-                    Some(value) => break Some(value),
-                    None => frontend.notice(&format!("That is no {}.", kind.name())),
-                },
-                typed => break typed.and(default.clone()),
+            let Some(typed) = frontend.ask_value(&format!("{name}: "))? else { return Ok(None) };
+            match kind.accept(&typed, true) {
+                Some(value) => break value,
+                None => frontend.notice(&t!("That is no %{kind}.", kind = kind.name())),
             }
         };
-        let Some(value) = value else { return Ok(None) };
         values.push((name.to_string(), value));
     }
     Ok(Some(values))
@@ -176,7 +155,7 @@ pub fn examples(
     observer: &dyn Observer,
 ) -> Option<String> {
     let examples = with_library(conversation, observer, |library, system| {
-        let example = |listed: &Listed<'_>| {
+        let example = |Near { listed, .. }: &Near<'_>| {
             let (form, _) = listed.form(system).filter(|(_, is_installed)| *is_installed)?;
             Some(format!("# {}\n{form}", listed.recipe.summary()))
         };
@@ -185,7 +164,7 @@ pub fn examples(
             .map(|answer| format!("# {}\n{}", request.trim(), answer.command));
         whole
             .into_iter()
-            .chain(library.nearest(request, NEAREST).iter().filter_map(example))
+            .chain(library.nearest(request).iter().take(NEAREST).filter_map(example))
             .take(EXAMPLES)
             .collect::<Vec<_>>()
     });
@@ -197,11 +176,14 @@ pub(super) fn own_examples(conversation: &Conversation, folder: &Path) -> Vec<(S
     let mut notebooks = store::all();
     notebooks.retain(|it| it.path.is_some() && !(conversation.is_private && it.is_memory()));
     notebooks.iter_mut().for_each(|notebook| notebook.keep_those_for(folder));
+    notebooks.extend(project::notebook(folder));
     let plain =
         notebooks.iter().flat_map(|it| &it.recipes).filter(|recipe| recipe.slots.is_empty());
     plain
         .filter_map(|it| {
-            Some((it.asks.first()?.to_string(), it.forms.first()?.template.to_string()))
+            // A small model is shown words, and no pattern.
+            let words = it.asks.first()?.split(' ').filter_map(|word| word.trim_start_matches('?').split('|').next());
+            Some((words.collect::<Vec<_>>().join(" "), it.forms.first()?.template.to_string()))
         })
         .collect()
 }

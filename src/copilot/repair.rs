@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use rust_i18n::t;
+
 use super::extract::Proposal;
 use super::{Copilot, Provenance, Request, Source, last};
 use crate::config::Config;
@@ -21,12 +23,12 @@ const BRIEF_ERROR: usize = 400;
 pub struct Failed {
     record: CommandRecord,
     /// With its secrets in it, if the shell's journal still has it.
-    line: String,
+    pub(super) line: String,
 }
 
 impl Request {
     pub fn repair(record: CommandRecord, config: &Config, observer: &dyn Observer) -> Self {
-        observer.notice(&format!("fixing `{}`", record.brief()));
+        observer.notice(&t!("fixing `%{line}`", line = record.brief()));
         let shell = LiveShell::hooked().filter(|_| contains_mask(&record.line));
         let typed =
             shell.and_then(|shell| handover::unmasked(&shell, &record, &config.secrets.masker));
@@ -64,19 +66,13 @@ impl Failed {
 
     pub(super) fn unrepaired(&self, config: &Config) -> Error {
         let brief = self.record.brief();
-        Error::failed(format!(
-            "no offline rule is sure how to fix `{brief}`, and there is no model to ask"
-        ))
-        .hint(
-            match self.record.output {
-                None => last::how_to_capture(config),
-                Some(_) => "`xchat analyze` sums up its output.".into(),
-            } + if config.flags.offline {
-                ""
-            } else {
-                "\n`xchat model install` downloads a model that runs on this machine."
-            },
-        )
+        let next = match self.record.output {
+            None => last::how_to_capture(config),
+            Some(_) => t!("`xchat analyze` sums up its output.").into(),
+        };
+        let install = t!("`xchat model install` downloads a model that runs on this machine.");
+        Error::failed(t!("no offline rule is sure how to fix `%{line}`, and there is no model to ask", line = brief))
+            .hint(if config.flags.offline { next } else { format!("{next}\n{install}") })
     }
 }
 
@@ -103,7 +99,7 @@ impl Source for Rules {
             back.as_ref().map_or(String::new(), |_| format!("cd {} && ", quote(&record.cwd)));
         Ok(fix::repair(&failure, copilot.machine, copilot.frontend)?.map(|repair| Proposal {
             command: step + &repair.command,
-            explanation: Some(format!("{} (Found offline.)", repair.reason)),
+            explanation: Some(t!("%{reason} (Found offline.)", reason = repair.reason).into()),
         }))
     }
 

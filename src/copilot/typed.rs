@@ -1,5 +1,7 @@
 //! Lines that need no thinking of: one that is a command already, and a plea to undo.
 
+use rust_i18n::t;
+
 use super::extract::Proposal;
 use super::{Copilot, Provenance, Request, Source};
 use crate::error::Result;
@@ -108,8 +110,9 @@ impl<'a> Copilot<'a> {
         let has_options =
             script.invocations.iter().any(|call| call.of_kind(Kind::Option).count() > 0);
         // Many an English word is one slip away from the name of a program.
+        let is_bourne = !machine.dialect.language().is_bourne && ["; do ", "; then "].iter().any(|it| line.contains(it));
         let may_be_a_slip = has_options || first.is_some_and(|call| call.words.len() == 2);
-        let is_one = is_written_as_one(script, machine);
+        let is_one = is_bourne || is_written_as_one(script, machine);
         if !is_one && (is_known || !may_be_a_slip) {
             return Ok(None);
         } else if review.findings(self.frontend)?.problems.is_empty() {
@@ -151,7 +154,7 @@ impl Source for Undo {
             words.trim_matches(|c: char| !c.is_alphanumeric()).trim_start_matches("please ");
         Ok(UNDO.contains(&words).then(|| Proposal {
             command: format!("{} undo", quote(&paths::own_name())),
-            explanation: Some("Takes back the latest change to files here. It asks first.".into()),
+            explanation: Some(t!("Takes back the latest change to files here. It asks first.").into()),
         }))
     }
 

@@ -1,6 +1,9 @@
 //! Who is asked about a command or a file, with what, and what the answer means.
 
+use std::cell::Cell;
 use std::path::Path;
+
+use rust_i18n::t;
 
 use super::{Answer, Aside, Frontend, Permit, Question, Subject};
 use crate::config::DeclaredRisk;
@@ -48,6 +51,8 @@ pub struct Gate<'a, 'f> {
     pub assumes_yes: bool,
     /// The command may well be wrong, so only a person can agree to it.
     pub is_unsure: bool,
+    /// For the tool loop: whether the user has allowed proved reads.
+    pub allows_reads: Option<&'a Cell<bool>>,
     pub frontend: &'f dyn Frontend,
 }
 
@@ -102,7 +107,11 @@ impl<'f> Gate<'_, 'f> {
                 self.planner.filter(|_| rating.level > Level::Read && !rating.is_catastrophic);
             let consequences =
                 planner.map(|it| it.consequences(review, self.frontend)).transpose()?;
+            let is_a_proved_read = rating.level == Level::Read && origin == Origin::Tool(DeclaredRisk::Shell);
+            let allows_reads = self.allows_reads.filter(|_| is_a_proved_read && review.machine.safety.auto_run_reads.is_none());
+            review.targets().iter().for_each(|target| self.frontend.show(Aside::Text(target)));
             let question = Question {
+                offers_reads: allows_reads.is_some(),
                 subject: if matches!(origin, Origin::Line | Origin::Typed) {
                     Subject::Line(line)
                 } else {
@@ -123,11 +132,16 @@ impl<'f> Gate<'_, 'f> {
                 (_, Level::Danger) | (Origin::PrivateRead, _) => false,
                 (Origin::Line, _) | (Origin::Tool(DeclaredRisk::Read), _) => true,
                 _ if self.is_unsure => false,
+                _ if allows_reads.is_some_and(Cell::get) => true,
                 (_, level) => {
                     level == Level::Read && review.machine.safety.auto_run_reads == Some(true)
                 }
             };
             match self.answer(&question, needs_no_answer)? {
+                Answer::YesToReads => {
+                    allows_reads.inspect(|it| it.set(true));
+                    return Ok(Verdict::Allowed(promised));
+                }
                 Answer::Explain => match review.explanation() {
                     Ok(explanation) => self.frontend.show(Aside::Explanation(&explanation)),
                     Err(refusal) => self.frontend.warn(&refusal.message),
@@ -182,6 +196,7 @@ impl<'f> Gate<'_, 'f> {
             rating,
             explanation: None,
             is_unsure: false,
+            offers_reads: false,
             findings: None,
             consequences,
         };
@@ -197,7 +212,7 @@ impl<'f> Gate<'_, 'f> {
         }
         if contains_mask(line) {
             return Err(refused("it holds a mask where a secret was hidden from the model".into())
-                .hint("Read the secret from a variable or a file, or type the command yourself."));
+                .hint(t!("Read the secret from a variable or a file, or type the command yourself.")));
         }
         if line.contains('\0') || line.trim().is_empty() {
             return Err(refused("no shell can run it".into()));
@@ -220,21 +235,21 @@ impl<'f> Gate<'_, 'f> {
 
     fn verdict(&self, answer: Answer) -> Verdict<()> {
         Verdict::Declined(match answer {
-            Answer::Yes => return Verdict::Allowed(()),
+            Answer::Yes | Answer::YesToReads => return Verdict::Allowed(()),
             Answer::Revise(words) => return Verdict::Revise(words),
-            Answer::Copied => Error::declined("copied by the user, and not run"),
+            Answer::Copied => Error::declined(t!("copied by the user, and not run")),
             Answer::Nobody if self.is_unsure => {
-                Error::declined("not run: the model is unsure, and --yes never covers that")
-                    .hint("Run it on a terminal, or say it again with more detail.")
+                Error::declined(t!("not run: the model is unsure, and --yes never covers that"))
+                    .hint(t!("Run it on a terminal, or say it again with more detail."))
             }
             Answer::No if self.assumes_yes && !self.is_unsure => {
-                Error::declined("refused: --yes never covers a command like this one")
+                Error::declined(t!("refused: --yes never covers a command like this one"))
             }
             Answer::No | Answer::Edited(_) | Answer::Explain | Answer::Preview => {
-                Error::declined("declined by the user")
+                Error::declined(t!("declined by the user"))
             }
-            Answer::Nobody => Error::declined("declined, since there is no terminal to ask on")
-                .hint("--yes agrees beforehand."),
+            Answer::Nobody => Error::declined(t!("declined, since there is no terminal to ask on"))
+                .hint(t!("--yes agrees beforehand.")),
         })
     }
 }
@@ -258,7 +273,7 @@ mod tests {
         let machine = Machine::imagined(Dialect::Bash, safety, "");
         let frontend = Scripted::default();
         frontend.answers.replace(answers.iter().cloned().collect());
-        let gate = Gate { planner: None, assumes_yes, is_unsure: false, frontend: &frontend };
+        let gate = Gate { planner: None, assumes_yes, is_unsure: false, allows_reads: None, frontend: &frontend };
         let verdict =
             gate.permit(&mut Review::of(line, &machine), origin, None, str::to_owned).unwrap();
         let permitted = if let Verdict::Allowed(permit) = verdict {

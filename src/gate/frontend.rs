@@ -14,8 +14,6 @@ use crate::review::{Explanation, Findings};
 use crate::text::clip::HeadAndTail;
 use crate::undo::promise::Consequences;
 
-pub const UNSURE: &str = "the model may have this wrong, so read it before you run it";
-
 pub trait Frontend: Observer {
     /// Shows what is about to happen, and asks whether it may.
     fn ask(&self, question: &Question<'_>) -> Result<Answer>;
@@ -25,6 +23,12 @@ pub trait Frontend: Observer {
 
     /// `None` if there is nobody to ask, or the user ends the input.
     fn ask_text(&self, prompt: &str) -> Result<Option<String>>;
+
+    /// The same for a single key.
+    fn ask_key(&self, prompt: &str) -> Result<Option<char>>;
+
+    /// The same for a value, with Tab to complete a path. It is never empty.
+    fn ask_value(&self, prompt: &str) -> Result<Option<String>>;
 
     /// Asks what to change in a command. `None` means that the user backed out.
     fn ask_revision(&self) -> Result<Option<String>>;
@@ -71,6 +75,8 @@ pub struct Question<'a> {
     pub explanation: Option<&'a str>,
     /// The model may well have it wrong.
     pub is_unsure: bool,
+    /// The user may also allow every proved read from now on.
+    pub offers_reads: bool,
     /// `None` where nothing was checked, and nothing can be explained.
     pub findings: Option<&'a Findings>,
     /// What it will do to files, and whether that can be undone.
@@ -95,6 +101,8 @@ pub enum Subject<'a> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Answer {
     Yes,
+    /// Yes, and to every later command that is proved to only read.
+    YesToReads,
     No,
     /// There is no terminal.
     Nobody,
@@ -135,6 +143,14 @@ impl Frontend for Scripted {
     fn announce(&self, _question: &Question<'_>) {}
 
     fn ask_text(&self, _prompt: &str) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    fn ask_key(&self, _prompt: &str) -> Result<Option<char>> {
+        Ok(None)
+    }
+
+    fn ask_value(&self, _prompt: &str) -> Result<Option<String>> {
         Ok(None)
     }
 

@@ -3,3 +3,4 @@
 pub mod digest;
 pub mod fix;
 pub mod recipes;
+pub mod tasks;

@@ -10,6 +10,7 @@ mod meanings;
 pub mod preview;
 mod reading;
 pub mod risk;
+mod targets;
 
 use std::cell::OnceCell;
 
@@ -62,6 +63,11 @@ impl<'a> Review<'a> {
     /// What the user's own shell makes of it, if aliases bear on that.
     pub fn spelt_out(&self) -> Option<Self> {
         meanings::spelt_out(self).map(|line| Self::of(&line, self.machine))
+    }
+
+    /// A line for each cluster, daemon or account that it would change.
+    pub fn targets(&self) -> Vec<String> {
+        targets::of(self.spelt_out().as_ref().unwrap_or(self).script())
     }
 
     /// The pattern in `[safety] deny` that forbids it.

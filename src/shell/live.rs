@@ -7,6 +7,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use nix::sys::signal::kill;
@@ -59,9 +60,12 @@ impl LiveShell {
 
     /// The shell whose hooks say so. Other terminals that were started from it inherit their word.
     pub fn hooked() -> Option<Self> {
-        let dir = PathBuf::from(std::env::var_os("XCHAT_SHELL_DIR")?);
-        let owner = Owner::from_dir(&dir).filter(|owner| owner.is_running())?;
-        (getsid(Some(Pid::from_raw(owner.pid))) == getsid(None)).then_some(Self { dir })
+        static FOUND: LazyLock<Option<LiveShell>> = LazyLock::new(|| {
+            let dir = PathBuf::from(std::env::var_os("XCHAT_SHELL_DIR")?);
+            let owner = Owner::from_dir(&dir).filter(|owner| owner.is_running())?;
+            (getsid(Some(Pid::from_raw(owner.pid))) == getsid(None)).then_some(LiveShell { dir })
+        });
+        FOUND.clone()
     }
 
     /// The hooked shell that we were started from, or else the terminal that we are in.

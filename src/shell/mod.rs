@@ -3,6 +3,7 @@
 pub mod capture;
 mod definitions;
 mod file_commands;
+pub mod history_file;
 pub mod hooks;
 mod identity;
 pub mod journal;

@@ -192,7 +192,7 @@ pub enum After {
     /// The end of the command was not seen, so whatever is there counts as the user's.
     Unknown,
     Absent,
-    Present(State),
+    Present(Box<State>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -15,6 +15,9 @@ use crate::text::count;
 impl Record {
     /// Settles what the steps depend on. Returns why undo will remove no file, if that is so.
     pub fn survey(&mut self) -> Result<Option<String>> {
+        if self.entries.iter().filter_map(|entry| self.stored(entry)).any(|it| !it.exists()) {
+            self.header.uncovered.get_or_insert("files that are gone from the store".into());
+        }
         self.find_repositories_in_use()?;
         match self.plan_to_keep(&Silent) {
             Err(obstacle) if !obstacle.ends_the_run() => self.spare_all(obstacle).map(Some),

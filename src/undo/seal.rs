@@ -15,12 +15,19 @@ use crate::error::Result;
 const HASHED: u64 = 16_000_000;
 
 fn after(path: &Path) -> After {
-    State::of(path).map_or(After::Unknown, |state| state.map_or(After::Absent, After::Present))
+    State::of(path).map_or(After::Unknown, |state| state.map_or(After::Absent, |it| After::Present(Box::new(it))))
 }
 
 impl Record {
     pub fn seal(mut self) -> Result<()> {
-        self.entries.iter_mut().for_each(|entry| entry.after = after(&entry.path));
+        let mut gone: Option<PathBuf> = None;
+        for entry in &mut self.entries {
+            let went_with_its_folder = gone.as_ref().is_some_and(|it| entry.path.starts_with(it));
+            entry.after = if went_with_its_folder { After::Absent } else { after(&entry.path) };
+            if !went_with_its_folder && matches!(entry.after, After::Absent) {
+                gone = Some(entry.path.clone());
+            }
+        }
         self.adopt_new_files();
         self.follow_files();
         let (mut unused, mut hashed, mut bytes, mut has_changes) = (Vec::new(), 0, 0, false);

@@ -282,11 +282,7 @@ impl Record {
             Error::failed(format!("change {id} is damaged, or was saved by a newer xchat"))
                 .hint(format!("Its files are in {}.", dir.display()))
         })?;
-        let mut record = Self::new(header, entries, dir, _lock);
-        if record.entries.iter().filter_map(|entry| record.stored(entry)).any(|it| !it.exists()) {
-            record.header.uncovered.get_or_insert("files that are gone from the store".into());
-        }
-        Ok(record)
+        Ok(Self::new(header, entries, dir, _lock))
     }
 
     pub(super) fn file(&self, number: usize) -> PathBuf {

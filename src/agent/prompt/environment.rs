@@ -2,11 +2,14 @@
 
 use std::fs;
 
+use crate::offline::tasks;
 use super::git::GitState;
 use crate::error::Result;
 use crate::event::Observer;
 use crate::os::paths;
 use crate::shell::RunningShell;
+
+const MOST_TASKS: usize = 25;
 
 pub fn describe(
     shell: &RunningShell,
@@ -22,6 +25,8 @@ pub fn describe(
         format!("Working folder: {}", folder.display()),
     ];
     lines.extend(git.describe(&folder, observer)?.map(|state| format!("Git: {state}")));
+    let tasks: Vec<_> = tasks::of(&folder).into_iter().take(MOST_TASKS).map(|(_, it)| it).collect();
+    lines.extend((!tasks.is_empty()).then(|| format!("The project's tasks: {}", tasks.join(", "))));
     Ok(lines.join("\n"))
 }
 

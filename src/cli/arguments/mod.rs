@@ -70,6 +70,20 @@ pub fn plain_init(arguments: &[OsString]) -> Option<(Dialect, Extras)> {
     flags.iter().all(|it| it == "--capture" || it == "--guard").then_some((dialect, extras))
 }
 
+impl Hook {
+    /// A typed command waits for its save and its seal, so those too are read without clap.
+    pub fn read(arguments: &[OsString]) -> Result<Self, clap::Error> {
+        let words: Vec<_> = arguments.iter().map(|it| it.to_str().unwrap_or_default()).collect();
+        match words[1..] {
+            ["seal", status] if let Ok(status) = status.parse() => Ok(Self::Seal { status: Some(status) }),
+            ["save", name, ref flags @ ..] if let (Some(shell), [] | ["--holds"]) = (Dialect::from_name(name), flags) => {
+                Ok(Self::Save { shell, holds: !flags.is_empty() })
+            }
+            _ => Self::try_parse_from(arguments),
+        }
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Turn words into a command, ask, and run it
@@ -111,7 +125,13 @@ pub enum Command {
         /// Write only the command to stdout, and do not run it
         #[arg(long)]
         print: bool,
+        /// They get a pointer to `ask`.
+        #[arg(hide = true)]
+        words: Vec<String>,
     },
+    /// Find a command that you ran before, by its words or those that asked for it
+    #[command(after_help = "Examples:\n  xchat history ffmpeg yesterday\n  xchat history --here --failed")]
+    History(History),
     /// Run a command and record its output, asking only if it is dangerous
     #[command(after_help = "Examples:\n  xchat run -- make test\n  xchat run 'dmesg | tail'")]
     Run {
@@ -281,7 +301,25 @@ pub enum NotebookAction {
 }
 
 #[derive(Args)]
+pub struct History {
+    /// Only those that ran in this folder
+    #[arg(long)]
+    pub here: bool,
+    /// Only those that failed
+    #[arg(long)]
+    pub failed: bool,
+    /// Print them as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Words of the command or of its request, and perhaps "yesterday"
+    pub words: Vec<String>,
+}
+
+#[derive(Args)]
 pub struct Analyzed {
+    /// With no model, print the whole digest and not only its first 40 lines' worth
+    #[arg(long)]
+    pub full: bool,
     /// Analyse this many of the latest commands
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=100))]
     pub last: Option<u16>,

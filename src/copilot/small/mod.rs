@@ -5,6 +5,8 @@ mod doubts;
 mod examples;
 mod values;
 
+use rust_i18n::t;
+
 use super::extract::Proposal;
 use super::{Copilot, Destination, Provenance, Request, Source, deliver, noted_proposal, recipes};
 use crate::agent::prompt::{self, Mode, brief};
@@ -88,7 +90,7 @@ impl Source for SmallModel {
 
         let mut best = self.attempt(&guided, &asked, copilot)?;
         if let Some(doubt) = best.doubts.first() {
-            copilot.frontend.notice(&format!("asking again: {doubt}"));
+            copilot.frontend.notice(&t!("asking again: %{why}", why = doubt));
             let complaint = format!("wrong: {}. Correct it.", best.doubts.join("; "));
             let complaint = copilot.conversation.config.mask(&copilot.typed.conceal(&complaint));
             let second = self.further_attempt(&Input::new(&complaint), &asked, copilot)?;
@@ -118,7 +120,7 @@ impl Source for SmallModel {
 
     fn introduce(&self, _: &Request, command: &str, copilot: &mut Copilot<'_>) -> Result<()> {
         if self.is_stand_in {
-            copilot.frontend.notice("Answered by the model on this machine.");
+            copilot.frontend.notice(&t!("Answered by the model on this machine."));
         }
         copilot.note_proposal(&self.words, command, "")
     }
@@ -177,7 +179,7 @@ impl SmallModel {
         let is_marked = text.contains("```") || (text.starts_with('`') && text.ends_with('`'));
         let is_whole = reply.ending == crate::model::Ending::Complete;
         let marked =
-            if is_marked || !is_whole { text.to_owned() } else { format!("```bash\n{text}\n```") };
+            if is_marked || !is_whole || (text.starts_with(|c: char| !c.is_ascii_lowercase()) && text.ends_with(['?', '？'])) { text.to_owned() } else { format!("```bash\n{text}\n```") };
         let proposal = copilot.command_in(&reply, &marked)?;
         let doubts = asked.doubts(&copilot.review(&proposal.command), copilot)?;
         Ok(Attempt { proposal, logprob: reply.logprob, doubts })

@@ -8,6 +8,7 @@ use super::lines::Ends;
 use super::severity::Severity;
 use super::table::Table;
 use super::template::Templater;
+use super::timeline::Timeline;
 use super::trace::{Role, Tracer};
 
 const BATCH_BYTES: usize = 128 << 10;
@@ -18,6 +19,7 @@ pub struct Counts {
     pub lines: u64,
     pub table: Table,
     pub ends: Ends,
+    pub timeline: Timeline,
     templater: Templater,
     tracer: Tracer,
 }
@@ -46,6 +48,9 @@ impl Counts {
             let least = if role == Role::Exception { Severity::Error } else { Severity::Ordinary };
             self.table.count(self.templater.template(text), least, number, text)
         });
+        if counted.is_some_and(|place| place.severity >= Severity::Error) {
+            self.timeline.add_error(number, text);
+        }
         self.tracer.add(role, number, text, counted);
     }
 }

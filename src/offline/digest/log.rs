@@ -99,6 +99,11 @@ impl Log {
         Some(masker.mask(&screen::render(text)).into_owned())
     }
 
+    /// For a person, on a screen of this width.
+    pub fn brief(&self, heading: &str, width: usize, masker: &Masker) -> String {
+        self.digest.brief(heading, width, &|line| masker.mask(line).into_owned())
+    }
+
     pub fn digest(&self, budget: usize, masker: &Masker) -> String {
         self.digest.render(budget, &|line| masker.mask(line).into_owned())
     }

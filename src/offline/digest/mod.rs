@@ -6,6 +6,7 @@
 //! is either exact or says that it is not.
 
 mod bits;
+mod brief;
 mod counter;
 mod family;
 mod lines;
@@ -18,6 +19,7 @@ mod table;
 mod template;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod trace;
 mod wrapped;
 
@@ -26,6 +28,7 @@ use lines::{Line, Splitter};
 pub use log::Log;
 use pattern::Pattern;
 use table::Totals;
+use timeline::Timeline;
 
 #[derive(Default)]
 struct Digester {
@@ -48,10 +51,10 @@ impl Digester {
     pub fn finish(mut self) -> Digest {
         self.splitter.finish(|line| self.reader.read(line));
         let Reader { counter, binary_lines, .. } = self.reader;
-        let Counts { lines, table, ends, .. } = counter.finish();
+        let Counts { lines, table, ends, timeline, .. } = counter.finish();
         let (head, tail) = ends.finish();
         let (patterns, totals) = table.finish();
-        Digest { lines, bytes: self.bytes, binary_lines, head, tail, patterns, totals }
+        Digest { lines, bytes: self.bytes, binary_lines, head, tail, patterns, totals, timeline }
     }
 }
 
@@ -64,6 +67,7 @@ struct Digest {
     tail: Vec<Line>,
     patterns: Vec<Pattern>,
     totals: Totals,
+    timeline: Timeline,
 }
 
 impl Digest {

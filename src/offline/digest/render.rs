@@ -75,6 +75,9 @@ impl Section {
 
 pub fn render(digest: &Digest, budget: usize, clean: &dyn Fn(&str) -> String) -> String {
     let mut out = totals(digest);
+    if let Some(drawn) = digest.drawn_timeline(24) {
+        out += &format!("Errors over time: {}; most begin at {}, line {}.\n", drawn.bars, drawn.peak, drawn.onset);
+    }
     let width = (budget / 30).clamp(80, 600);
     let mut writer = Writer { digest, budget, width, clean, in_traces: HashSet::new() };
     let mut sections = writer.sections();
@@ -107,7 +110,7 @@ fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-fn totals(digest: &Digest) -> String {
+pub fn totals(digest: &Digest) -> String {
     let mut out = format!("{}, {}.", count(digest.lines, "line"), count(digest.bytes, "byte"));
     if digest.lines > 0 {
         let [_, warning, error, fatal] = digest.totals.lines;
@@ -122,7 +125,7 @@ fn totals(digest: &Digest) -> String {
 }
 
 /// Puts off the many patterns of a flood, so that they do not bury a lone one that is unlike them.
-fn take_turns(patterns: &mut Vec<&Pattern>) {
+pub fn take_turns(patterns: &mut Vec<&Pattern>) {
     let mut seen = HashMap::new();
     let mut turns: Vec<_> = (patterns.iter())
         .map(|pattern| {
@@ -213,14 +216,8 @@ impl Writer<'_> {
     }
 
     fn pattern(&mut self, pattern: &Pattern, is_brief: bool) -> String {
-        let (first, last) = (pattern.example.number, pattern.last);
-        let bound = if pattern.is_exact { "" } else { "at least " };
-        let place =
-            if first == last { format!("line {first}") } else { format!("lines {first}-{last}") };
-        let note = if pattern.values_vary { ", values vary" } else { "" };
-        let example = self.show(&pattern.example, self.width);
-        let times = count(pattern.count, "time");
-        let mut text = format!("[{bound}{times}, {place}{note}] {}\n", example.trim_start());
+        let (first, example) = (pattern.example.number, self.show(&pattern.example, self.width));
+        let mut text = format!("{} {}\n", extent(pattern), example.trim_start());
         if let Some(trace) = &pattern.trace
             && trace.lines.first().is_some_and(|kept| self.in_traces.insert(kept.line.number))
         {
@@ -263,6 +260,15 @@ impl Writer<'_> {
     fn show(&self, line: &Line, width: usize) -> String {
         plain::show(&line.text, width, self.clean)
     }
+}
+
+/// Such as "[3 times, lines 4-90]".
+pub fn extent(pattern: &Pattern) -> String {
+    let (first, last) = (pattern.example.number, pattern.last);
+    let bound = if pattern.is_exact { "" } else { "at least " };
+    let place = if first == last { format!("line {first}") } else { format!("lines {first}-{last}") };
+    let note = if pattern.values_vary { ", values vary" } else { "" };
+    format!("[{bound}{}, {place}{note}]", count(pattern.count, "time"))
 }
 
 fn gap(lines: u64) -> String {

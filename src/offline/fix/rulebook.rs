@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use crate::language;
 use super::edit::{self, Found};
 use super::finders;
 use super::scene::Scene;
@@ -87,7 +88,7 @@ impl Rule {
         Some(Mend {
             rule: self.id,
             line: edit::apply(scene.line, &self.edits, call, &found)?,
-            reason: found.as_prose(self.reason)?,
+            reason: found.as_prose(&language::translated(self.reason))?,
             at: call.map_or(0, |call| call.span().start),
             is_final: self.edits.iter().any(|edit| edit.starts_with("before")),
         })

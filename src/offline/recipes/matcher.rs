@@ -60,8 +60,8 @@ impl Phrasings {
             && (self.has_wordless_ask || tokens.iter().any(is_shared))
     }
 
-    /// The largest share of one `ask` line's words that a request has.
-    pub fn coverage(&self, recipe: &Recipe, tokens: &[Token], lexicon: &Lexicon) -> f64 {
+    /// The largest share of one `ask` line's words that a request has, and how many those are.
+    pub fn coverage(&self, recipe: &Recipe, tokens: &[Token], lexicon: &Lexicon) -> (f64, usize) {
         let share = |terms: &Vec<Term>| {
             let words: Vec<_> = terms
                 .iter()
@@ -72,9 +72,11 @@ impl Phrasings {
             let found = words
                 .iter()
                 .filter(|term| tokens.iter().any(|token| token.is_one_of(term.choices())));
-            found.count() as f64 / words.len().max(1) as f64
+            let found = found.count();
+            (found as f64 / words.len().max(1) as f64, found)
         };
-        self.asks(recipe, lexicon).iter().map(share).fold(0.0, f64::max)
+        let shares = self.asks(recipe, lexicon).iter().map(share);
+        shares.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).unwrap_or_default()
     }
 }
 

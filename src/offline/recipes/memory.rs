@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::store::{self, MEMORY};
-use super::template;
+use super::{chinese, template};
 use crate::error::Result;
 use crate::programs::{Argument, Kind};
 use crate::syntax::{Dialect, Invocation, Script};
@@ -37,7 +37,10 @@ pub fn is_same_request(a: &str, b: &str) -> bool {
         words.first_mut().into_iter().for_each(|first| *first = first.to_lowercase());
         words
     };
-    words(a) == words(b)
+    // 还剩 and 还有 are one word in English.
+    let shares_most = || a.chars().filter(|c| b.contains(*c)).count() * 2 >= a.chars().count();
+    let is_read_alike = || chinese::gist(a).is_some_and(|gist| Some(gist) == chinese::gist(b));
+    words(a) == words(b) || (!a.is_ascii() && !b.is_ascii() && shares_most() && is_read_alike())
 }
 
 /// The key for a command that was written for this shell.

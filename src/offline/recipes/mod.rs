@@ -1,12 +1,15 @@
 //! Commands with no model: from what the user has run before, from recipes, and from a grammar for
 //! selecting files. A request that is not accounted for to its last word gets no answer.
 
+mod chinese;
 mod exactness;
 mod format;
 mod intent;
 mod matcher;
 pub mod memory;
+mod near;
 mod phrasing;
+pub mod project;
 mod request;
 mod search;
 mod selection;
@@ -21,19 +24,19 @@ use std::path::Path;
 
 pub use format::{Recipe, Slot};
 use matcher::{MOST_TOKENS, Phrasings};
+pub use near::Near;
 use request::Token;
 use selection::Grammar;
 pub use store::Notebook;
-pub use value::Value;
+pub use template::fill;
+pub use value::{Type, Value};
 
+use crate::language;
 use crate::error::{Error, Result};
 use crate::review::risk::Level;
 use crate::syntax::{Dialect, Script};
 use crate::text;
-use crate::text::terms::{Class, Lexicon};
-
-/// Of the recipes that share most words with a request, this many have their phrasings read.
-const MOST_COMPARED: usize = 40;
+use crate::text::terms::Lexicon;
 
 /// What decides between a recipe's forms.
 pub struct System<'a> {
@@ -46,7 +49,10 @@ pub struct System<'a> {
 #[derive(Clone, Debug)]
 pub struct Answer {
     pub command: String,
+    /// In English, which also tells whether it only looks.
     pub explanation: String,
+    /// The same in the user's language.
+    pub said: String,
     /// Such as `git:git-status`.
     pub source: String,
 }
@@ -175,16 +181,20 @@ impl<'a> Library<'a> {
         self.by_recipe(request, system)
     }
 
+    /// As it is written, and then in each way that its Chinese can be read.
     fn by_recipe(&self, request: &str, system: &System<'_>) -> Option<Answer> {
+        let readings = chinese::readings(request);
+        let all = || [request].into_iter().chain(readings.iter().map(|it| &*it.english));
         let from_own = |notebook: &&'a Notebook| {
             let index = RecipeIndex::new(self.built_in.lexicon.clone(), [*notebook]);
-            index.answer(request, &index.tokens(request)?, system)
+            all().find_map(|words| index.answer(words, &index.tokens(words)?, system))
         };
-        if let Some(answer) =
-            self.own.iter().filter(|notebook| !notebook.is_memory()).find_map(from_own)
-        {
-            return Some(answer);
-        }
+        let mut whole = [request].into_iter().chain(readings.iter().filter(|it| it.is_whole).map(|it| &*it.english));
+        let own = self.own.iter().filter(|notebook| !notebook.is_memory()).find_map(from_own);
+        own.or_else(|| whole.find_map(|words| self.built_in_answer(words, system)))
+    }
+
+    fn built_in_answer(&self, request: &str, system: &System<'_>) -> Option<Answer> {
         let tokens = self.built_in.tokens(request)?;
         let composed = || {
             let answer = self.grammar.compose(&tokens, &self.built_in.lexicon, system)?;
@@ -200,51 +210,6 @@ impl<'a> Library<'a> {
             }
             answer => answer.or_else(composed),
         }
-    }
-
-    /// The recipes that share most with a request, rare words counting for more.
-    pub fn nearest(&self, request: &str, most: usize) -> Vec<Listed<'a>> {
-        let own = RecipeIndex::new(self.built_in.lexicon.clone(), self.own.iter().copied());
-        let recipes: Vec<_> = own.recipes.iter().chain(&self.built_in.recipes).collect();
-        let mut tokens = request::tokens(request, &own.lexicon);
-        tokens.retain(|token| {
-            token.class.is_some_and(|class| !matches!(class, Class::Link | Class::Soft))
-        });
-        tokens.truncate(MOST_TOKENS);
-
-        let rarity = |token: &Token| {
-            let holders = recipes
-                .iter()
-                .filter(|(_, phrasings)| token.is_one_of(&phrasings.vocabulary))
-                .count();
-            crate::text::terms::rarity(recipes.len(), holders)
-        };
-        let weights: Vec<_> = tokens.iter().map(rarity).collect();
-        let enough = (weights.iter().sum::<f64>() / 3.0).max(2.0);
-        let weighed = |entry: &'_ (Listed<'a>, Phrasings)| {
-            let shared = tokens
-                .iter()
-                .zip(&weights)
-                .filter(|(token, _)| token.is_one_of(&entry.1.vocabulary));
-            shared.map(|(_, weight)| weight).sum::<f64>()
-        };
-        let mut heaviest: Vec<_> = recipes
-            .iter()
-            .map(|entry| (weighed(entry), *entry))
-            .filter(|(weight, _)| *weight >= enough)
-            .collect();
-        heaviest.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-        heaviest.truncate(MOST_COMPARED);
-        let likeness = |(weight, (listed, phrasings)): (f64, &(Listed<'a>, Phrasings))| {
-            (
-                weight * (0.5 + phrasings.coverage(listed.recipe, &tokens, &own.lexicon) / 2.0),
-                *listed,
-            )
-        };
-        let mut ranked: Vec<_> = heaviest.into_iter().map(likeness).collect();
-        ranked.retain(|(likeness, _)| *likeness >= enough);
-        ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-        ranked.into_iter().take(most).map(|(_, listed)| listed).collect()
     }
 }
 
@@ -304,7 +269,7 @@ impl Listed<'_> {
         let is_built_in = self.notebook.path.is_none();
         let command = if is_built_in { version_control::sparing(command, system) } else { command };
         Some((
-            Answer { command, explanation: self.recipe.does.to_string(), source: self.name() },
+            Answer { command, explanation: self.recipe.does.to_string(), said: language::translated(&self.recipe.does).into(), source: self.name() },
             is_installed,
         ))
     }

@@ -49,6 +49,7 @@ fn lowered(text: &str) -> Cow<'_, str> {
     if text.is_ascii() && !text.as_bytes().iter().any(u8::is_ascii_uppercase) {
         return text.into();
     }
+    let text = &(!text.contains('|')).then(|| super::chinese::gist(text)).flatten().unwrap_or(text.into());
     let lower =
         |word: &str| if word.starts_with('{') { word.to_owned() } else { word.to_lowercase() };
     text.split_whitespace().map(lower).collect::<Vec<_>>().join(" ").into()

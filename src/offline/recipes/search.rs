@@ -1,5 +1,8 @@
 //! From the effects of a request's clauses to one `find` command. Whatever is unclear gives none.
 
+use rust_i18n::t;
+
+use crate::language;
 use super::selection::{Action, Effect};
 use super::value::{Type, Value};
 use super::{Answer, System, template, version_control};
@@ -211,6 +214,10 @@ impl Search {
         Some(Answer {
             command,
             explanation: format!("{} the {subject}{which}{depth}.", action.does),
+            said: match language::is_english() {
+                true => format!("{} the {subject}{which}{depth}.", action.does),
+                false => selection_in_words(action.does, kind, has_tests, self.depth.is_none()),
+            },
             source: "file selection".into(),
         })
     }
@@ -318,4 +325,17 @@ fn negated(test: &str) -> String {
         true => format!("! \\( {test} \\)"),
         false => format!("! {test}"),
     }
+}
+
+/// For a language in which the parts of the English sentence do not simply follow each other.
+fn selection_in_words(does: &str, kind: &str, has_tests: bool, is_deep: bool) -> String {
+    let what = match kind {
+        "f" => t!("files"),
+        "d" => t!("folders"),
+        "l" => t!("symlinks"),
+        _ => t!("files and folders"),
+    };
+    let what = if has_tests { t!("%{what} that match", what = what) } else { what };
+    let action = language::translated(does).replace('…', &what);
+    if is_deep { t!("%{action}, at any depth.", action = action) } else { t!("%{action}.", action = action) }.into()
 }

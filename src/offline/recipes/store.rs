@@ -33,6 +33,10 @@ const BUILT_IN: [(&str, &str); 12] = built_in!(
     "media"
 );
 
+pub fn is_built_in(name: &str) -> bool {
+    BUILT_IN.iter().any(|(known, _)| *known == name)
+}
+
 pub struct Notebook {
     pub name: String,
     /// `None` if it is built in.

@@ -298,3 +298,20 @@ fn no_request_or_notebook_panics() {
     }
     assert!(answered > 0);
 }
+
+#[test]
+#[ignore = "a tool"]
+fn tmp_try() {
+    let notebooks = store::all();
+    let library = Library::new(&notebooks);
+    let system = System { dialect: Dialect::Bash, is_bsd: false, has_program: &|_| true, version_control_below: &|_| Vec::new() };
+    let mut out = String::new();
+    for line in std::fs::read_to_string("/tmp/try.txt").unwrap().lines() {
+        let readings = chinese::readings(line);
+        match library.answer(line, &system) {
+            Some(it) => out += &format!("{line} => {}\n", it.command),
+            None => out += &format!("{line} ?? {}\n", readings.iter().take(2).map(|it| &*it.english).collect::<Vec<_>>().join(" | ")),
+        }
+    }
+    std::fs::write("/tmp/try.out", out).unwrap();
+}

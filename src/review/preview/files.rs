@@ -123,13 +123,6 @@ pub mod any_path {
 
     use super::*;
 
-    #[derive(Deserialize)]
-    #[serde(untagged)]
-    enum Written {
-        Text(String),
-        Bytes(Vec<u8>),
-    }
-
     pub fn serialize<S: Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
         match path.to_str() {
             Some(text) => text.serialize(to),
@@ -138,9 +131,7 @@ pub mod any_path {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<PathBuf, D::Error> {
-        Ok(match Written::deserialize(from)? {
-            Written::Text(text) => text.into(),
-            Written::Bytes(bytes) => OsString::from_vec(bytes).into(),
-        })
+        // serde takes either for bytes.
+        std::ffi::CString::deserialize(from).map(|it| OsString::from_vec(it.into_bytes()).into())
     }
 }

@@ -14,7 +14,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use read_only::Proof;
-pub use read_only::{is_a_harmless_sed_script, is_the_real_one, only_reads};
+pub use read_only::{is_a_harmless_sed_script, is_the_real_one, only_looks, only_reads};
 
 use crate::syntax::{Script, pattern};
 use crate::text::escape::is_hidden;

@@ -180,3 +180,17 @@ pub fn zip_archive(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     found.set_word("archive", archive);
     (opening_bytes(&call.path(archive)?, 2) == b"PK").then_some(())
 }
+
+/// A word that was meant for its program, as `.[0]` is for jq, and that the shell could match to no file.
+pub fn unmatched_pattern(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
+    let is_for_the_program = |word: &&crate::syntax::Word| {
+        let pattern = format!("{}/{}", glob::Pattern::escape(&call.scene.working_dir.to_string_lossy()), word.text);
+        // `*.log` is a pattern that has found nothing, and quotes would not help it.
+        (word.text.contains(['[', '?', ':', '=']) && word.globs && word.written == word.text)
+            && !glob::glob(&pattern).is_ok_and(|mut names| names.next().is_some())
+    };
+    let word = call.invocation.argument_words().iter().find(is_for_the_program)?;
+    found.blame(word);
+    found.set_code("new", &format!("'{}'", word.text));
+    (!call.may_replace() || word.text.contains(':')).then_some(())
+}

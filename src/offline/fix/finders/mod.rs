@@ -8,6 +8,7 @@ mod options;
 mod packages;
 mod paths;
 mod programs;
+mod sed;
 mod subcommands;
 mod suggestions;
 mod text;
@@ -39,6 +40,7 @@ pub fn run(
         }
         "pasted-prompt" => text::pasted_prompt(scene, found),
         "typography" => text::typography(scene, found),
+        "bourne-words" => text::bourne_words(scene, found),
         "open-quote" => text::open_quote(scene, found),
         "assignment" => text::assignment(scene, argument, found),
         "tight-bracket" => text::tight_bracket(scene, found),
@@ -63,6 +65,13 @@ fn run_on_call(name: &str, argument: &str, call: &Suspect<'_>, found: &mut Found
             let pair = pairs.find(|pair| pair[0].text == argument)?;
             pair[1].text.parse::<u16>().ok().map(|_| found.blame(&pair[0]))
         }
+        "is-remote" => call.repository()?.remotes().contains(&argument).then_some(()),
+        "other-manager" => packages::other_manager(call, found),
+        "crlf-script" => programs::crlf_script(call, found),
+        "empty-suffix" => sed::empty_suffix(call, found),
+        "open-substitution" => sed::open_substitution(call, found),
+        "unmatched-pattern" => files::unmatched_pattern(call, found),
+        "offered-choice" => suggestions::choice(call, found),
         "near-program" => programs::near(call, found),
         "joined-words" => programs::joined(call, found),
         "split-program" => programs::split(call, found),

@@ -4,7 +4,7 @@ use crate::offline::fix::edit::Found;
 use crate::offline::fix::scene::exists;
 use crate::offline::fix::suspect::Suspect;
 use crate::offline::fix::tables;
-use crate::text::is_variable_name;
+use crate::text::{is_variable_name, lists};
 use crate::text::slips;
 
 fn manager(call: &Suspect<'_>) -> Option<&'static str> {
@@ -46,4 +46,20 @@ pub fn near_module(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let meant = slips::meant(&word.text, tables::words("python", "runnable"), slips::NEIGHBOUR)?;
     let is_local = exists(&call.path(word)?) || exists(&call.locate(&format!("{}.py", word.text))?);
     (!is_local).then(|| found.replace(word, meant))
+}
+
+/// An install or a removal, with any `sudo` before it, as this system's own manager takes it.
+pub fn other_manager(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
+    let mut words = call.invocation.argument_words().iter().filter(|it| !lists("-y --yes --noconfirm --needed --no-cache", &it.text));
+    let key = match words.next()?.text.as_str() {
+        "install" | "add" | "in" | "-S" | "-Sy" => "installs",
+        "remove" | "uninstall" | "del" | "rm" | "-R" | "-Rs" | "-Rns" => "removes",
+        _ => return None,
+    };
+    let packages: Vec<_> = words.map(|word| word.written.as_str()).collect();
+    let (manager, sudo) = (manager(call)?, call.earlier.last().filter(|it| it.is_wrapper && it.name() == "sudo"));
+    let as_root = if manager != "brew" && call.scene.machine.can_sudo() { "sudo " } else { "" };
+    found.mark = Some(sudo.map_or(call.span().start, |it| it.words[0].span.start)..call.span().end);
+    found.set_code("new", &format!("{as_root}{manager} {} {}", tables::words(manager, key).next()?, packages.join(" ")));
+    (!packages.is_empty() && packages.iter().all(|it| !it.starts_with('-'))).then_some(())
 }

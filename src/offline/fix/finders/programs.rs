@@ -224,3 +224,15 @@ pub fn not_executable(call: &Suspect<'_>) -> Option<()> {
         || opening_bytes(&file, 4) == b"\x7fELF";
     is_program.then_some(())
 }
+
+/// The program, or the script that a shell is given, if its first line ends as on Windows.
+pub fn crlf_script(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
+    let word = match call.is_among("bash sh zsh dash source .") {
+        true => *call.operands.first()?,
+        false => Some(call.program()).filter(|word| word.text.contains('/'))?,
+    };
+    let start = opening_bytes(&call.path(word)?, 200);
+    found.set_word("script", word);
+    found.set_code("in_place", if cfg!(target_os = "macos") { "sed -i ''" } else { "sed -i" });
+    (start.split(|byte| *byte == b'\n').next()?.ends_with(b"\r") && !start.contains(&0)).then_some(())
+}

@@ -4,7 +4,7 @@ use crate::offline::fix::edit::Found;
 use crate::offline::fix::output::is_plain;
 use crate::offline::fix::scene::exists;
 use crate::offline::fix::suspect::Suspect;
-use crate::os::fs::text_or_nothing;
+use crate::offline::tasks;
 use crate::os::git::{self, Config};
 use crate::programs::Spec;
 use crate::syntax::Word;
@@ -78,6 +78,13 @@ pub fn near(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     if joined(call, word, found).is_some() {
         return Some(());
     }
+    // `tmux list` is cut short, and no slip for `last`.
+    if let Some(whole) = names.iter().find(|name| name.strip_prefix(typed).is_some_and(|it| it.starts_with('-')))
+        && lists("list show new", typed)
+    {
+        found.replace(word, whole);
+        return Some(());
+    }
     let ranked = names.iter().filter_map(|name| {
         let is_usual = call.has_fact("usual", name);
         // `git stat` and `cargo inst`.
@@ -114,26 +121,11 @@ pub fn other_name(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
 }
 
 fn scripts(call: &Suspect<'_>) -> Vec<String> {
-    let folders = call.dir.iter().flat_map(|dir| dir.ancestors());
-    let file = folders.map(|dir| dir.join("package.json")).find(|file| file.is_file());
-    let text = file.map(|file| text_or_nothing(&file)).unwrap_or_default();
-    let package: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
-    package["scripts"].as_object().map(|all| all.keys().cloned().collect()).unwrap_or_default()
+    call.dir.as_deref().map(tasks::scripts).unwrap_or_default()
 }
 
 fn targets(call: &Suspect<'_>) -> Vec<String> {
-    let names: &[&str] = match call.name() {
-        "just" => &["justfile", "Justfile"],
-        _ => &["GNUmakefile", "makefile", "Makefile"],
-    };
-    let file = names.iter().filter_map(|name| call.locate(name)).find(|file| file.is_file());
-    let text = file.map(|file| text_or_nothing(&file)).unwrap_or_default();
-    let heads =
-        text.lines().filter(|line| !line.starts_with(['\t', ' ', '#'])).filter_map(|line| {
-            let (head, rest) = line.split_once(':')?;
-            (!head.contains('=') && !rest.starts_with('=')).then_some(head)
-        });
-    heads.flat_map(str::split_whitespace).filter(|name| is_plain(name)).map(String::from).collect()
+    call.dir.as_ref().map(|dir| tasks::targets(call.name(), dir)).unwrap_or_default()
 }
 
 pub fn near_task(call: &Suspect<'_>, found: &mut Found) -> Option<()> {

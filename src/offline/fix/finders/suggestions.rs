@@ -74,3 +74,13 @@ pub fn word(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     found.set("new", meant);
     Some(())
 }
+
+/// One of the commands that a tool lists for an abbreviation: the first that its spec has, or else the first.
+pub fn choice(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
+    let (output, word) = (call.scene.output.as_ref()?, call.subcommands.first().or(call.operands.first())?);
+    let choices: Vec<_> = words(&output.text).filter(|it| it.len() > word.text.len() && it.starts_with(&word.text)).collect();
+    let meant = call.commands().find(|known| choices.contains(known)).or(choices.first().copied())?;
+    // To stop or remove something is no matter for a guess.
+    let removes = ["kill", "rem", "del", "rm", "unl"].iter().any(|verb| meant.starts_with(verb));
+    (!removes).then(|| found.replace(word, meant))
+}

@@ -75,6 +75,14 @@ pub fn typography(scene: &Scene<'_>, found: &mut Found) -> Option<()> {
                 let is_double = is_double && !name.starts_with(['-', '–']) && !takes_words;
                 new.push_str(if is_double { "--" } else { "-" });
             }
+            // What an input method types in the place of a sign, unless it stands in a Chinese name.
+            (None, _, '！'..='～' | '。' | '、') if !new.ends_with(|before: char| matches!(before, '\u{3400}'..='\u{9fff}')) => {
+                new.extend(match c {
+                    '。' => Some('.'),
+                    '、' => Some('/'),
+                    _ => char::from_u32(c as u32 - ('！' as u32 - '!' as u32)),
+                });
+            }
             _ => new.push(c),
         }
     }
@@ -135,4 +143,16 @@ pub fn tight_bracket(scene: &Scene<'_>, found: &mut Found) -> Option<()> {
     }
     let is_tight = !inside.starts_with(' ') || !inside.ends_with(' ');
     rewrite(scene, &format!("{before}[ {} ]{after}", inside.trim()), found).filter(|()| is_tight)
+}
+
+/// The words of a Bourne shell's loops and tests, outside quotes, as fish has them.
+pub fn bourne_words(scene: &Scene<'_>, found: &mut Found) -> Option<()> {
+    let words = regex::Regex::new(r#"'[^']*'|"(?:[^"\\]|\\.)*"|([;\n]\s*)(do\s+|then\s+|done\b|fi\b|elif\b)"#).ok()?;
+    let new = words.replace_all(scene.line, |found: &regex::Captures<'_>| match found.get(2).map(|it| it.as_str().trim()) {
+        Some("done" | "fi") => format!("{}end", &found[1]),
+        Some("elif") => format!("{}else if", &found[1]),
+        Some(_) => found[1].to_owned(),
+        None => found[0].to_owned(),
+    });
+    rewrite(scene, &new, found)
 }

@@ -2,7 +2,7 @@
 //!
 //! Each gets a stand-in. That tells what the command can lose only if no other value names a file.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::Path;
 
 use jiff::{SignedDuration, ZonedDateTime};
@@ -37,14 +37,15 @@ pub fn sways(script: &Script) -> bool {
 }
 
 pub struct Chance {
-    now: ZonedDateTime,
+    /// Finding the time zone takes a millisecond.
+    now: OnceCell<ZonedDateTime>,
     /// Each time that was given out, with what it is a little later.
     times: RefCell<Vec<(String, String)>>,
 }
 
 impl Chance {
     pub fn new() -> Self {
-        Self { now: ZonedDateTime::now(), times: RefCell::default() }
+        Self { now: OnceCell::new(), times: RefCell::default() }
     }
 
     pub fn variable(name: &str) -> Option<String> {
@@ -62,7 +63,7 @@ impl Chance {
         let is_number = |field: &str| field.starts_with(|c| "YymdjHMSsNFT".contains(c));
         format.split('%').skip(1).all(is_number).then_some(())?;
         let at = |seconds| {
-            let time = self.now.checked_add(SignedDuration::from_secs(seconds)).ok()?;
+            let time = self.now.get_or_init(ZonedDateTime::now).checked_add(SignedDuration::from_secs(seconds)).ok()?;
             jiff::fmt::strtime::format(format, &time).ok()
         };
         let text = at(0)?;

@@ -82,6 +82,11 @@ pub fn only_reads(call: &Invocation, script: &Script) -> bool {
     of(call, script) == Some(Proof::Reads)
 }
 
+/// The same, though it may look over the network.
+pub fn only_looks(call: &Invocation, script: &Script) -> bool {
+    of(call, script).is_some()
+}
+
 fn of(call: &Invocation, script: &Script) -> Option<Proof> {
     if !is_the_real_one(call) || call.function.is_some() {
         return None;

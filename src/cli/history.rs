@@ -1,0 +1,34 @@
+//! `xchat history`: commands that were run before, by their words or those that asked for them.
+
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::arguments::{History, Options};
+use super::load;
+use crate::copilot::history::{Found, Search};
+use crate::error::{Error, Result};
+use crate::os::paths;
+use crate::shell::RunningShell;
+use crate::terminal::Ui;
+use rust_i18n::t;
+
+const MOST: usize = 20;
+
+pub fn run(options: &Options, flags: &History, ui: &Ui) -> Result<()> {
+    let (config, here) = (load::config(options, ui)?, paths::working_dir()?);
+    let mut search = Search::new(&flags.words.join(" "));
+    (search.folder, search.only_failed) = (flags.here.then_some(&here), flags.failed);
+    let found = search.run(MOST, RunningShell::detect(None).dialect, &config, ui)?;
+    let masked = |it: &Found| config.secrets.masker.mask_command(&it.line);
+    if flags.json {
+        let entry = |it: &Found| {
+            let time = it.time.and_then(|time| Timestamp::from_second(time).ok()).map(|time| time.to_string());
+            json!({"command": masked(it), "time": time, "folder": it.folder, "status": it.exit, "request": it.request})
+        };
+        return ui.print_json(&found.iter().map(entry).collect());
+    } else if found.is_empty() {
+        return Err(Error::failed(t!("no command in the history has all of that")).hint(t!("Try fewer words.")));
+    }
+    let rows = found.iter().flat_map(|it| [Some(masked(it)), it.facts().map(|facts| format!("    {facts}"))]);
+    ui.print_lines(&rows.flatten().collect::<Vec<_>>().join("\n"))
+}
