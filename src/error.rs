@@ -1,8 +1,11 @@
 //! The one error type: what happened, what to do next, and the exit status that it means.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io;
 use std::path::Path;
+
+use rust_i18n::t;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -27,6 +30,15 @@ pub struct Error {
     pub kind: ErrorKind,
     pub message: String,
     pub hint: Option<String>,
+}
+
+/// A hint that several errors share. It is worded when it is used, once the language is chosen.
+pub struct Hint(pub fn() -> Cow<'static, str>);
+
+impl From<Hint> for String {
+    fn from(Hint(words): Hint) -> Self {
+        words().into_owned()
+    }
 }
 
 impl Error {
@@ -57,13 +69,14 @@ impl Error {
 
     /// A failed file operation, worded as "cannot `action` `path`: cause".
     pub fn io(action: &str, path: &Path, error: &io::Error) -> Self {
-        let failure = Self::failed(format!("cannot {action} {}: {}", path.display(), cause(error)));
+        let failure = format!("{} {}{}{}", cannot(action), path.display(), t!(": "), cause(error));
+        let failure = Self::failed(failure);
         match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
-                failure.hint("Free some disk space, then try again.")
+                failure.hint(t!("Free some disk space, then try again."))
             }
             io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
-                failure.hint("Check the permissions of the file and of its folder.")
+                failure.hint(t!("Check the permissions of the file and of its folder."))
             }
             _ => failure,
         }
@@ -100,6 +113,33 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// An action that is not listed here stays English.
+fn cannot(action: &str) -> Cow<'static, str> {
+    match action {
+        "back up" => t!("cannot back up"),
+        "change" => t!("cannot change"),
+        "create" => t!("cannot create"),
+        "delete" => t!("cannot delete"),
+        "find" => t!("cannot find"),
+        "make" => t!("cannot make"),
+        "open" => t!("cannot open"),
+        "read" => t!("cannot read"),
+        "remove" => t!("cannot remove"),
+        "restore" => t!("cannot restore"),
+        "restore the mode of" => t!("cannot restore the mode of"),
+        "save" => t!("cannot save"),
+        "start" => t!("cannot start"),
+        "use" => t!("cannot use"),
+        "write" => t!("cannot write"),
+        "write in" => t!("cannot write in"),
+        "write to" => t!("cannot write to"),
+        "index" => t!("cannot index"),
+        "record trust in" => t!("cannot record trust in"),
+        "give the tools the folder" => t!("cannot give the tools the folder"),
+        _ => format!("cannot {action}").into(),
+    }
+}
 
 /// The system's words for an error, without Rust's "(os error 2)".
 pub fn cause(error: &io::Error) -> String {

@@ -3,6 +3,8 @@
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
+use rust_i18n::t;
+
 use super::arguments::{ModelAction, Options};
 use super::load;
 use crate::agent::prompt::brief;
@@ -22,18 +24,18 @@ pub fn run(options: &Options, action: ModelAction, ui: &Ui) -> Result<()> {
             let other =
                 load::config(options, ui)?.endpoint().ok().flatten().filter(|it| !it.is_local());
             ui.tell(&match other {
-                Some(other) => format!("It answers when {} cannot be reached, and with `-p local`.", other.address()),
-                None => "Type what you want and press Ctrl-G, or try: xchat cmd which process uses port 8080".into(),
+                Some(other) => t!("It answers when %{address} cannot be reached, and with `-p local`.", address = other.address()).into_owned(),
+                None => t!("Type what you want and press Ctrl-G, or try: xchat cmd which process uses port 8080").into(),
             });
             Ok(())
         }
         ModelAction::List => list(ui),
         ModelAction::Remove { name } => remove(name.as_deref(), options.yes, ui),
         ModelAction::Stop => {
-            ui.notice(if engine::stop(ui)? {
-                "The engine has stopped."
+            ui.notice(&if engine::stop(ui)? {
+                t!("The engine has stopped.")
             } else {
-                "The engine is not running."
+                t!("The engine is not running.")
             });
             Ok(())
         }
@@ -55,8 +57,11 @@ pub fn install(wanted: Option<&str>, options: &Options, ui: &Ui) -> Result<()> {
         }
         _ => {
             let names: Vec<_> = offers.iter().map(|offer| offer.name).collect();
-            return Err(Error::usage(format!("`{wanted}` is no model on offer, and no file"))
-                .hint(text::offer(wanted, &names)));
+            return Err(Error::usage(t!(
+                "`%{name}` is no model on offer, and no file",
+                name = wanted
+            ))
+            .hint(text::offer(wanted, &names)));
         }
     };
     take_into_use(&name, ui)
@@ -65,12 +70,14 @@ pub fn install(wanted: Option<&str>, options: &Options, ui: &Ui) -> Result<()> {
 fn download(offer: &Offer, options: &Options, ui: &Ui) -> Result<String> {
     let Offer { name, repository, gigabytes, licence, .. } = offer;
     if options.offline {
-        return Err(Error::failed("a download needs a connection, and --offline allows none")
-            .hint("Give the path of a GGUF file that you have."));
+        return Err(Error::failed(t!("a download needs a connection, and --offline allows none"))
+            .hint(t!("Give the path of a GGUF file that you have.")));
     }
-    ui.tell(&format!("{name} is a download of {gigabytes} GB from {repository} on Hugging Face, under the {licence} licence. It takes a little more than that of memory while it runs."));
-    if !options.yes && !ui.confirm("Download it?")? {
-        return Err(Error::declined("nothing was downloaded").hint("--yes agrees beforehand."));
+    ui.tell(&t!("%{name} is a download of %{gigabytes} GB from %{repository} on Hugging Face, under the %{licence} licence. It takes a little more than that of memory while it runs.", name = name, gigabytes = gigabytes, repository = repository, licence = licence));
+    if !options.yes && !ui.confirm(&t!("Download it?"))? {
+        return Err(
+            Error::declined(t!("nothing was downloaded")).hint(t!("--yes agrees beforehand."))
+        );
     }
     model::download(offer, &models::path(name)?, ui).map(|()| (*name).to_owned())
 }
@@ -110,7 +117,7 @@ fn take_into_use(name: &str, ui: &Ui) -> Result<()> {
     let mut client = model::connect(model::needed_endpoint(&config)?, &mut config)?;
     client.time(brief::trial(), ui)?;
     models::choose(name)?;
-    ui.notice(&format!("{name} is installed, and in use."));
+    ui.notice(&t!("%{name} is installed, and in use.", name = name));
     Ok(())
 }
 
@@ -118,18 +125,31 @@ fn list(ui: &Ui) -> Result<()> {
     let (installed, mut rows) = (models::installed(), Vec::new());
     for (index, name) in installed.iter().enumerate() {
         let path = models::path(name)?;
-        let size = path.metadata().map_or("missing".into(), |found| text::size(found.len()));
+        let size = path.metadata().map_or(t!("missing").into(), |found| text::size(found.len()));
         let state = match index {
-            0 if engine::running().is_some() => "in use, and running",
-            0 => "in use",
-            _ => "installed",
+            0 if engine::running().is_some() => t!("in use, and running"),
+            0 => t!("in use"),
+            _ => t!("installed"),
         };
         let place = path.read_link().unwrap_or(path);
-        rows.push((name.clone(), format!("{size}, {state}: {}", place.display())));
+        rows.push((
+            name.clone(),
+            t!("%{size}, %{state}: %{path}", size = size, state = state, path = place.display())
+                .into_owned(),
+        ));
     }
     for Offer { name, gigabytes, licence, about, .. } in models::offers() {
         if !installed.iter().any(|known| known == name) {
-            rows.push((name.to_owned(), format!("{gigabytes} GB to download, {licence}: {about}")));
+            rows.push((
+                name.to_owned(),
+                t!(
+                    "%{gigabytes} GB to download, %{licence}: %{about}",
+                    gigabytes = gigabytes,
+                    licence = licence,
+                    about = about
+                )
+                .into_owned(),
+            ));
         }
     }
     ui.print_pairs(rows)
@@ -139,14 +159,20 @@ fn remove(name: Option<&str>, assumes_yes: bool, ui: &Ui) -> Result<()> {
     let name = models::find(name)?;
     let path = models::path(&name)?;
     let own = path.read_link().ok();
-    if own.is_none() && !assumes_yes && !ui.confirm(&format!("Delete the downloaded {name}?"))? {
-        return Err(Error::declined("nothing was removed").hint("--yes agrees beforehand."));
+    if own.is_none()
+        && !assumes_yes
+        && !ui.confirm(&t!("Delete the downloaded %{name}?", name = name))?
+    {
+        return Err(Error::declined(t!("nothing was removed")).hint(t!("--yes agrees beforehand.")));
     }
     engine::stop(ui)?;
     std::fs::remove_file(&path).map_err(|error| Error::io("delete", &path, &error))?;
     ui.notice(&match own {
-        Some(file) => format!("Removed {name}. Your file {} stays.", file.display()),
-        None => format!("Removed {name}."),
+        Some(file) => {
+            t!("Removed %{name}. Your file %{file} stays.", name = name, file = file.display())
+                .into_owned()
+        }
+        None => t!("Removed %{name}.", name = name).into_owned(),
     });
     Ok(())
 }

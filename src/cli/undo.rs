@@ -3,15 +3,17 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use rust_i18n::t;
+
 use super::arguments::Options;
 use super::{load, open};
 use crate::error::{Error, Result};
 use crate::event::Observer;
+use crate::language;
 use crate::os::paths;
 use crate::review::preview::shown;
 use crate::shell::LiveShell;
 use crate::terminal::Ui;
-use crate::text;
 use crate::transcript::entry::{self, ContextKind};
 use crate::transcript::handover;
 use crate::undo::{self, Header, Record, Undone, later};
@@ -19,21 +21,24 @@ use crate::undo::{self, Header, Record, Undone, later};
 pub fn list(ui: &Ui) -> Result<()> {
     let (headers, limits, folder) = (undo::list()?, undo::limits()?, here()?);
     if headers.is_empty() {
-        ui.notice("There is nothing to undo.");
+        ui.notice(&t!("There is nothing to undo."));
     }
     ui.print_report(|layout| layout.undo_list(&headers, limits, &folder))
 }
 
 pub fn clear(options: &Options, id: Option<&str>, ui: &Ui) -> Result<()> {
     undo::clear(id, |records| {
-        let changes = text::count(records, "change");
-        let question = format!("Delete the saved files of {changes}, for good?");
+        let changes = language::count(records, "change");
+        let question =
+            t!("Delete the saved files of %{changes}, for good?", changes = changes).into_owned();
         if records > 0 && !options.yes && !ui.confirm(&question)? {
-            return Err(Error::declined("nothing was deleted").hint("--yes agrees beforehand."));
+            return Err(
+                Error::declined(t!("nothing was deleted")).hint(t!("--yes agrees beforehand."))
+            );
         }
         Ok(())
     })?;
-    ui.notice("Cleared.");
+    ui.notice(&t!("Cleared."));
     Ok(())
 }
 
@@ -55,53 +60,52 @@ pub fn run(options: &Options, id: Option<&str>, only: &[PathBuf], ui: &Ui) -> Re
     let (config, header) = (load::config(options, ui)?, record.header.clone());
     let cautions = cautions(&mut record, &folder)?;
     ui.print_report(|layout| layout.undo_plan(&header, &record.steps(), &cautions, &folder))?;
-    if !options.yes && !ui.confirm("Undo it?")? {
-        return Err(Error::declined("nothing was undone").hint("--yes agrees beforehand."));
+    if !options.yes && !ui.confirm(&t!("Undo it?"))? {
+        return Err(Error::declined(t!("nothing was undone")).hint(t!("--yes agrees beforehand.")));
     }
-    ui.waiting("restoring");
+    ui.waiting(&t!("restoring"));
     let Undone { kept, left, lost, altered, way_back, failures } = record.undo(ui)?;
     if paths::working_dir().is_err() {
         // The transcript needs a working folder.
         let _ = folder.ancestors().find(|dir| env::set_current_dir(dir).is_ok());
         if folder.exists() {
-            ui.tell("This folder is back. `cd \"$PWD\"` takes your shell into it.");
+            ui.tell(&t!("This folder is back. `cd \"$PWD\"` takes your shell into it."));
         }
     }
     let mut notes = Vec::new();
     for (paths, what) in [
-        (&kept, "kept the later version as"),
-        (&left, "left in place"),
-        (&lost, "could not bring back"),
-        (&altered, "restored with later changes in it:"),
+        (&kept, t!("kept the later version as")),
+        (&left, t!("left in place")),
+        (&lost, t!("could not bring back")),
+        (&altered, t!("restored with later changes in it:")),
     ] {
         notes.extend((!paths.is_empty()).then(|| format!("{what} {}", names(paths, &folder))));
     }
     notes.iter().for_each(|note| ui.caution(note));
     if let Some(id) = way_back {
-        ui.tell(&format!(
-            "What it removed or overwrote is kept: `xchat undo {id}` takes this back."
+        ui.tell(&t!(
+            "What it removed or overwrote is kept: `xchat undo %{id}` takes this back.",
+            id = id
         ));
     }
     let outcome = match (failures.first(), lost.len()) {
         (Some(first), _) => {
-            let message = format!(
-                "{} could not be undone: {}",
-                text::count(failures.len(), "file"),
-                first.message
-            );
-            Err(Error::failed(message).hint(format!(
-                "Mend that, and run `xchat undo` again to finish.\n`xchat undo --clear {}` gives it up.",
-                header.id
-            )))
+            let message = t!(
+                "%{files} could not be undone: %{cause}",
+                files = language::count(failures.len(), "file"),
+                cause = first.message
+            )
+            .into_owned();
+            Err(Error::failed(message).hint(t!("Mend that, and run `xchat undo` again to finish.\n`xchat undo --clear %{id}` gives it up.", id = header.id)))
         }
         (None, 0) if altered.is_empty() => Ok(()),
-        (None, 0) => Err(Error::failed(format!(
-            "{} had been written to since the save; the rest is restored",
-            text::count(altered.len(), "file")
+        (None, 0) => Err(Error::failed(t!(
+            "%{files} had been written to since the save; the rest is restored",
+            files = language::count(altered.len(), "file")
         ))),
-        (None, lost) => Err(Error::failed(format!(
-            "{} had not been saved; the rest is restored",
-            text::count(lost, "file")
+        (None, lost) => Err(Error::failed(t!(
+            "%{files} had not been saved; the rest is restored",
+            files = language::count(lost, "file")
         ))),
     };
     let extent = if outcome.is_ok() && only.is_empty() { "undid" } else { "undid part of" };
@@ -109,7 +113,7 @@ pub fn run(options: &Options, id: Option<&str>, only: &[PathBuf], ui: &Ui) -> Re
         [vec![format!("The user {extent} {}", header.title())], notes].concat().join("; ") + ".";
     let account = entry::context(ContextKind::Undo, &config.mask(&account));
     let recorded = open::record(options, config, ui, |it| _ = it.transcript.append(account));
-    outcome.inspect(|()| ui.notice("Undone.")).and(recorded)
+    outcome.inspect(|()| ui.notice(&t!("Undone."))).and(recorded)
 }
 
 /// A path as a record has it, with no symlink above its last part.
@@ -125,13 +129,21 @@ fn cautions(record: &mut Record, folder: &Path) -> Result<Vec<String>> {
     let mut cautions = Vec::from_iter(record.survey()?);
     let altered = record.altered();
     if !altered.is_empty() {
-        cautions.push(format!("written to since the save: {}", names(&altered, folder)));
+        cautions.push(
+            t!("written to since the save: %{names}", names = names(&altered, folder)).into_owned(),
+        );
     }
     let typed = LiveShell::hooked().map(|shell| handover::typed(&shell)).unwrap_or_default();
     let later = later::count(&record.header, folder, &typed);
     if later > 0 {
-        let commands = text::count(later, "later command");
-        cautions.push(format!("this may not be the last change: there is no undo for {commands}"));
+        let commands = language::count(later, "later command");
+        cautions.push(
+            t!(
+                "this may not be the last change: there is no undo for %{commands}",
+                commands = commands
+            )
+            .into_owned(),
+        );
     }
     Ok(cautions)
 }
@@ -140,18 +152,18 @@ fn names(paths: &[PathBuf], folder: &Path) -> String {
     let names: Vec<_> = paths.iter().take(10).map(|path| shown(path, folder)).collect();
     match paths.len() - names.len() {
         0 => names.join(", "),
-        more => format!("{} and {more} more", names.join(", ")),
+        more => t!("%{names} and %{n} more", names = names.join(", "), n = more).into_owned(),
     }
 }
 
 fn nothing_here(headers: &[Header]) -> Error {
     let changes = headers.iter().filter(|header| !header.is_an_undo).count();
-    Error::failed("there is nothing to undo in this folder").hint(match changes {
-        _ if !undo::is_on() => "`max_mb = 0` in [undo] has switched it off.".to_owned(),
-        0 if !headers.is_empty() => "`xchat undo --list` shows undos to take back.".to_owned(),
-        0 => "Undo covers file commands from xchat, and after `xchat setup --guard` those that you type.".to_owned(),
+    Error::failed(t!("there is nothing to undo in this folder")).hint(match changes {
+        _ if !undo::is_on() => t!("`max_mb = 0` in [undo] has switched it off.").into_owned(),
+        0 if !headers.is_empty() => t!("`xchat undo --list` shows undos to take back.").into_owned(),
+        0 => t!("Undo covers file commands from xchat, and after `xchat setup --guard` those that you type.").into_owned(),
         others => {
-            format!("`xchat undo --list` shows {} made elsewhere.", text::count(others, "change"))
+            t!("`xchat undo --list` shows %{changes} made elsewhere.", changes = language::count(others, "change")).into_owned()
         }
     })
 }

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use std::fs;
 
 use nix::sys::signal::Signal;
+use rust_i18n::t;
 use serde::{Deserialize, Serialize};
 
 use super::permit;
@@ -79,7 +80,7 @@ impl Observer for HoldsCtrlC<'_> {
         match self.shown.pulse() {
             Err(error) if interrupt::is_ctrl_c(&error) => {
                 if !self.was_interrupted.replace(true) {
-                    self.notice("finishing the save first");
+                    self.notice(&t!("finishing the save first"));
                 }
                 Ok(())
             }
@@ -137,7 +138,7 @@ pub fn save(dialect: Dialect, holds: bool, observer: &dyn Observer) -> Next {
     let is_interrupted =
         holding.was_interrupted.get() || saved.as_ref().is_err_and(Error::ends_the_run);
     if is_interrupted && (holds || language.drops_an_interrupted_line) {
-        observer.notice("stopped before it ran");
+        observer.notice(&t!("stopped before it ran"));
         // A line that the shell drops is still covered if the user calls it back.
         let next = arm_again(None, Next::Hold);
         (!holds).then(interrupt::die_of_ctrl_c);
@@ -147,7 +148,7 @@ pub fn save(dialect: Dialect, holds: bool, observer: &dyn Observer) -> Next {
         Ok(Some((record, ends_by_the_prompt))) => {
             let is_news = is_edited && matches!(occasion, Occasion::Agreed(_));
             if let Some(what) = record.header.uncovered.as_ref().filter(|_| is_news) {
-                observer.warn(&format!("undo cannot cover {what}"));
+                observer.warn(&t!("undo cannot cover %{what}", what = what));
             }
             // With a job still at work, how it leaves the files is never known.
             let _ = ends_by_the_prompt.then(|| put(&shell, SAVED, &record.header.id));
@@ -155,10 +156,13 @@ pub fn save(dialect: Dialect, holds: bool, observer: &dyn Observer) -> Next {
         Ok(None) => {}
         Err(error) if matches!(occasion, Occasion::Agreed(Extent::Part | Extent::Whole)) => {
             observer.warn(&error.message);
-            observer.notice("Press Enter again to run it all the same.");
+            observer.notice(&t!("Press Enter again to run it all the same."));
             return arm_again(Some(Extent::Nothing), Next::Hold);
         }
-        Err(error) => observer.notice(&format!("xchat: there will be no undo: {}", error.message)),
+        Err(error) => {
+            let no_undo = t!("there will be no undo: %{cause}", cause = error.message);
+            observer.notice(&format!("xchat: {no_undo}"));
+        }
     }
     Next::Run
 }

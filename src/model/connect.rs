@@ -3,21 +3,27 @@
 use std::io::{self, IsTerminal};
 use std::process::Stdio;
 
+use rust_i18n::t;
+
 use super::Client;
 use crate::config::{Config, Endpoint, KeySource};
-use crate::error::{Error, Result};
+use crate::error::{Error, Hint, Result};
 use crate::os::interrupt;
 use crate::os::process::{self, shell_command, tool_shell};
 use crate::text::escape;
 
-pub const HOW_TO_CONFIGURE: &str = "`xchat model install` downloads one that runs on this machine. `xchat setup` connects a service.";
+pub const HOW_TO_CONFIGURE: Hint = Hint(|| {
+    t!(
+        "`xchat model install` downloads one that runs on this machine. `xchat setup` connects a service."
+    )
+});
 
 /// For work that cannot do without a model.
 pub fn needed_endpoint(config: &Config) -> Result<Endpoint> {
     config.endpoint()?.ok_or_else(|| match config.flags.offline {
-        true => Error::failed("this needs a model, and --offline allows none"),
+        true => Error::failed(t!("this needs a model, and --offline allows none")),
         false => {
-            Error::failed("no model is configured, so xchat is offline").hint(HOW_TO_CONFIGURE)
+            Error::failed(t!("no model is configured, so xchat is offline")).hint(HOW_TO_CONFIGURE)
         }
     })
 }
@@ -48,8 +54,10 @@ fn key_from_command(line: &str) -> Result<String> {
         printed.lines().map(str::trim).find(|line| !line.is_empty()),
     ) {
         (0, Some(key)) => Ok(key.to_owned()),
-        (0, None) => Err(Error::failed("api_key_cmd printed no key")),
-        (code, _) => Err(Error::failed(format!("api_key_cmd failed with exit status {code}"))),
+        (0, None) => Err(Error::failed(t!("api_key_cmd printed no key"))),
+        (code, _) => {
+            Err(Error::failed(t!("api_key_cmd failed with exit status %{status}", status = code)))
+        }
     }
-    .map_err(|error| error.hint("Run it by hand: its first line of output must be the key."))
+    .map_err(|error| error.hint(t!("Run it by hand: its first line of output must be the key.")))
 }

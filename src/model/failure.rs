@@ -1,12 +1,15 @@
 //! The ways in which a request fails: what is worth another try, and what to say.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::time::Duration;
+
+use rust_i18n::t;
 
 use super::refusal::Refusal;
 use super::reply::Ending;
 use crate::config::Endpoint;
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, Hint};
 use crate::text::{self, clip};
 
 const MOST_RETRIES: u32 = 2;
@@ -31,28 +34,31 @@ pub enum Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
+        f.write_str(&match self {
             Self::Refused(refusal @ Refusal { status: Some(status), is_in_stream: false, .. }) => {
-                write!(f, "answered {status}: {}", refusal.summary())
+                t!("answered %{status}: %{said}", status = status, said = refusal.summary())
             }
-            Self::Refused(refusal) => write!(f, "reported an error: {}", refusal.summary()),
-            Self::Unreachable { cause, .. } => write!(f, "cannot be reached: {cause}"),
-            Self::TimedOut(limit) => write!(f, "has said nothing for {limit:?}"),
-            Self::CutOff => f.write_str("cut its reply off before the end"),
-            Self::Stopped(reason) => write!(f, "stopped the reply ({reason})"),
+            Self::Refused(refusal) => t!("reported an error: %{said}", said = refusal.summary()),
+            Self::Unreachable { cause, .. } => t!("cannot be reached: %{cause}", cause = cause),
+            Self::TimedOut(limit) => {
+                t!("has said nothing for %{time}", time = format!("{limit:?}"))
+            }
+            Self::CutOff => t!("cut its reply off before the end"),
+            Self::Stopped(reason) => t!("stopped the reply (%{reason})", reason = reason),
             Self::Empty(Ending::TokenLimit) => {
-                f.write_str("reached its token limit before it had answered")
+                t!("reached its token limit before it had answered")
             }
-            Self::Empty(Ending::Repeating) => f.write_str("kept repeating itself, and was cut off"),
-            Self::Empty(_) => f.write_str("sent an empty reply"),
-            Self::Overfull(read) => write!(f, "read only {read} tokens of the request"),
-        }
+            Self::Empty(Ending::Repeating) => t!("kept repeating itself, and was cut off"),
+            Self::Empty(_) => t!("sent an empty reply"),
+            Self::Overfull(read) => t!("read only %{n} tokens of the request", n = read),
+        })
     }
 }
 
 impl std::error::Error for Failure {}
 
-pub const MORE_CONTEXT: &str = "Send less, or start Ollama with a larger OLLAMA_CONTEXT_LENGTH.";
+pub const MORE_CONTEXT: Hint =
+    Hint(|| t!("Send less, or start Ollama with a larger OLLAMA_CONTEXT_LENGTH."));
 
 impl Failure {
     pub fn refusal(&self) -> Option<&Refusal> {
@@ -86,16 +92,16 @@ impl Failure {
     }
 
     fn of_the_engine(&self) -> Option<Error> {
-        let smaller = "Close other programs, or take a smaller model from `xchat model list`.";
+        let smaller = t!("Close other programs, or take a smaller model from `xchat model list`.");
         Some(match self {
             Self::Refused(refusal) => Error::failed(refusal.summary()).hint(match () {
                 () if refusal.says(&["memory"]) => smaller,
-                () if refusal.is_too_long() => "Send less, or start a new session.",
-                () => "`xchat model install` downloads a sound model, or takes another file.",
+                () if refusal.is_too_long() => t!("Send less, or start a new session."),
+                () => t!("`xchat model install` downloads a sound model, or takes another file."),
             }),
             Self::Unreachable { .. } | Self::CutOff => {
-                Error::failed("the model's engine has stopped twice")
-                    .hint(format!("It may lack memory. {smaller}"))
+                Error::failed(t!("the model's engine has stopped twice"))
+                    .hint(t!("It may lack memory. %{remedy}", remedy = smaller))
             }
             _ => return None,
         })
@@ -111,23 +117,31 @@ impl Failure {
         let hint = match &self {
             Self::Refused(refusal) => remedy(refusal, endpoint, models),
             Self::Unreachable { cause, .. } if cause.contains("certificate") => {
-                "For a private CA, name its file with ca_file in the provider's section, or in SSL_CERT_FILE.".into()
+                t!(
+                    "For a private CA, name its file with ca_file in the provider's section, or in SSL_CERT_FILE."
+                )
             }
             Self::Unreachable { cause, .. } if cause.contains("corrupt message") => {
-                "It may not speak TLS. Try the base URL with http://.".into()
+                t!("It may not speak TLS. Try the base URL with http://.")
             }
-            Self::Unreachable { .. } => match endpoint.service().and_then(|service| service.start) {
-                Some(start) => format!("Is the server running? `{start}` starts it."),
-                None if endpoint.is_loopback() => "Is the server running?".into(),
-                None => "Check the network, any proxy, and the base URL.".into(),
-            },
-            Self::TimedOut(_) => "Try again. For a slow model, raise timeout in the provider's section.".into(),
-            Self::Overfull(_) => MORE_CONTEXT.into(),
-            Self::Empty(_) => "Try again, with a shorter prompt or another model.".into(),
+            Self::Unreachable { .. } => {
+                match endpoint.service().and_then(|service| service.start) {
+                    Some(start) => {
+                        t!("Is the server running? `%{start}` starts it.", start = start)
+                    }
+                    None if endpoint.is_loopback() => t!("Is the server running?"),
+                    None => t!("Check the network, any proxy, and the base URL."),
+                }
+            }
+            Self::TimedOut(_) => {
+                t!("Try again. For a slow model, raise timeout in the provider's section.")
+            }
+            Self::Overfull(_) => String::from(MORE_CONTEXT).into(),
+            Self::Empty(_) => t!("Try again, with a shorter prompt or another model."),
             Self::Stopped(reason) if text::lists("content_filter sensitive", reason) => {
-                "That is the service's content filter. Try other words.".into()
+                t!("That is the service's content filter. Try other words.")
             }
-            Self::CutOff | Self::Stopped(_) => String::from("Try again in a moment."),
+            Self::CutOff | Self::Stopped(_) => t!("Try again in a moment."),
         };
         let is_down = matches!(self, Self::Unreachable { .. } | Self::TimedOut(_))
             || self.refusal().is_some_and(|refusal| refusal.status >= Some(500));
@@ -136,56 +150,64 @@ impl Failure {
     }
 }
 
-fn remedy(refusal: &Refusal, endpoint: &Endpoint, models: &[String]) -> String {
-    let key = || {
-        match &endpoint.key_place {
-        Some(place) => format!("Check the API key, which came from {place}"),
-        None => "No API key was sent. To send one, put `api_key = ${OPENAI_API_KEY}` in the provider's section, with the variable that holds it".into(),
-    }
+fn remedy(refusal: &Refusal, endpoint: &Endpoint, models: &[String]) -> Cow<'static, str> {
+    let key = || match &endpoint.key_place {
+        Some(place) => t!("Check the API key, which came from %{place}", place = place),
+        None => t!(
+            "No API key was sent. To send one, put `api_key = ${OPENAI_API_KEY}` in the provider's section, with the variable that holds it"
+        ),
     };
     let has_version = endpoint.base_url.path().split('/').any(|part| {
         part.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     });
     match refusal.status {
-        _ if refusal.has_no_credit() => {
+        _ if refusal.has_no_credit() => t!(
             "The account has no credit or quota left. Add some, or choose another service with -p."
-                .into()
+        ),
+        _ if refusal.has_wrong_key() => t!("%{advice}.", advice = key()),
+        Some(403) => t!(
+            "%{advice}. The account must also be allowed to use `%{model}`.",
+            advice = key(),
+            model = endpoint.model
+        ),
+        _ if refusal.is_too_long() => {
+            t!("Send less, or set a lower [history] max_messages.")
         }
-        _ if refusal.has_wrong_key() => format!("{}.", key()),
-        Some(403) => {
-            format!("{}. The account must also be allowed to use `{}`.", key(), endpoint.model)
-        }
-        _ if refusal.is_too_long() => "Send less, or set a lower [history] max_messages.".into(),
         _ if refusal.is_over_the_rate() => {
-            "The request is larger than the account may send at once. Send less.".into()
+            t!("The request is larger than the account may send at once. Send less.")
         }
-        _ if refusal.lacks_the_model() => {
-            format!("It has no model `{}`. {}", endpoint.model, on_offer(&endpoint.model, models))
-        }
+        _ if refusal.lacks_the_model() => t!(
+            "It has no model `%{model}`. %{offer}",
+            model = endpoint.model,
+            offer = on_offer(&endpoint.model, models)
+        ),
         _ if refusal.has_wrong_path() && !has_version => {
-            "Check the base URL: it probably lacks /v1 at its end.".into()
+            t!("Check the base URL: it probably lacks /v1 at its end.")
         }
-        _ if refusal.has_wrong_path() => "Check the base URL: nothing answers at that path.".into(),
+        _ if refusal.has_wrong_path() => {
+            t!("Check the base URL: nothing answers at that path.")
+        }
         Some(300..400) => {
-            "It redirects to another address, where the key must not go. Check the base URL.".into()
+            t!("It redirects to another address, where the key must not go. Check the base URL.")
         }
-        _ if let Some(wait) = refusal.retry_after.filter(|wait| *wait > LONGEST_WAIT) => {
-            format!(
-                "It asks you to wait {:#}.",
+        _ if let Some(wait) = refusal.retry_after.filter(|wait| *wait > LONGEST_WAIT) => t!(
+            "It asks you to wait %{time}.",
+            time = format!(
+                "{:#}",
                 jiff::SignedDuration::from_secs(wait.as_secs().try_into().unwrap_or(i64::MAX))
             )
-        }
+        ),
         Some(status @ 400..429) if status != 408 => {
-            "Check the model and the request parameters.".into()
+            t!("Check the model and the request parameters.")
         }
-        _ => "Try again in a moment.".into(),
+        _ => t!("Try again in a moment."),
     }
 }
 
 /// The names that are most like the one asked for.
 pub fn on_offer(wanted: &str, models: &[String]) -> String {
     if models.is_empty() {
-        return "--model chooses another.".into();
+        return t!("--model chooses another.").into();
     }
     let mut names: Vec<_> =
         models.iter().map(|name| (strsim::jaro_winkler(wanted, name), name)).collect();
@@ -194,7 +216,8 @@ pub fn on_offer(wanted: &str, models: &[String]) -> String {
         names.iter().take(MODELS_NAMED).map(|(_, name)| clip::line(name, 60)).collect();
     let more = match models.len() - named.len() {
         0 => String::new(),
-        more => format!(", and {more} more"),
+        more => t!(", and %{n} more", n = more).into_owned(),
     };
-    format!("--model chooses one of: {}{more}.", named.join(", "))
+    t!("--model chooses one of: %{names}%{more}.", names = named.join(", "), more = more)
+        .into_owned()
 }

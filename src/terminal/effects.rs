@@ -1,17 +1,21 @@
 //! How a preview, the consequences at the gate, and an undo look.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{self, IsTerminal};
 use std::path::Path;
+
+use rust_i18n::t;
 
 use super::Ui;
 use super::report::Layout;
 use super::style::{self, Tone};
 use crate::config::UndoSettings;
 use crate::event::Observer;
+use crate::language;
 use crate::review::preview::{Change, Gap, Kind, Report, shown};
 use crate::text::escape::visible;
-use crate::text::{clip, count, size};
+use crate::text::{clip, size};
 use crate::undo::promise::{Consequences, Promise};
 use crate::undo::{Header, PathStep, Step};
 
@@ -30,7 +34,7 @@ impl Ui {
 
     /// Likewise a warning.
     pub fn caution(&self, text: &str) {
-        self.wrapped(Tone::Caution, "warning: ", text);
+        self.wrapped(Tone::Caution, &t!("warning: "), text);
     }
 
     fn wrapped(&self, tone: Tone, bullet: &str, text: &str) {
@@ -44,8 +48,19 @@ impl Ui {
     }
 }
 
-fn gap_label(report: &Report) -> &'static str {
-    if report.is_estimate() { "an estimate: " } else { "incomplete: " }
+fn kind_label(kind: &Kind) -> Cow<'static, str> {
+    match kind {
+        Kind::Created => t!("created"),
+        Kind::Modified => t!("modified"),
+        Kind::Deleted => t!("deleted"),
+        Kind::Renamed(_) => t!("renamed"),
+        Kind::Mode => t!("mode"),
+        Kind::Times => t!("touched"),
+    }
+}
+
+fn gap_label(report: &Report) -> Cow<'static, str> {
+    if report.is_estimate() { t!("an estimate: ") } else { t!("incomplete: ") }
 }
 
 fn name(path: &Path, is_dir: bool, folder: &Path) -> String {
@@ -108,15 +123,14 @@ impl Layout {
         } else {
             format!("  {}", self.palette.paint(Tone::Dim, note))
         };
-        format!("{} {name}{note}\n", self.palette.paint(tone, &format!("{verb:8}")))
+        let padding = " ".repeat(8_usize.saturating_sub(style::width(verb)));
+        format!("{} {name}{note}\n", self.palette.paint(tone, &format!("{verb}{padding}")))
     }
 
-    fn more(self, all: usize, most: usize, indent: &str, noun: &str) -> String {
+    fn more(self, all: usize, most: usize, indent: &str, count: fn(usize) -> String) -> String {
         match all.saturating_sub(most) {
             0 => String::new(),
-            more => {
-                self.palette.paint(Tone::Dim, &format!("{indent}… {}", count(more, noun))) + "\n"
-            }
+            more => self.palette.paint(Tone::Dim, &format!("{indent}… {}", count(more))) + "\n",
         }
     }
 
@@ -133,12 +147,13 @@ impl Layout {
         let gaps = report
             .gaps
             .iter()
-            .map(|gap| self.bulleted(Tone::Caution, gap_label(report), &gap.describe(folder)));
-        drawn.chain([self.more(all, MOST_ROWS, "", "more change")]).chain(gaps).collect()
+            .map(|gap| self.bulleted(Tone::Caution, &gap_label(report), &gap.describe(folder)));
+        let more = self.more(all, MOST_ROWS, "", |n| language::count(n, "more change"));
+        drawn.chain([more]).chain(gaps).collect()
     }
 
     pub fn preview_summary(self, report: &Report) -> String {
-        self.bulleted(Tone::Strong, "preview: ", &report.summary())
+        self.bulleted(Tone::Strong, &t!("preview: "), &report.summary())
     }
 
     fn change(self, change: &Change, inside: &[&Change], folder: &Path) -> String {
@@ -151,18 +166,25 @@ impl Layout {
         let bytes = |change: &&Change| change.lost.or(change.size).unwrap_or(0);
         let note = match (&change.kind, change.lost, change.size) {
             _ if !inside.is_empty() => {
-                format!("{}, {}", count(inside.len(), "file"), size(inside.iter().map(bytes).sum()))
+                let files = language::count(inside.len(), "file");
+                format!("{files}{}{}", t!(", "), size(inside.iter().map(bytes).sum()))
             }
             (Kind::Mode, ..) => change.detail.clone().unwrap_or_default(),
-            (Kind::Renamed(_), Some(lost), _) => format!("over a file of {}", size(lost)),
+            (Kind::Renamed(_), Some(lost), _) => {
+                t!("over a file of %{size}", size = size(lost)).into_owned()
+            }
             (Kind::Renamed(_), ..) => String::new(),
             (_, Some(old), Some(new)) if old != new => format!("{} → {}", size(old), size(new)),
             (_, old, new) => old.or(new).map(size).unwrap_or_default(),
         };
-        let note = if change.is_estimate { format!("{note} (estimate)") } else { note };
+        let note = if change.is_estimate {
+            t!("%{note} (estimate)", note = note).into_owned()
+        } else {
+            note
+        };
         let row = self.table_row(
             tone,
-            change.kind.name(),
+            &kind_label(&change.kind),
             &(own_name + &name(&change.path, change.is_dir, folder)),
             note.trim(),
         );
@@ -187,7 +209,9 @@ impl Layout {
                 self.palette.paint(tone, &clip::line(&visible(line), DIFF_LINE_CHARS))
             )
         });
-        drawn.chain([self.more(lines.count(), MOST_DIFF_LINES, "  ", "more line")]).collect()
+        let more =
+            self.more(lines.count(), MOST_DIFF_LINES, "  ", |n| language::count(n, "more line"));
+        drawn.chain([more]).collect()
     }
 
     /// `to_preview` says what to press for a preview.
@@ -197,30 +221,40 @@ impl Layout {
             // As many names as fit on the row, and at least the first.
             let with = |number: usize| {
                 let more = if number < names.len() { ", …" } else { "" };
-                format!("{summary} ({}{more})", names[..number].join(", "))
+                t!(
+                    "%{summary} (%{names}%{more})",
+                    summary = summary,
+                    names = names[..number].join(", "),
+                    more = more
+                )
+                .into_owned()
             };
-            let fits = |text: &String| style::width(text) + "preview: ".len() < self.columns;
+            let fits =
+                |text: &String| style::width(text) + style::width(&t!("preview: ")) < self.columns;
             let named = (2..=names.len().min(MOST_NAMED)).rev().map(with).find(fits);
             let named = named.or_else(|| (!names.is_empty()).then(|| with(1)));
-            self.bulleted(Tone::Strong, "preview: ", named.as_ref().unwrap_or(summary))
+            self.bulleted(Tone::Strong, &t!("preview: "), named.as_ref().unwrap_or(summary))
         });
         let caveat = caveat.as_ref().map(|caveat| self.bulleted(Tone::Caution, "", caveat));
         let undo = undo.as_ref().map(|promise| {
             let (tone, text) = match promise {
-                Promise::Whole => (Tone::Dim, "yes, with `xchat undo`".into()),
+                Promise::Whole => (Tone::Dim, t!("yes, with `xchat undo`").into()),
                 Promise::WithLaterEdits => (
                     Tone::Dim,
-                    "yes, but it is too large to copy, so later edits stay in it".into(),
+                    t!("yes, but it is too large to copy, so later edits stay in it").into(),
                 ),
-                Promise::Partial(what) => {
-                    (Tone::Caution, format!("in part; it cannot cover {what}"))
+                Promise::Partial(what) => (
+                    Tone::Caution,
+                    t!("in part; it cannot cover %{what}", what = what).into_owned(),
+                ),
+                Promise::AfterPreview => {
+                    (Tone::Dim, t!("only after a preview: %{how}", how = to_preview).into_owned())
                 }
-                Promise::AfterPreview => (Tone::Dim, format!("only after a preview: {to_preview}")),
                 Promise::None(cause) => {
                     (if summary.is_some() { Tone::Caution } else { Tone::Dim }, cause.clone())
                 }
             };
-            self.bulleted(tone, "undo: ", &text)
+            self.bulleted(tone, &t!("undo: "), &text)
         });
         [summary, caveat, undo].into_iter().flatten().collect()
     }
@@ -235,7 +269,11 @@ impl Layout {
         let mut drawn = self.bulleted(
             Tone::Strong,
             "",
-            &format!("Undo of {}, run {}", header.title(), when(header, folder)),
+            &t!(
+                "Undo of %{change}, run %{when}",
+                change = header.title(),
+                when = when(header, folder)
+            ),
         );
         let mut rows = folded_steps(steps);
         // What needs a look must not be what is left out.
@@ -246,36 +284,40 @@ impl Layout {
         });
         for ((path, step, is_dir), inside) in rows.iter().take(MOST_ROWS) {
             let (tone, verb, note) = match step {
-                Step::Restore => (Tone::Safe, "restore", ""),
+                Step::Restore => (Tone::Safe, t!("restore"), "".into()),
                 Step::RestoreBeside => {
-                    (Tone::Caution, "restore", "what is there now is kept beside it")
+                    (Tone::Caution, t!("restore"), t!("what is there now is kept beside it"))
                 }
-                Step::Reset => (Tone::Safe, "reset", "mode or time"),
-                Step::Remove => (Tone::Danger, "remove", ""),
-                Step::Leave => {
-                    (Tone::Caution, "leave", "the command made it, but it may be needed now")
+                Step::Reset => (Tone::Safe, t!("reset"), t!("mode or time")),
+                Step::Remove => (Tone::Danger, t!("remove"), "".into()),
+                Step::Leave => (
+                    Tone::Caution,
+                    t!("leave"),
+                    t!("the command made it, but it may be needed now"),
+                ),
+                Step::Lost => (Tone::Danger, t!("lost"), t!("it was not saved")),
+                Step::Missing => {
+                    (Tone::Danger, t!("missing"), t!("it is no longer where it was moved to"))
                 }
-                Step::Lost => (Tone::Danger, "lost", "it was not saved"),
-                Step::Missing => (Tone::Danger, "missing", "it is no longer where it was moved to"),
-                Step::Replaced => (Tone::Caution, "leave", "another has taken its place"),
+                Step::Replaced => (Tone::Caution, t!("leave"), t!("another has taken its place")),
             };
             let note = match inside {
-                0 => note.to_owned(),
-                _ => format!("and {inside} more in it"),
+                0 => note,
+                _ => t!("and %{n} more in it", n = inside),
             };
-            drawn += &self.table_row(tone, verb, &name(path, *is_dir, folder), &note);
+            drawn += &self.table_row(tone, &verb, &name(path, *is_dir, folder), &note);
         }
-        drawn += &self.more(rows.len(), MOST_ROWS, "", "more step");
+        drawn += &self.more(rows.len(), MOST_ROWS, "", |n| language::count(n, "more step"));
         if steps.is_empty() {
-            drawn += "Its files are already as they were.\n";
+            drawn += &format!("{}\n", t!("Its files are already as they were."));
         }
         drawn.extend(
             header
                 .uncovered
                 .as_ref()
-                .map(|what| self.bulleted(Tone::Caution, "not covered: ", what)),
+                .map(|what| self.bulleted(Tone::Caution, &t!("not covered: "), what)),
         );
-        drawn.extend(cautions.iter().map(|text| self.bulleted(Tone::Caution, "note: ", text)));
+        drawn.extend(cautions.iter().map(|text| self.bulleted(Tone::Caution, &t!("note: "), text)));
         drawn
     }
 
@@ -287,23 +329,29 @@ impl Layout {
                 false => clip::line(&header.label, 200).into_owned(),
             };
             drawn += &self.bulleted(Tone::Strong, &format!("{}  ", header.id), &label);
-            let state = if header.is_undoing { "; its undo is unfinished" } else { "" };
+            let state = if header.is_undoing { t!("; its undo is unfinished") } else { "".into() };
             drawn += &self.bulleted(
                 Tone::Dim,
                 "        ",
-                &format!(
-                    "{}: {}; holds {}{state}",
-                    when(header, folder),
-                    header.summary,
-                    size(header.bytes)
+                &t!(
+                    "%{when}: %{summary}; holds %{size}%{state}",
+                    when = when(header, folder),
+                    summary = header.summary,
+                    size = size(header.bytes),
+                    state = state
                 ),
             );
         }
         let (used, most) =
             (size(headers.iter().map(|header| header.bytes).sum()), size(limits.max_bytes));
-        let days = count(limits.max_days, "day");
-        let limits =
-            format!("{used} of {most} in use, each kept for {days}. `xchat undo ID` picks one.");
+        let days = language::count(limits.max_days, "day");
+        let limits = t!(
+            "%{used} of %{most} in use, each kept for %{days}. `xchat undo ID` picks one.",
+            used = used,
+            most = most,
+            days = days
+        )
+        .into_owned();
         drawn.extend((!headers.is_empty()).then(|| self.bulleted(Tone::Dim, "", &limits)));
         drawn
     }
@@ -315,7 +363,8 @@ fn when(header: &Header, folder: &Path) -> String {
         .to_zoned_datetime(jiff::tz::TimeZone::system())
         .strftime("%Y-%m-%d %H:%M");
     match header.folder == folder {
-        true => format!("here at {time}"),
-        false => format!("in {} at {time}", header.folder.display()),
+        true => t!("here at %{time}", time = time).into_owned(),
+        false => t!("in %{folder} at %{time}", folder = header.folder.display(), time = time)
+            .into_owned(),
     }
 }

@@ -3,12 +3,15 @@
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
+use rust_i18n::t;
+
 use super::Ui;
 use super::listing::stdout_columns;
 use super::style::{self, Palette, Tone};
 use crate::error::{Error, Result};
 use crate::gate::Frontend;
-use crate::text::{self, clip, escape};
+use crate::language;
+use crate::text::{clip, escape};
 
 const NAMES_SHOWN: usize = 20;
 
@@ -27,7 +30,7 @@ impl Ui {
     /// A question to which Enter means yes. With no terminal the answer is no.
     pub fn offer(&self, question: &str) -> Result<bool> {
         let answer = self.ask_text(&format!("{question} [Y/n] "))?;
-        Ok(answer.is_some_and(|typed| ["", "y", "yes"].contains(&typed.to_lowercase().as_str())))
+        Ok(answer.is_some_and(|typed| typed.is_empty() || language::is_a_yes(&typed)))
     }
 
     /// One of some names, each with a remark, by its number or by a part of it. Enter takes the first.
@@ -41,21 +44,20 @@ impl Ui {
         self.line(Tone::Strong, &format!("\n{question}"));
         let width = choices.iter().map(|(name, _)| style::width(name)).max().unwrap_or(0);
         for (number, (name, about)) in (1..).zip(choices) {
-            self.line(Tone::Plain, format!("{number:>3}. {name:width$}  {about}").trim_end());
+            let padding = " ".repeat(width - style::width(name));
+            self.line(Tone::Plain, format!("{number:>3}. {name}{padding}  {about}").trim_end());
         }
         let mut names: Vec<_> = choices.iter().map(|(name, _)| name).collect();
         let unlisted: Vec<_> = all.iter().filter(|name| !names.contains(name)).collect();
         if !unlisted.is_empty() {
-            self.line(
-                Tone::Dim,
-                &format!("     and {} more; type a part of a name to find it", unlisted.len()),
-            );
+            let more = t!("and %{n} more; type a part of a name to find it", n = unlisted.len());
+            self.line(Tone::Dim, &format!("     {more}"));
         }
         names.extend(unlisted);
         loop {
             let typed = self
-                .ask_text("A number or a name [1]: ")?
-                .ok_or_else(|| Error::declined("nothing was chosen"))?;
+                .ask_text(&t!("A number or a name [1]: "))?
+                .ok_or_else(|| Error::declined(t!("nothing was chosen")))?;
             let number = if typed.is_empty() { Some(1) } else { typed.parse::<usize>().ok() };
             let numbered =
                 number.and_then(|number| choices.get(number.checked_sub(1)?)).map(|(name, _)| name);
@@ -67,16 +69,16 @@ impl Ui {
             match (numbered.or(exact.copied()), holders.as_slice()) {
                 (Some(name), _) => return Ok(name.clone()),
                 (None, [only]) if number.is_none() => return Ok((**only).clone()),
-                (None, []) => self.line(Tone::Dim, "That is none of them."),
+                (None, []) => self.line(Tone::Dim, &t!("That is none of them.")),
                 (None, several) => {
                     let shown: Vec<_> =
                         several.iter().take(NAMES_SHOWN).map(|name| name.as_str()).collect();
                     self.line(
                         Tone::Dim,
-                        &format!(
-                            "{} with that in it: {}",
-                            text::count(several.len(), "name"),
-                            shown.join(", ")
+                        &t!(
+                            "%{count} with that in it: %{names}",
+                            count = language::count(several.len(), "name"),
+                            names = shown.join(", ")
                         ),
                     );
                 }
@@ -85,7 +87,7 @@ impl Ui {
     }
 
     pub fn show_change(&self, path: &Path, diff: &str) {
-        self.line(Tone::Strong, &format!("\nIn {}:", path.display()));
+        self.line(Tone::Strong, &format!("\n{}", t!("In %{file}:", file = path.display())));
         for line in diff.lines().filter(|line| !line.starts_with("@@")) {
             self.line(
                 if line.starts_with('+') { Tone::Safe } else { Tone::Danger },

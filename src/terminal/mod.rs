@@ -31,6 +31,7 @@ use listing::FOLDED_LINE_CHARS;
 use markdown::Markdown;
 pub use menu::Health;
 pub use repl::{Completer, ReplEditor};
+use rust_i18n::t;
 use style::{Palette, Tone};
 use tty::Tty;
 
@@ -165,7 +166,7 @@ impl Ui {
         self.stop_spinner();
         match error.kind {
             ErrorKind::ClosedPipe => return,
-            ErrorKind::Interrupted { .. } => return self.line(Tone::Dim, "interrupted"),
+            ErrorKind::Interrupted { .. } => return self.line(Tone::Dim, &t!("interrupted")),
             ErrorKind::Declined => self.write(&self.palette.paint(Tone::Dim, "xchat: ")),
             ErrorKind::Failed | ErrorKind::Unreachable | ErrorKind::Usage => {
                 self.write(&self.palette.paint(Tone::Danger, "xchat: "))
@@ -215,8 +216,9 @@ impl Ui {
                 format!("{} {}", SPINNER_FRAMES[frame % SPINNER_FRAMES.len()], spinner.label);
             let text = clip::line(&text, self.columns().saturating_sub(5));
             // A shorter label must cover a longer one.
-            let text = format!("{text:width$}", width = spinner.drawn_width);
-            spinner.drawn_width = text.chars().count();
+            let padding = " ".repeat(spinner.drawn_width.saturating_sub(style::width(&text)));
+            let text = format!("{text}{padding}");
+            spinner.drawn_width = style::width(&text);
             self.write(&format!("\r{}", self.palette.paint(Tone::Dim, &text)));
         }
     }
@@ -300,7 +302,7 @@ impl Observer for Ui {
             Event::Progress { .. } => {}
             Event::Notice(text) => self.line(Tone::Dim, text),
             Event::Warning(text) => {
-                self.write(&self.palette.paint(Tone::Caution, "warning: "));
+                self.write(&self.palette.paint(Tone::Caution, &t!("warning: ")));
                 self.line(Tone::Plain, text);
             }
         }

@@ -1,12 +1,15 @@
 //! The gate's question, and the few others, as they look and are answered on `/dev/tty`.
 
+use rust_i18n::t;
+
 use super::editor::Editor;
-use super::report::Layout;
+use super::report::{Layout, it_does, level_name, safer_way};
 use super::style::{self, Palette, Tone};
 use super::tty::Tty;
 use super::{Ui, attached, clipboard};
 use crate::error::Result;
 use crate::gate::{Answer, Aside, Frontend, Launch, Permit, Question, Ran, Subject, UNSURE};
+use crate::language;
 use crate::review::risk::{Level, Rating};
 use crate::text::escape::visible;
 use crate::undo::promise::Promise;
@@ -23,12 +26,14 @@ impl Frontend for Ui {
         };
         let palette = Palette::new(true);
         tty.expect_line(true);
-        tty.write(&render(question, "press p", palette, tty.columns()));
+        tty.write(&render(question, &t!("press p"), palette, tty.columns()));
         loop {
             tty.write(&prompt(question, palette, tty.columns()));
             let Some(typed) = tty.read_answer()? else { return Ok(Answer::No) };
             if let Some(answer) = self.follow_up(&typed.to_lowercase(), question, &tty)? {
-                if typed.contains(|c: char| c == ' ' || !c.is_ascii()) {
+                if typed.contains(|c: char| c == ' ' || !c.is_ascii())
+                    && !language::is_a_yes(&typed)
+                {
                     self.state.borrow_mut().stray_words = typed;
                 }
                 return Ok(answer);
@@ -43,10 +48,10 @@ impl Frontend for Ui {
             tty.discard_typed_keys();
         }
         let to_preview = match question.subject {
-            Subject::Line(_) => "press the key again, then p",
-            _ => "run `xchat preview` on it first",
+            Subject::Line(_) => t!("press the key again, then p"),
+            _ => t!("run `xchat preview` on it first"),
         };
-        self.write(&render(question, to_preview, self.palette, self.columns()));
+        self.write(&render(question, &to_preview, self.palette, self.columns()));
     }
 
     fn ask_text(&self, prompt: &str) -> Result<Option<String>> {
@@ -56,7 +61,10 @@ impl Frontend for Ui {
     fn ask_revision(&self) -> Result<Option<String>> {
         let Some(tty) = Tty::open() else { return Ok(None) };
         tty.expect_line(true);
-        Ok(self.editor().read_on(&tty, "what to change: ", "")?.filter(|words| !words.is_empty()))
+        Ok(self
+            .editor()
+            .read_on(&tty, &t!("what to change: "), "")?
+            .filter(|words| !words.is_empty()))
     }
 
     fn run(&self, permit: &Permit<'_>, launch: &Launch<'_>) -> Result<Ran> {
@@ -87,7 +95,7 @@ impl Frontend for Ui {
 impl Ui {
     /// The answer that `typed` leads to, or `None` to ask again.
     fn follow_up(&self, typed: &str, question: &Question<'_>, tty: &Tty) -> Result<Option<Answer>> {
-        let edit = |prompt, initial| {
+        let edit = |prompt: &str, initial: &str| {
             self.editor().read_on(tty, prompt, initial).map(|text| text.filter(|t| !t.is_empty()))
         };
         let command = match question.subject {
@@ -95,18 +103,22 @@ impl Ui {
             Subject::FileChange { .. } | Subject::PrivateFile(_) => None,
         };
         Ok(match (typed, command) {
-            ("yes", _) => Some(Answer::Yes),
-            ("y", _) if question.rating.level < Level::Danger => Some(Answer::Yes),
-            ("e" | "edit", Some(command)) => edit("edit: ", &visible(command))?.map(Answer::Edited),
-            ("r" | "revise", _) => edit("what to change: ", "")?.map(Answer::Revise),
+            _ if language::is_a_whole_yes(typed) => Some(Answer::Yes),
+            _ if language::is_a_yes(typed) && question.rating.level < Level::Danger => {
+                Some(Answer::Yes)
+            }
+            ("e" | "edit", Some(command)) => {
+                edit(&t!("edit: "), &visible(command))?.map(Answer::Edited)
+            }
+            ("r" | "revise", _) => edit(&t!("what to change: "), "")?.map(Answer::Revise),
             ("x" | "?" | "explain", _) if question.findings.is_some() => Some(Answer::Explain),
             ("p" | "preview", Some(_)) => Some(Answer::Preview),
             ("c" | "copy", Some(command)) => {
                 tty.write(&format!("{}\n", clipboard::copy(command, tty)));
                 Some(Answer::Copied)
             }
-            ("y", _) => {
-                tty.write("Only the whole word `yes` agrees to this.\n");
+            _ if language::is_a_yes(typed) => {
+                tty.write(&format!("{}\n", t!("Only the whole word `yes` agrees to this.")));
                 Some(Answer::No)
             }
             _ => Some(Answer::No),
@@ -120,7 +132,7 @@ impl Ui {
     /// A plain question. With no terminal the answer is no.
     pub fn confirm(&self, question: &str) -> Result<bool> {
         let answer = self.ask_line(&format!("{question} [y/N] "), true)?;
-        Ok(answer.is_some_and(|typed| ["y", "yes"].contains(&typed.to_lowercase().as_str())))
+        Ok(answer.is_some_and(|typed| language::is_a_yes(&typed)))
     }
 
     pub fn ask_secret(&self, prompt: &str) -> Result<Option<String>> {
@@ -138,22 +150,23 @@ impl Ui {
 
 fn prompt(question: &Question<'_>, palette: Palette, columns: usize) -> String {
     let others = match question.subject {
-        Subject::FileChange { .. } | Subject::PrivateFile(_) => "r revise",
-        Subject::Line(_) => "e edit, r revise, x explain, p preview",
-        _ if question.findings.is_some() => "e edit, r revise, x explain, p preview, c copy",
-        _ => "e edit, r revise, p preview, c copy",
+        Subject::FileChange { .. } | Subject::PrivateFile(_) => t!("r revise"),
+        Subject::Line(_) => t!("e edit, r revise, x explain, p preview"),
+        _ if question.findings.is_some() => t!("e edit, r revise, x explain, p preview, c copy"),
+        _ => t!("e edit, r revise, p preview, c copy"),
     };
-    let verb = match question.subject {
-        Subject::Command(_) => "Run it",
-        Subject::Line(_) => "Put it on the line",
-        Subject::FileChange { .. } => "Write it",
-        Subject::PrivateFile(_) => "Let the model read it",
+    let asked = match question.subject {
+        Subject::Command(_) => t!("Run it?"),
+        Subject::Line(_) => t!("Put it on the line?"),
+        Subject::FileChange { .. } => t!("Write it?"),
+        Subject::PrivateFile(_) => t!("Let the model read it?"),
     };
-    let is_danger = question.rating.level == Level::Danger;
-    let asked = format!("{verb}? {}", if is_danger { "Type yes" } else { "[y/N]" });
-    let end = if is_danger { ": " } else { " " };
-    let fits = asked.len() + others.len() + 12 < columns;
-    let others = format!("(or {others})");
+    let (asked, end) = match question.rating.level {
+        Level::Danger => (t!("%{question} Type yes", question = asked), t!(": ")),
+        _ => (t!("%{question} [y/N]", question = asked), " ".into()),
+    };
+    let fits = style::width(&asked) + style::width(&others) + 12 < columns;
+    let others = t!("(or %{keys})", keys = others);
     let rows = style::wrap(&others, columns.max(8));
     let others =
         rows.iter().map(|row| palette.paint(Tone::Dim, row)).collect::<Vec<_>>().join("\n");
@@ -166,7 +179,7 @@ fn render(question: &Question<'_>, to_preview: &str, palette: Palette, columns: 
         question.consequences.map(|it| Layout { palette, columns }.consequences(it, to_preview));
     let doubt = question
         .is_unsure
-        .then(|| Layout { palette, columns }.bulleted(Tone::Caution, "unsure: ", UNSURE));
+        .then(|| Layout { palette, columns }.bulleted(Tone::Caution, &t!("unsure: "), UNSURE));
     render_subject(question, palette, columns)
         + &doubt.unwrap_or_default()
         + &findings.unwrap_or_default()
@@ -175,8 +188,8 @@ fn render(question: &Question<'_>, to_preview: &str, palette: Palette, columns: 
 
 fn render_subject(question: &Question<'_>, palette: Palette, columns: usize) -> String {
     let summary = |text: Option<&str>| {
-        let looks = question.rating.only_looks.then_some("It only looks, over the network.");
-        let sentences: Vec<_> = text.into_iter().chain(looks).collect();
+        let looks = question.rating.only_looks.then(|| t!("It only looks, over the network."));
+        let sentences: Vec<_> = text.into_iter().chain(looks.as_deref()).collect();
         summary(question.rating.level, &sentences.join(" "), palette, columns)
     };
     let is_undoable =
@@ -189,8 +202,7 @@ fn render_subject(question: &Question<'_>, palette: Palette, columns: usize) -> 
                 is_undoable && question.rating.level == Level::Danger,
             ) =>
         {
-            let reason =
-                self::summary(Level::Danger, &format!("It {}.", reason.message), palette, columns);
+            let reason = self::summary(Level::Danger, &it_does(reason), palette, columns);
             format!("{reason}{}\n", palette.paint(Tone::Strong, &visible(command)))
         }
         Subject::Command(command) | Subject::Line(command)
@@ -206,11 +218,12 @@ fn render_subject(question: &Question<'_>, palette: Palette, columns: usize) -> 
             )
         }
         Subject::Line(_) => summary(question.explanation),
-        Subject::PrivateFile(name) => summary(Some(&format!(
-            "{name} may hold credentials or history, and masking may miss some."
+        Subject::PrivateFile(name) => summary(Some(&t!(
+            "%{file} may hold credentials or history, and masking may miss some.",
+            file = name
         ))),
         Subject::FileChange { name, creates, diff } => {
-            let heading = format!("{} {name}", if creates { "creates" } else { "changes" });
+            let heading = format!("{} {name}", if creates { t!("creates") } else { t!("changes") });
             let lines = diff.split_terminator('\n').map(|line| {
                 let tone = match line.chars().next() {
                     Some('+') => Tone::Safe,
@@ -226,9 +239,10 @@ fn render_subject(question: &Question<'_>, palette: Palette, columns: usize) -> 
 
 /// The level, then the explanation beside it.
 fn summary(level: Level, explanation: &str, palette: Palette, columns: usize) -> String {
-    let label = format!("[{level}]");
+    let label = format!("[{}]", level_name(level));
+    let indent = " ".repeat(style::width(&label));
     let explanation = visible(explanation).replace(['\n', '\t'], " ");
-    let rows = style::wrap(&explanation, columns.saturating_sub(label.len() + 2).max(8));
+    let rows = style::wrap(&explanation, columns.saturating_sub(indent.len() + 2).max(8));
     let rows: Vec<_> =
         rows.iter().map(|row| format!(" {}", palette.paint(Tone::Dim, row))).collect();
     let tone = match level {
@@ -236,11 +250,7 @@ fn summary(level: Level, explanation: &str, palette: Palette, columns: usize) ->
         Level::Write => Tone::Caution,
         Level::Danger => Tone::Danger,
     };
-    format!(
-        "{}{}\n",
-        palette.paint(tone, &label),
-        rows.join(&format!("\n{}", " ".repeat(label.len())))
-    )
+    format!("{}{}\n", palette.paint(tone, &label), rows.join(&format!("\n{indent}")))
 }
 
 fn danger_box(
@@ -260,8 +270,8 @@ fn danger_box(
     rows.push((Tone::Plain, String::new()));
     // The reasons are ours. The model's account comes after them, and quietly.
     let reasons = rating.reasons.iter().flat_map(|reason| {
-        let safer = reason.safer.map(|safer| (Tone::Plain, "  ", format!("Safer: {safer}")));
-        [(Tone::Danger, "! ", format!("It {}.", reason.message))].into_iter().chain(safer)
+        let safer = reason.safer.map(|safer| (Tone::Plain, "  ", safer_way(safer)));
+        [(Tone::Danger, "! ", it_does(reason))].into_iter().chain(safer)
     });
     for (tone, bullet, text) in
         reasons.chain(explanation.map(|text| (Tone::Dim, "  ", text.to_owned())))
@@ -280,7 +290,8 @@ fn danger_box(
         let padding = " ".repeat(inner - style::width(row));
         format!("{} {}{padding} {}\n", edge("│"), palette.paint(*tone, row), edge("│"))
     });
-    let top = edge(&format!("┌─ danger {}┐", "─".repeat(inner - 7)));
+    let title = level_name(Level::Danger);
+    let top = edge(&format!("┌─ {title} {}┐", "─".repeat(inner - style::width(&title) - 1)));
     format!(
         "{top}\n{}{}\n",
         boxed.collect::<String>(),

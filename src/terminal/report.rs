@@ -1,12 +1,16 @@
 //! How an explanation, a rating and a check's findings look.
 
+use std::borrow::Cow;
 use std::io::{self, IsTerminal};
 use std::os::fd::AsFd;
+
+use rust_i18n::t;
 
 use super::style::{self, Palette, Tone};
 use super::{Ui, tty};
 use crate::error::Result;
-use crate::review::risk::{Level, Rating};
+use crate::language::translated;
+use crate::review::risk::{Level, Rating, Reason};
 use crate::review::{Explanation, Findings, Part, PartKind};
 use crate::text::clip;
 use crate::text::escape::visible;
@@ -60,32 +64,32 @@ impl Layout {
         let problems = findings
             .problems
             .iter()
-            .map(|problem| self.bulleted(Tone::Caution, "problem: ", &problem.text));
-        let open =
-            findings.unchecked.iter().map(|what| self.bulleted(Tone::Dim, "not checked: ", what));
+            .map(|problem| self.bulleted(Tone::Caution, &t!("problem: "), &problem.text));
+        let open = findings
+            .unchecked
+            .iter()
+            .map(|what| self.bulleted(Tone::Dim, &t!("not checked: "), what));
         problems.chain(open).collect()
     }
 
     pub fn rating(self, rating: &Rating) -> String {
         let (tone, gist) = match rating.level {
-            Level::Read => (Tone::Safe, "It changes and sends nothing."),
+            Level::Read => (Tone::Safe, t!("It changes and sends nothing.")),
             Level::Write if rating.only_looks => {
-                (Tone::Caution, "It only looks, over the network.")
+                (Tone::Caution, t!("It only looks, over the network."))
             }
-            Level::Write => (Tone::Caution, "It may change or send something."),
-            Level::Danger => (Tone::Danger, "Its effect is irreversible or system-wide."),
+            Level::Write => (Tone::Caution, t!("It may change or send something.")),
+            Level::Danger => (Tone::Danger, t!("Its effect is irreversible or system-wide.")),
         };
-        let mut text = self.bulleted(tone, &format!("[{}] ", rating.level), gist);
+        let mut text = self.bulleted(tone, &format!("[{}] ", level_name(rating.level)), &gist);
         for reason in &rating.reasons {
             text += &self.bulleted(
                 Tone::Danger,
                 "! ",
-                &format!("It {}. [{}]", reason.message, reason.rule),
+                &format!("{} [{}]", it_does(reason), reason.rule),
             );
             text.extend(
-                reason
-                    .safer
-                    .map(|safer| self.bulleted(Tone::Plain, "  ", &format!("Safer: {safer}"))),
+                reason.safer.map(|safer| self.bulleted(Tone::Plain, "  ", &safer_way(safer))),
             );
         }
         text
@@ -133,7 +137,7 @@ impl Layout {
         let (meaning, meaning_tone) = match (&part.meaning, part.kind) {
             (Some(meaning), _) => (one_line(meaning), Tone::Plain),
             (None, PartKind::Operand) => return drawn + "\n",
-            (None, _) => ("not in a manual here".to_owned(), Tone::Dim),
+            (None, _) => (t!("not in a manual here").into_owned(), Tone::Dim),
         };
         let margin = margin.unwrap_or(0).max(style::width(below));
         let room = self.columns.saturating_sub(margin + 1).max(8);
@@ -142,7 +146,7 @@ impl Layout {
             .map(|row| (style::width(row), paint(meaning_tone, row)))
             .collect();
         if let Some(source) = source.map(|source| format!("[{}]", one_line(source))) {
-            match rows.last_mut().filter(|(used, _)| used + source.len() < room) {
+            match rows.last_mut().filter(|(used, _)| used + style::width(&source) < room) {
                 Some((_, last)) => *last += &format!(" {}", paint(Tone::Dim, &source)),
                 None => rows.push((0, paint(Tone::Dim, &source))),
             }
@@ -158,6 +162,22 @@ impl Layout {
         }
         drawn + "\n"
     }
+}
+
+pub(super) fn level_name(level: Level) -> Cow<'static, str> {
+    match level {
+        Level::Read => t!("read"),
+        Level::Write => t!("write"),
+        Level::Danger => t!("danger"),
+    }
+}
+
+pub(super) fn it_does(reason: &Reason) -> String {
+    t!("It %{does}.", does = translated(&reason.message)).into_owned()
+}
+
+pub(super) fn safer_way(sentence: &str) -> String {
+    t!("Safer: %{way}", way = translated(sentence)).into_owned()
 }
 
 fn one_line(text: &str) -> String {

@@ -89,7 +89,7 @@ pub fn count(number: usize, noun: &str) -> String {
 /// "12 bytes", "3.4 KB", "1.2 GB".
 pub fn size(bytes: u64) -> String {
     if bytes < 1000 {
-        return count(bytes as usize, "byte");
+        return crate::language::count(bytes as usize, "byte");
     }
     let (mut value, mut unit) = (bytes as f64 / 1000.0, "KB");
     for larger in ["MB", "GB", "TB"] {

@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use rust_i18n::t;
+
 use super::entry::{Kept, State};
 use super::plan::{Need, Plan, Terms};
 use super::step::Step;
 use super::store::Record;
 use crate::error::{Error, Result};
 use crate::event::{Observer, Silent};
+use crate::language;
 use crate::review::preview::programs::FileUse;
-use crate::text::count;
 
 impl Record {
     /// Settles what the steps depend on. Returns why undo will remove no file, if that is so.
@@ -25,7 +27,11 @@ impl Record {
     fn spare_all(&mut self, obstacle: Error) -> Result<String> {
         self.spares_all = true;
         self.find_repositories_in_use()?;
-        Ok(format!("undo removes no file, since it could not keep them: {}", obstacle.message))
+        Ok(t!(
+            "undo removes no file, since it could not keep them: %{cause}",
+            cause = obstacle.message
+        )
+        .into_owned())
     }
 
     /// The record by which this undo can be taken back, unless it destroys nothing. `opened` has
@@ -81,7 +87,8 @@ impl Record {
         }
         needs.extend(renamed);
         let lost = needs.values().filter(|need| matches!(need, Need::Goes | Need::Written)).count();
-        let summary = format!("removes or overwrites {}", count(lost, "file"));
+        let summary = t!("removes or overwrites %{files}", files = language::count(lost, "file"))
+            .into_owned();
         let (folder, file_use) = (&*self.header.folder, FileUse::OnlyRenames);
         let terms = Terms { folder, file_use, most_copied: u64::MAX, is_for_an_undo: true };
         (lost > 0).then(|| Plan::of(needs, terms, summary, observer)).transpose()

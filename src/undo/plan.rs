@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use nix::unistd::{AccessFlags, access, geteuid};
+use rust_i18n::t;
 
 use super::entry::{Entry, Form, Kept, Name, State, group_above, has_real_parent};
 use super::room::Room;
@@ -188,11 +189,9 @@ impl Plan {
             if let Some(state) = before.as_mut().filter(|_| !matches!(kept, Kept::Link(_))) {
                 state.attributes = files::attributes(path);
                 let is_made_anew = need != Need::Attributes && !matches!(kept, Kept::MovedTo(_));
-                let what =
-                    beyond_us(path, state, is_made_anew).filter(|_| plan.uncovered.is_none());
-                what.inspect(|what| {
-                    plan.uncovered = Some(format!("{what} {}", shown(path, terms.folder)))
-                });
+                if plan.uncovered.is_none() {
+                    plan.uncovered = beyond_us(path, state, is_made_anew, terms.folder);
+                }
             }
             if !before
                 .as_ref()
@@ -203,13 +202,15 @@ impl Plan {
         }
         if plan.bytes > most {
             let (needed, most) = (size(plan.bytes), size(most));
-            return Err(Error::failed(format!(
-                "{needed} is too large to save, and the store holds {most}"
+            return Err(Error::failed(t!(
+                "%{needed} is too large to save, and the store holds %{most}",
+                needed = needed,
+                most = most
             )));
         } else if !room.takes(if terms.is_for_an_undo { copied } else { plan.bytes }, copied) {
-            return Err(Error::failed(format!(
-                "the disk is too full to keep {}",
-                size(plan.bytes)
+            return Err(Error::failed(t!(
+                "the disk is too full to keep %{size}",
+                size = size(plan.bytes)
             )));
         }
         plan.find_twins(terms, room.device);
@@ -236,10 +237,10 @@ impl Plan {
                 (id.0 == device && !terms.is_for_an_undo).then(|| format!("{}.link", id.1).into());
             entry.twin = names.iter().find(|it| !going.contains(*it)).cloned().or(own).map(Name);
             if entry.twin.is_none() && (names.len() as u64) < links && !terms.is_for_an_undo {
-                self.uncovered.get_or_insert(format!(
-                    "the hard links of {}",
-                    shown(&entry.path, terms.folder)
-                ));
+                self.uncovered.get_or_insert(
+                    t!("the hard links of %{file}", file = shown(&entry.path, terms.folder))
+                        .into_owned(),
+                );
             }
         }
     }
@@ -252,9 +253,9 @@ fn look_at<'a>(
     let store = store::dir()?;
     let is_carried_off = |dir: &Path| needs.get(dir).is_some_and(|need| *need != Need::Attributes);
     if store.ancestors().any(|dir| is_carried_off(dir) && dir.exists()) {
-        return Err(Error::failed("it removes the undo store itself"));
+        return Err(Error::failed(t!("it removes the undo store itself")));
     } else if needs.len() > MOST_ENTRIES {
-        return Err(Error::failed(format!("it changes more than {MOST_ENTRIES} files")));
+        return Err(Error::failed(t!("it changes more than %{n} files", n = MOST_ENTRIES)));
     }
     let (mut found, mut real_folder) = (Vec::with_capacity(needs.len()), None);
     for (path, need) in needs.into_iter().filter(|(path, _)| !path.starts_with(&store)) {
@@ -278,16 +279,22 @@ fn is_readable(path: &Path) -> Result<()> {
 }
 
 /// What of a file an undo could not bring back.
-fn beyond_us(path: &Path, state: &State, is_made_anew: bool) -> Option<&'static str> {
+fn beyond_us(path: &Path, state: &State, is_made_anew: bool, folder: &Path) -> Option<String> {
+    let name = || shown(path, folder);
     let has_capabilities =
         state.attributes.as_ref().is_some_and(|it| it.contains_key("security.capability"));
-    Some(match state.form {
-        _ if has_capabilities && !geteuid().is_root() => "the capabilities of",
+    let what = match state.form {
+        _ if has_capabilities && !geteuid().is_root() => {
+            t!("the capabilities of %{file}", file = name())
+        }
         _ if !is_made_anew => return None,
-        Form::Other => "the socket or device",
-        Form::Symlink(_) | Form::Fifo if state.links > 1 => "the hard links of",
-        _ if state.is_foreign(|| group_above(path)) => "the owner of",
-        _ if state.attributes.is_none() => "the attributes of",
+        Form::Other => t!("the socket or device %{file}", file = name()),
+        Form::Symlink(_) | Form::Fifo if state.links > 1 => {
+            t!("the hard links of %{file}", file = name())
+        }
+        _ if state.is_foreign(|| group_above(path)) => t!("the owner of %{file}", file = name()),
+        _ if state.attributes.is_none() => t!("the attributes of %{file}", file = name()),
         _ => return None,
-    })
+    };
+    Some(what.into_owned())
 }

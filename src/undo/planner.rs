@@ -5,6 +5,8 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use rust_i18n::t;
+
 use super::plan::{Plan, Terms};
 use super::promise::{Consequences, Extent, Promise, uncovered};
 use super::room::Room;
@@ -12,12 +14,13 @@ use super::{Record, later, previewed, store};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::event::Observer;
+use crate::language;
 use crate::review::Review;
 use crate::review::preview::changes::{self, Budget, Trial};
 use crate::review::preview::programs::{self, FileUse};
 use crate::review::preview::{Change, Gap, Kind, Loss, Report, Setting, ShellOptions, overlay};
 use crate::syntax::Dialect;
-use crate::text::{count, size};
+use crate::text::size;
 use crate::undo;
 
 /// After this long at the question, the files may no longer be those that were previewed.
@@ -119,7 +122,7 @@ impl UndoPlanner {
         review: &Review<'_>,
         observer: &dyn Observer,
     ) -> Result<Option<String>> {
-        observer.waiting("trying it");
+        observer.waiting(&t!("trying it"));
         // Only a failure is told of, and that of an early stage of a pipeline would not count as one.
         let line = format!("{}\nexit 1", review.line());
         let report = overlay::run(&line, self.folder(), &self.setting, TRIAL, observer)?;
@@ -135,7 +138,7 @@ impl UndoPlanner {
         budget: Budget,
         observer: &dyn Observer,
     ) -> Result<Rc<Report>> {
-        observer.waiting("previewing");
+        observer.waiting(&t!("previewing"));
         let (line, started) = (review.line(), Instant::now());
         let report = Rc::new(changes::with_git(review, &self.setting, budget, observer)?);
         let good_until = Instant::now() + FRESH_FOR.max(started.elapsed() * 3);
@@ -175,10 +178,12 @@ impl UndoPlanner {
         let undo = match (&report, programs::beyond_files(script).next()) {
             _ if !undo::is_on() => None,
             _ if programs::shreds(script) => {
-                Some(Promise::None("no, since no copy is kept of what is shredded".into()))
+                Some(Promise::None(t!("no, since no copy is kept of what is shredded").into()))
             }
             (Some(report), _) => self.promise(review, report.at_worst(), observer)?,
-            (None, Some(gap)) => Some(Promise::None(format!("no, since {}", gap.describe(folder)))),
+            (None, Some(gap)) => Some(Promise::None(
+                t!("no, since %{cause}", cause = gap.describe(folder)).into_owned(),
+            )),
             (None, None) => {
                 programs::may_change_unnamed_files(script).then_some(Promise::AfterPreview)
             }
@@ -187,8 +192,8 @@ impl UndoPlanner {
             return Ok(Consequences { undo, ..Consequences::default() });
         };
         let caveat = report.main_gap().filter(|gap| !matches!(gap, Gap::Program(_))).map(|gap| {
-            let label = if report.is_estimate() { "an estimate" } else { "incomplete" };
-            format!("{label}: {}", gap.describe(folder))
+            let label = if report.is_estimate() { t!("an estimate: ") } else { t!("incomplete: ") };
+            format!("{label}{}", gap.describe(folder))
         });
         Ok(Consequences {
             summary: Some(report.summary()),
@@ -206,13 +211,17 @@ impl UndoPlanner {
     ) -> Result<Option<Promise>> {
         let plan = match self.plan(review, report, Occasion::Agreed(Extent::Nothing), observer) {
             Err(obstacle) if !obstacle.ends_the_run() => {
-                return Ok(Some(Promise::None(format!("no, {}", obstacle.message))));
+                return Ok(Some(Promise::None(
+                    t!("no, %{cause}", cause = obstacle.message).into_owned(),
+                )));
             }
             plan => plan?,
         };
         Ok(Some(match uncovered(review.script(), report, Some(&plan), self.folder()) {
             None if report.is_empty() => return Ok(None),
-            Some(what) if report.is_empty() => Promise::None(format!("no, it cannot cover {what}")),
+            Some(what) if report.is_empty() => {
+                Promise::None(t!("no, it cannot cover %{what}", what = what).into_owned())
+            }
             Some(what) => Promise::Partial(what),
             None if plan.shares_survivors => Promise::WithLaterEdits,
             None => Promise::Whole,
@@ -307,7 +316,7 @@ impl UndoPlanner {
         trial: Trial,
         observer: &dyn Observer,
     ) -> Result<(Option<Record>, bool)> {
-        observer.waiting("saving for undo");
+        observer.waiting(&t!("saving for undo"));
         let (script, folder, is_typed) =
             (review.script(), self.folder(), occasion == Occasion::Typed);
         let report = self.current(review, occasion, trial, observer)?;
@@ -326,19 +335,20 @@ impl UndoPlanner {
             (Err(obstacle), 0) => return Err(obstacle),
             (Err(obstacle), freed) => {
                 return Err(Error {
-                    message: format!(
-                        "{}; {} of older changes are let go",
-                        obstacle.message,
-                        size(freed)
-                    ),
+                    message: t!(
+                        "%{cause}; %{size} of older changes are let go",
+                        cause = obstacle.message,
+                        size = size(freed)
+                    )
+                    .into_owned(),
                     ..obstacle
                 });
             }
             (Ok(plan), 0) => plan,
             (Ok(plan), freed) => {
-                observer.notice(&format!(
-                    "the disk is nearly full, so undo lets go of {}",
-                    size(freed)
+                observer.notice(&t!(
+                    "the disk is nearly full, so undo lets go of %{size}",
+                    size = size(freed)
                 ));
                 plan
             }
@@ -346,7 +356,7 @@ impl UndoPlanner {
         let mut missed = uncovered(script, report, plan.as_ref(), folder);
         let begin = |plan: Plan| {
             let mut record = Record::begin(folder.to_owned(), &label())?;
-            let other_line = || "any other line that bash ran in its place".into();
+            let other_line = || t!("any other line that bash ran in its place").into();
             record.header.uncovered =
                 missed.clone().or((occasion == Occasion::Guessed).then(other_line));
             plan.fill(record, observer)
@@ -355,7 +365,7 @@ impl UndoPlanner {
         missed = record.as_ref().map_or(missed, |record| record.header.uncovered.clone());
         if let (Some(what), Occasion::Agreed(Extent::Whole)) = (&missed, occasion) {
             record.map(Record::discard).transpose()?;
-            return Err(Error::failed(format!("it can no longer cover {what}")));
+            return Err(Error::failed(t!("it can no longer cover %{what}", what = what)));
         }
         previewed::set(folder, review.line(), false);
         match is_typed {
@@ -401,14 +411,16 @@ impl UndoPlanner {
 }
 
 fn do_without(error: Error, occasion: Occasion, observer: &dyn Observer) -> Result<()> {
-    let no_undo = format!("there will be no undo: {}", error.message);
+    let no_undo = t!("there will be no undo: %{cause}", cause = error.message);
     match occasion {
         _ if error.ends_the_run() => return Err(error),
         Occasion::Agreed(Extent::Part | Extent::Whole) => {
-            let message =
-                format!("nothing was done, since undo could not be prepared: {}", error.message);
+            let message = t!(
+                "nothing was done, since undo could not be prepared: %{cause}",
+                cause = error.message
+            );
             return Err(
-                Error::failed(message).hint("Mend that, or pass --yes to go on with no undo.")
+                Error::failed(message).hint(t!("Mend that, or pass --yes to go on with no undo."))
             );
         }
         Occasion::Typed => observer.notice(&format!("xchat: {no_undo}")),
@@ -431,32 +443,42 @@ fn tell_the_typist(
         report.changes.iter().filter(|it| it.lost.is_some()).count() >= MANY
             || report.loses_the_irreplaceable()
     };
-    observer.notice(&match (missed, record.map(|record| &record.header)) {
-        (Some(what), _) => format!("xchat: undo cannot cover {what}"),
-        (_, Some(it)) if it.bytes >= LARGE => {
-            format!("xchat: undo holds {}; `xchat undo --clear {}` frees it", size(it.bytes), it.id)
+    let news = match (missed, record.map(|record| &record.header)) {
+        (Some(what), _) => t!("undo cannot cover %{what}", what = what),
+        (_, Some(it)) if it.bytes >= LARGE => t!(
+            "undo holds %{size}; `xchat undo --clear %{id}` frees it",
+            size = size(it.bytes),
+            id = it.id
+        ),
+        (_, Some(it)) if is_grave() => {
+            t!("saved for `xchat undo`: %{summary}", summary = it.summary)
         }
-        (_, Some(it)) if is_grave() => format!("xchat: saved for `xchat undo`: {}", it.summary),
         _ => return,
-    });
+    };
+    observer.notice(&format!("xchat: {news}"));
 }
 
 /// Said now, since nobody hears the hook that seals a record.
 fn tell_the_cost(record: &Record, observer: &dyn Observer) {
     let (id, bytes) = (&record.header.id, record.header.bytes);
     if bytes >= LARGE {
-        observer.notice(&format!(
-            "undo holds {} on the disk; `xchat undo --clear {id}` frees it",
-            size(bytes)
+        observer.notice(&t!(
+            "undo holds %{size} on the disk; `xchat undo --clear %{id}` frees it",
+            size = size(bytes),
+            id = id
         ));
     }
     if let [latest, others @ ..] = &store::crowded_out().unwrap_or_default()[..] {
         let more = match others.len() {
             0 => String::new(),
-            more => format!(" and of {}", count(more, "older change")),
+            more => t!(" and of %{changes}", changes = language::count(more, "older change"))
+                .into_owned(),
         };
-        observer
-            .notice(&format!("the undo store is full, and lets go of {}{more}", latest.title()));
+        observer.notice(&t!(
+            "the undo store is full, and lets go of %{change}%{more}",
+            change = latest.title(),
+            more = more
+        ));
         let _ = store::list();
     }
 }

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use rust_i18n::t;
+
 use super::plan::Plan;
 use crate::os::paths;
 use crate::review::preview::{Report, shown};
@@ -65,9 +67,9 @@ pub(super) fn uncovered(
     let mut parts: Vec<_> = report.gaps.iter().filter_map(|gap| gap.uncovered(folder)).collect();
     parts.extend(report.unforeseen().into_iter().map(|path| shown(path, folder)));
     if script.calls("find") && paths::data_dir().is_ok_and(|dir| dir.starts_with(folder)) {
-        parts.push("what find does to the undo store, which is below this folder".into());
+        parts.push(t!("what find does to the undo store, which is below this folder").into());
     }
     parts.extend(plan.and_then(|plan| plan.uncovered.clone()));
     parts.dedup();
-    (!parts.is_empty()).then(|| parts.join(", or "))
+    (!parts.is_empty()).then(|| parts.join(&t!(", or ")))
 }

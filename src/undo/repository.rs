@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use rust_i18n::t;
 use walkdir::WalkDir;
 
 use super::entry::{Entry, Kept};
@@ -24,11 +25,11 @@ impl Record {
         let in_use: Vec<_> = made.filter(|dir| !self.can_go_whole(dir)).cloned().collect();
         let moved = self.moved_to();
         if let Some(dir) = in_use.iter().find(|dir| moved.iter().any(|to| to.starts_with(dir))) {
-            return Err(Error::failed(format!(
-                "nothing was undone: {} has changed since, and was too large to copy",
-                dir.display()
+            return Err(Error::failed(t!(
+                "nothing was undone: %{folder} has changed since, and was too large to copy",
+                folder = dir.display()
             ))
-            .hint("Move it back with `mv`, which keeps the later commits."));
+            .hint(t!("Move it back with `mv`, which keeps the later commits.")));
         }
         self.repositories_in_use = in_use;
         Ok(())

@@ -7,6 +7,7 @@ use std::os::unix::fs::{PermissionsExt, lchown, symlink};
 use std::path::{Path, PathBuf};
 
 use nix::sys::stat::Mode;
+use rust_i18n::t;
 
 use super::entry::{After, Entry, Form, Kept, State, has_real_parent};
 use super::step::{Step, is_replaced};
@@ -186,7 +187,9 @@ impl<'a> Restorer<'a> {
             }
             (Some(Step::Missing), _) => {
                 let Kept::MovedTo(to) = &entry.kept else { return Ok(()) };
-                let cause = format!("it was moved to {}, and is no longer there", to.display());
+                let cause =
+                    t!("it was moved to %{path}, and is no longer there", path = to.display())
+                        .into_owned();
                 return Err(io::Error::other(cause));
             }
             (Some(Step::Replaced), _) => self.undone.left.push(path.to_owned()),
@@ -230,7 +233,7 @@ impl<'a> Restorer<'a> {
         if !parent.exists() && crate::os::fs::resolve(parent)? == parent {
             fs::create_dir_all(parent)?;
         } else if !has_real_parent(path)? {
-            return Err(io::Error::other("a symlink has taken the place of a folder above it"));
+            return Err(io::Error::other(t!("a symlink has taken the place of a folder above it")));
         }
         // A fixed name, so that the next run clears away what a killed one left.
         let staged = parent.join(format!(".xchat-undo-{}.tmp", self.record.header.id));

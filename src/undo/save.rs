@@ -2,6 +2,8 @@
 
 use std::{fs, io};
 
+use rust_i18n::t;
+
 use super::entry::{Kept, group_above};
 use super::plan::Plan;
 use super::store::Record;
@@ -30,24 +32,25 @@ impl Record {
             let Some(file) = self.stored(&self.entries[at]) else { continue };
             let own_twin = self.own_twin(&self.entries[at]);
             let entry = &mut self.entries[at];
-            let mut uncovered = None;
+            let (mut uncovered, name) = (None, || shown(&entry.path, &self.header.folder));
+            let hard_links = || t!("the hard links of %{file}", file = name());
             if let (Kept::Link(number), Some(before)) = (&entry.kept, &mut entry.before) {
                 if fs::hard_link(&entry.path, &file).is_ok() {
                     continue;
                 }
                 before.attributes = files::attributes(&entry.path);
-                uncovered =
-                    (before.is_foreign(|| group_above(&entry.path)).then_some("the owner of"))
-                        .or((before.links > 1).then_some("the hard links of"));
+                uncovered = match before.is_foreign(|| group_above(&entry.path)) {
+                    true => Some(t!("the owner of %{file}", file = name())),
+                    false => (before.links > 1).then(hard_links),
+                };
                 entry.kept = Kept::Copy(*number);
             }
             let linked = own_twin.map_or(Ok(()), |twin| fs::hard_link(&entry.path, twin));
             if linked.is_err_and(|error| error.kind() != io::ErrorKind::AlreadyExists) {
-                (entry.twin, uncovered) = (None, Some("the hard links of"));
+                (entry.twin, uncovered) = (None, Some(hard_links()));
             }
             if let Some(what) = uncovered {
-                let name = shown(&entry.path, &self.header.folder);
-                self.header.uncovered.get_or_insert(format!("{what} {name}"));
+                self.header.uncovered.get_or_insert(what.into_owned());
             }
             copy(&entry.path, &file).map_err(|error| Error::io("save", &entry.path, &error))?;
             copies.push(file);

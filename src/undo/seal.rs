@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use rust_i18n::t;
 use walkdir::WalkDir;
 
 use super::entry::{self, After, Entry, Form, Kept, Name, State};
@@ -30,7 +31,9 @@ impl Record {
         };
         let (steps, moved) = (Vec::from_iter(self.entries.iter().map(step)), self.moved_to());
         if steps.iter().any(|step| matches!(step, Some(Step::Lost | Step::Missing))) {
-            self.header.uncovered.get_or_insert("what it did otherwise than in its preview".into());
+            self.header
+                .uncovered
+                .get_or_insert(t!("what it did otherwise than in its preview").into());
         }
         let mut entries = std::mem::take(&mut self.entries);
         let mut steps = steps.into_iter();

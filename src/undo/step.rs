@@ -5,6 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use nix::unistd::{AccessFlags, access};
+use rust_i18n::t;
 use walkdir::WalkDir;
 
 use super::entry::{After, Entry, Form, Kept, State, group_above};
@@ -46,9 +47,15 @@ impl Record {
         let holds = |path: &&PathBuf| self.entries.iter().any(|it| it.path.starts_with(path));
         if let Some(path) = paths.iter().find(|path| !holds(path)) {
             let (id, name) = (&self.header.id, shown(path, &self.header.folder));
-            return Err(Error::failed(format!("change {id} holds nothing of {name}")).hint(
-                format!("`xchat undo {id}` lists its paths, and asks before it does anything."),
-            ));
+            return Err(Error::failed(t!(
+                "change %{id} holds nothing of %{path}",
+                id = id,
+                path = name
+            ))
+            .hint(t!(
+                "`xchat undo %{id}` lists its paths, and asks before it does anything.",
+                id = id
+            )));
         }
         let is_wanted = |entry: &&Entry| {
             let is_on_the_way =

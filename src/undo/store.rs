@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use rust_i18n::t;
 use serde::{Deserialize, Serialize};
 
 use super::entry::{Entry, Kept, Name};
@@ -49,8 +50,12 @@ pub struct Header {
 impl Header {
     /// What was done, for the middle of a sentence.
     pub fn title(&self) -> String {
-        let undo = if self.is_an_undo { "the undo of " } else { "" };
-        format!("{undo}`{}`", crate::text::clip::line(&self.label, 200))
+        let command = format!("`{}`", crate::text::clip::line(&self.label, 200));
+        if self.is_an_undo {
+            t!("the undo of %{command}", command = command).into_owned()
+        } else {
+            command
+        }
     }
 
     pub fn timestamp(&self) -> Timestamp {
@@ -104,8 +109,8 @@ fn dirs() -> Result<Vec<PathBuf>> {
 /// The folder of the record `id`.
 fn find(id: &str) -> Result<PathBuf> {
     Some(dir()?.join(id)).filter(|dir| is_an_id(id) && dir.join(HEADER).exists()).ok_or_else(|| {
-        Error::failed(format!("there is no change `{id}` to undo"))
-            .hint("`xchat undo --list` shows those that are kept.")
+        Error::failed(t!("there is no change `%{id}` to undo", id = id))
+            .hint(t!("`xchat undo --list` shows those that are kept."))
     })
 }
 
@@ -115,8 +120,8 @@ pub(super) fn holds(id: &str) -> bool {
 
 fn claim(dir: &Path) -> Result<File> {
     lock(dir).map_err(|error| Error::io("open", dir, &error))?.ok_or_else(|| {
-        Error::failed("that command is still running, or is being undone")
-            .hint("Try again when it has ended.")
+        Error::failed(t!("that command is still running, or is being undone"))
+            .hint(t!("Try again when it has ended."))
     })
 }
 
@@ -279,12 +284,12 @@ impl Record {
         let dir = find(id)?;
         let _lock = claim(&dir)?;
         let (header, entries) = read_header(&dir).zip(read_entries(&dir)).ok_or_else(|| {
-            Error::failed(format!("change {id} is damaged, or was saved by a newer xchat"))
-                .hint(format!("Its files are in {}.", dir.display()))
+            Error::failed(t!("change %{id} is damaged, or was saved by a newer xchat", id = id))
+                .hint(t!("Its files are in %{folder}.", folder = dir.display()))
         })?;
         let mut record = Self::new(header, entries, dir, _lock);
         if record.entries.iter().filter_map(|entry| record.stored(entry)).any(|it| !it.exists()) {
-            record.header.uncovered.get_or_insert("files that are gone from the store".into());
+            record.header.uncovered.get_or_insert(t!("files that are gone from the store").into());
         }
         Ok(record)
     }

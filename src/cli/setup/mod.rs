@@ -6,6 +6,8 @@ mod shell;
 
 use std::path::Path;
 
+use rust_i18n::t;
+
 use super::arguments::{Options, Setup};
 use super::load;
 use crate::config::{Config, Untrusted};
@@ -26,13 +28,15 @@ struct Wizard<'a> {
 pub fn run(options: &Options, flags: &Setup, ui: &Ui) -> Result<()> {
     let may_ask = terminal::is_interactive() && !options.yes;
     if options.api_key.is_some() {
-        return Err(Error::usage("setup never writes a key to disk")
-            .hint("Export it and name the variable with --key-env, or give a command that prints it with --key-cmd."));
+        return Err(Error::usage(t!("setup never writes a key to disk"))
+            .hint(t!("Export it and name the variable with --key-env, or give a command that prints it with --key-cmd.")));
     } else if !may_ask && !options.yes {
-        return Err(Error::declined("setup asks questions, and there is no terminal").hint(
+        return Err(Error::declined(t!("setup asks questions, and there is no terminal")).hint(
             match flags.remove {
-                true => "--yes agrees to each change.",
-                false => "Answer them with flags, as in: xchat setup -p ollama --shell bash --yes",
+                true => t!("--yes agrees to each change."),
+                false => {
+                    t!("Answer them with flags, as in: xchat setup -p ollama --shell bash --yes")
+                }
             },
         ));
     }
@@ -53,8 +57,8 @@ pub fn run(options: &Options, flags: &Setup, ui: &Ui) -> Result<()> {
         Err(error) if may_ask && !error.ends_the_run() => {
             ui.report(&error);
             wizard.add_hooks()?;
-            Err(Error::new(error.kind, "no model was set up")
-                .hint("`xchat setup` starts again. Everyday requests work without one."))
+            Err(Error::new(error.kind, t!("no model was set up"))
+                .hint(t!("`xchat setup` starts again. Everyday requests work without one.")))
         }
         outcome => outcome.and_then(|()| wizard.add_hooks()),
     }
@@ -78,17 +82,17 @@ impl Wizard<'_> {
             .context_radius(0)
             .to_string();
         self.ui.show_change(path, &self.config.secrets.masker.mask_keys(&diff));
-        if !self.agrees("Make this change?")? {
-            self.ui.notice("It is left as it was.");
+        if !self.agrees(&t!("Make this change?"))? {
+            self.ui.notice(&t!("It is left as it was."));
             return Ok(false);
         }
         let failed = |error| Error::io("write", path, &error);
         if fs::read_if_present(path, 16).map_err(failed)?.unwrap_or_default() != old {
-            return Err(Error::failed(format!(
-                "{} was changed meanwhile, and is left so",
-                path.display()
+            return Err(Error::failed(t!(
+                "%{file} was changed meanwhile, and is left so",
+                file = path.display()
             ))
-            .hint("Run setup again."));
+            .hint(t!("Run setup again.")));
         }
         let dir = path.parent().filter(|dir| !dir.as_os_str().is_empty());
         dir.map_or(Ok(()), fs::create_private_dirs)

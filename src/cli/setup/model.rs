@@ -1,5 +1,7 @@
 //! Choosing a model from those on offer, trying it, and writing the config.
 
+use rust_i18n::t;
+
 use super::Wizard;
 use super::service::Chosen;
 use crate::config::edit::{self, Lines, Rewrite};
@@ -30,8 +32,8 @@ impl Wizard<'_> {
                 self.config.endpoint().is_ok_and(|found| found.is_none_or(|it| it.is_local()));
             return if is_in_use { Ok(()) } else { self.make_default(&lines).map(drop) };
         } else if options.offline {
-            return Err(Error::usage("setup tries the model, and --offline allows none")
-                .hint("--no-model sets up the shell alone."));
+            return Err(Error::usage(t!("setup tries the model, and --offline allows none"))
+                .hint(t!("--no-model sets up the shell alone.")));
         }
         // What the way to this address needs, it needs under the new section too.
         let mut provider = edit::provider(&lines)?;
@@ -47,16 +49,16 @@ impl Wizard<'_> {
         let flags = Flags { model: Some(UNCHOSEN.into()), api_key, ..Flags::default() };
         let endpoint = self.config.endpoint_of(&provider, &flags)?;
         let mut endpoint = endpoint.ok_or_else(|| {
-            Error::usage("setup needs an address").hint("Give it with --base-url.")
+            Error::usage(t!("setup needs an address")).hint(t!("Give it with --base-url."))
         })?;
-        unexported.iter().for_each(|_| endpoint.key_place = Some("what you typed".into()));
+        unexported.iter().for_each(|_| endpoint.key_place = Some(t!("what you typed").into()));
         let mut client = crate::model::connect(endpoint, &mut self.config)?;
         // Only now is the key known, whatever its shape.
         if let Some((name, _)) =
             lines.iter().find(|(_, value)| self.config.secrets.masker.holds_key(value))
         {
-            return Err(Error::usage(format!("{name} would hold the key, and setup never writes one to disk"))
-                .hint("Export the key and name its variable with --key-env, or keep it in a file or a password manager for --key-cmd."));
+            return Err(Error::usage(t!("%{name} would hold the key, and setup never writes one to disk", name = name))
+                .hint(t!("Export the key and name its variable with --key-env, or keep it in a file or a password manager for --key-cmd.")));
         }
 
         let model = self.choose_model(service, provider.model(), &client)?;
@@ -64,16 +66,24 @@ impl Wizard<'_> {
         edit::provider(&lines)?;
         client.set_model(&model);
         let time = client.try_out(ui)?;
-        ui.show_aside(&format!("{model} at {} answers, in {time:.1?}.", client.address()));
+        ui.show_aside(&t!(
+            "%{model} at %{address} answers, in %{time}.",
+            model = model,
+            address = client.address(),
+            time = format!("{time:.1?}")
+        ));
 
         if !self.make_default(&lines)? {
             return Ok(());
         }
         unexported.inspect(|(name, _)| {
-            ui.warn(&format!("the key is not saved: export {name} before you use xchat"))
+            ui.warn(&t!("the key is not saved: export %{name} before you use xchat", name = name))
         });
         variable("XML_CHAT_PROVIDER").inspect(|name| {
-            ui.warn(&format!("XML_CHAT_PROVIDER chooses `{name}`, so unset it to use this"))
+            ui.warn(&t!(
+                "XML_CHAT_PROVIDER chooses `%{name}`, so unset it to use this",
+                name = name
+            ))
         });
         Ok(())
     }
@@ -84,7 +94,7 @@ impl Wizard<'_> {
         let Rewrite { path, old, new } =
             edit::with_default(path.unwrap_or(paths::config_dir()?.join("config.ini")), lines)?;
         if old == new {
-            self.ui.notice(&format!("{} says so already.", path.display()));
+            self.ui.notice(&t!("%{file} says so already.", file = path.display()));
         }
         Ok(old == new || self.change_file(&path, old.as_bytes(), new.as_bytes())?)
     }
@@ -103,7 +113,7 @@ impl Wizard<'_> {
                     && is_ollama(service)
                     && paths::find_program("ollama").is_none() =>
             {
-                return Err(error.hint("Install Ollama from https://ollama.com/download, and start it. If it runs elsewhere, set OLLAMA_HOST."));
+                return Err(error.hint(t!("Install Ollama from https://ollama.com/download, and start it. If it runs elsewhere, set OLLAMA_HOST.")));
             }
             Some(Err(error)) if error.ends_the_run() => return Err(error),
             Some(Err(error))
@@ -128,7 +138,8 @@ impl Wizard<'_> {
             listed.iter().take(MODELS_LISTED).map(|name| (name.clone(), String::new())).collect();
         if is_ollama(service) && !is_listed(suggested.model) {
             let about =
-                format!("Suits this machine's memory; a download of {}", suggested.download);
+                t!("Suits this machine's memory; a download of %{size}", size = suggested.download)
+                    .into_owned();
             choices.insert(
                 if self.flags.pull { 0 } else { choices.len() },
                 (suggested.model.into(), about),
@@ -136,7 +147,9 @@ impl Wizard<'_> {
         }
         let model = match (named, choices.first(), usual) {
             (Some(name), ..) | (None, None, Some(name)) => name.to_owned(),
-            (None, Some(_), _) if self.may_ask => ui.choose("Which model?", &choices, &listed)?,
+            (None, Some(_), _) if self.may_ask => {
+                ui.choose(&t!("Which model?"), &choices, &listed)?
+            }
             // Among a hosted service's hundreds, the first is no better a guess than any.
             (None, Some((first, _)), _)
                 if service.start.is_some() || usual == Some(first) || choices.len() == 1 =>
@@ -144,17 +157,17 @@ impl Wizard<'_> {
                 first.clone()
             }
             (None, Some(_), _) => {
-                return Err(Error::usage("setup needs the model's name")
+                return Err(Error::usage(t!("setup needs the model's name"))
                     .hint(crate::model::on_offer(usual.unwrap_or_default(), &listed)));
             }
-            (None, None, None) => self.ask("The model's name: ", "--model")?,
+            (None, None, None) => self.ask(&t!("The model's name: "), "--model")?,
         };
         if is_ollama(service) && !is_listed(&model) {
-            let is_wanted =
-                self.flags.pull || (self.may_ask && ui.offer(&format!("Download {model} now?"))?);
+            let is_wanted = self.flags.pull
+                || (self.may_ask && ui.offer(&t!("Download %{model} now?", model = model))?);
             if !is_wanted {
-                return Err(Error::failed(format!("Ollama does not have {model} yet"))
-                    .hint("--pull downloads it."));
+                return Err(Error::failed(t!("Ollama does not have %{model} yet", model = model))
+                    .hint(t!("--pull downloads it.")));
             }
             client.pull(&model, ui)?;
         }

@@ -1,5 +1,7 @@
 //! Which service, where it is, and where its key comes from.
 
+use rust_i18n::t;
+
 use super::Wizard;
 use crate::cli::arguments::Setup;
 use crate::config::edit::Lines;
@@ -28,8 +30,8 @@ impl Wizard<'_> {
             None if options.base_url.is_some() => "other".into(),
             None if self.may_ask => self.ask_service()?,
             None if self.is_about_a_model() => {
-                return Err(Error::usage("setup needs to know which service that is for")
-                    .hint("Name it with -p, or give its address with --base-url."));
+                return Err(Error::usage(t!("setup needs to know which service that is for"))
+                    .hint(t!("Name it with -p, or give its address with --base-url.")));
             }
             None => NO_MODEL.into(),
         };
@@ -37,7 +39,7 @@ impl Wizard<'_> {
             return Ok(None);
         }
         let service = Service::named(&name).ok_or_else(|| {
-            Error::usage(format!("there is no preset `{name}`"))
+            Error::usage(t!("there is no preset `%{name}`", name = name))
                 .hint(text::offer(&name, &Service::names()))
         })?;
         let mut chosen =
@@ -72,31 +74,39 @@ impl Wizard<'_> {
             )
         });
         let about = |service: &Service| match service.key_variable() {
-            _ if service.is_local() => {
-                format!("{}: no account, and no network after one download", service.title)
+            _ if service.is_local() => t!(
+                "%{service}: no account, and no network after one download",
+                service = service.title
+            )
+            .into_owned(),
+            Some(name) if has_key(service) => {
+                t!("%{service}; $%{name} is set", service = service.title, name = name).into_owned()
             }
-            Some(name) if has_key(service) => format!("{}; ${name} is set", service.title),
-            _ if is_installed(service) => format!("{}, on this machine; installed", service.title),
-            _ if service.start.is_some() => format!("{}, on this machine", service.title),
+            _ if is_installed(service) => {
+                t!("%{service}, on this machine; installed", service = service.title).into_owned()
+            }
+            _ if service.start.is_some() => {
+                t!("%{service}, on this machine", service = service.title).into_owned()
+            }
             _ => service.title.to_owned(),
         };
         let mut choices: Vec<_> =
             services.iter().map(|service| (service.name.to_owned(), about(service))).collect();
         let is_configured = !self.config.settings.providers.is_empty();
         let (place, about) = if is_configured {
-            (0, "Keep what is configured")
+            (0, t!("Keep what is configured"))
         } else {
-            (choices.len(), "No model for now")
+            (choices.len(), t!("No model for now"))
         };
         choices.insert(place, (NO_MODEL.into(), about.into()));
-        self.ui.choose("Which service?", &choices, &[])
+        self.ui.choose(&t!("Which service?"), &choices, &[])
     }
 
     fn address(&self, service: &Service) -> Result<String> {
         let usual = service.url().filter(|url| url.unset.is_none()).map(|url| url.text);
         let address = match self.options.base_url.clone().or(usual) {
             Some(address) => address,
-            None => self.ask("Its address: ", "--base-url")?,
+            None => self.ask(&t!("Its address: "), "--base-url")?,
         };
         let address = service.url_at(address.trim());
         let url = parse_url(&address)?;
@@ -104,10 +114,10 @@ impl Wizard<'_> {
             || !url.username().is_empty()
             || self.config.secrets.masker.mask(&address) != address
         {
-            return Err(Error::usage(
-                "that address holds a secret, and setup never writes one to disk",
-            )
-            .hint("Put it in the config yourself, with a ${VARIABLE} for the secret."));
+            return Err(Error::usage(t!(
+                "that address holds a secret, and setup never writes one to disk"
+            ))
+            .hint(t!("Put it in the config yourself, with a ${VARIABLE} for the secret.")));
         }
         Ok(address)
     }
@@ -121,19 +131,22 @@ impl Wizard<'_> {
         let is_open =
             name.as_ref().map_or(service.start.is_none(), |name| variable(name).is_none());
         if self.may_ask && command.is_none() && self.flags.key_env.is_none() && is_open {
-            let in_variable = name.as_ref().map_or("In an environment variable".into(), |name| {
-                format!("In ${name}, which I will export")
-            });
+            let in_variable =
+                name.as_ref().map_or(t!("In an environment variable").into(), |name| {
+                    t!("In $%{name}, which I will export", name = name).into_owned()
+                });
             let mut ways = vec![
                 ("variable".to_owned(), in_variable),
-                ("command".into(), "A command prints it, as `pass show NAME` does".into()),
+                ("command".into(), t!("A command prints it, as `pass show NAME` does").into()),
             ];
-            ways.extend(name.is_none().then(|| ("none".into(), "It needs no key".into())));
-            match ui.choose("Where is the key? It is never written to disk.", &ways, &[])?.as_str()
+            ways.extend(name.is_none().then(|| ("none".into(), t!("It needs no key").into())));
+            match ui
+                .choose(&t!("Where is the key? It is never written to disk."), &ways, &[])?
+                .as_str()
             {
-                "command" => command = Some(self.ask("The command: ", "--key-cmd")?),
+                "command" => command = Some(self.ask(&t!("The command: "), "--key-cmd")?),
                 "variable" if name.is_none() => {
-                    name = Some(self.ask("The variable's name: ", "--key-env")?)
+                    name = Some(self.ask(&t!("The variable's name: "), "--key-env")?)
                 }
                 _ => {}
             }
@@ -146,10 +159,10 @@ impl Wizard<'_> {
                 || (paths::find_program(program).is_none()
                     && !paths::expand_home(program).is_file())
             {
-                return Err(Error::usage(
-                    "that is no command that is installed, or it holds a secret",
-                )
-                .hint("Give one that prints the key, such as `pass show openai`."));
+                return Err(Error::usage(t!(
+                    "that is no command that is installed, or it holds a secret"
+                ))
+                .hint(t!("Give one that prints the key, such as `pass show openai`.")));
             }
             chosen.lines.push(("api_key_cmd", command));
         } else if let Some(name) = name.as_deref().map(|name| name.trim_start_matches('$')) {
@@ -158,14 +171,14 @@ impl Wizard<'_> {
                 || !is_plain(name)
                 || (!is_set && name.contains(char::is_lowercase))
             {
-                return Err(Error::usage("that is not the name of a variable")
-                    .hint("Give its name, such as MY_API_KEY, and not the key."));
+                return Err(Error::usage(t!("that is not the name of a variable"))
+                    .hint(t!("Give its name, such as MY_API_KEY, and not the key.")));
             } else if !is_set {
-                let missing = Error::failed(format!("${name} is not set"))
-                    .hint(format!("Export {name}, or give a command with --key-cmd."));
-                ui.notice(&format!("${name} is not set."));
+                let missing = Error::failed(t!("$%{name} is not set", name = name))
+                    .hint(t!("Export %{name}, or give a command with --key-cmd.", name = name));
+                ui.notice(&t!("$%{name} is not set.", name = name));
                 let typed = if self.may_ask {
-                    ui.ask_secret("The key, for a test only (not shown): ")?
+                    ui.ask_secret(&t!("The key, for a test only (not shown): "))?
                 } else {
                     None
                 };
@@ -180,11 +193,11 @@ impl Wizard<'_> {
     pub(super) fn ask(&self, prompt: &str, flag: &str) -> Result<String> {
         let typed = if self.may_ask { self.ui.ask_text(prompt)? } else { None };
         typed.filter(|typed| !typed.is_empty()).ok_or_else(|| {
-            Error::usage(format!(
-                "setup needs {}",
-                prompt.trim_end_matches([':', ' ']).to_lowercase()
+            Error::usage(t!(
+                "setup needs %{what}",
+                what = prompt.trim_end_matches([':', '：', ' ']).to_lowercase()
             ))
-            .hint(format!("Give it with {flag}."))
+            .hint(t!("Give it with %{flag}.", flag = flag))
         })
     }
 }

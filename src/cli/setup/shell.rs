@@ -1,5 +1,9 @@
 //! Adding xchat's lines to a shell's start-up file, and taking them out.
 
+use std::borrow::Cow;
+
+use rust_i18n::t;
+
 use super::Wizard;
 use crate::error::Result;
 use crate::event::Observer;
@@ -8,11 +12,17 @@ use crate::shell::hooks::Extras;
 use crate::shell::startup::StartupFile;
 use crate::syntax::Dialect;
 
-const TRADE_OFF: &str = "With capture, xchat sees why a command failed outside tmux too, but your shell runs under a \
-    small proxy, and output is kept until the shell exits.";
+fn trade_off() -> Cow<'static, str> {
+    t!(
+        "With capture, xchat sees why a command failed outside tmux too, but your shell runs under a \
+    small proxy, and output is kept until the shell exits."
+    )
+}
 
-const GUARD: &str = "With the guard, which is recommended, the files of an `rm`, `mv` or `>` that you type are \
-    saved first, so that `xchat undo` takes it back. They keep their disk space for up to a week.";
+fn about_the_guard() -> Cow<'static, str> {
+    t!("With the guard, which is recommended, the files of an `rm`, `mv` or `>` that you type are \
+    saved first, so that `xchat undo` takes it back. They keep their disk space for up to a week.")
+}
 
 impl Wizard<'_> {
     pub(super) fn add_hooks(&self) -> Result<()> {
@@ -22,9 +32,10 @@ impl Wizard<'_> {
         let (ui, dialect) = (self.ui, RunningShell::detect(self.flags.shell).dialect);
         let file = StartupFile::read(dialect, ui)?;
         if let Some(line) = file.own_line {
-            ui.notice(&format!(
-                "{} loads the hooks already, on line {line}, and is left as it is.",
-                file.path.display()
+            ui.notice(&t!(
+                "%{file} loads the hooks already, on line %{line}, and is left as it is.",
+                file = file.path.display(),
+                line = line
             ));
             return Ok(());
         }
@@ -32,8 +43,8 @@ impl Wizard<'_> {
             _ if self.flags.capture || self.flags.no_capture => self.flags.capture,
             Some(extras) => extras.capture,
             None if self.may_ask => {
-                ui.show_paragraph(TRADE_OFF);
-                ui.confirm("Capture output?")?
+                ui.show_paragraph(&trade_off());
+                ui.confirm(&t!("Capture output?"))?
             }
             None => false,
         };
@@ -41,21 +52,21 @@ impl Wizard<'_> {
             _ if self.flags.guard || self.flags.no_guard => self.flags.guard,
             Some(Extras { guard: true, .. }) => true,
             _ if self.may_ask => {
-                ui.show_paragraph(GUARD);
-                ui.offer("Guard the commands that you type?")?
+                ui.show_paragraph(&about_the_guard());
+                ui.offer(&t!("Guard the commands that you type?"))?
             }
             _ => false,
         };
         let extras = Extras { capture, guard };
         let new = file.with_hooks(dialect, extras);
         if new == file.bytes {
-            ui.notice(&format!("{} has the hook line already.", file.path.display()));
+            ui.notice(&t!("%{file} has the hook line already.", file = file.path.display()));
         } else if !self.change_file(&file.path, &file.bytes, &new)? {
             return Ok(());
         }
         self.change_login_file(&file, dialect, extras)?;
         if new != file.bytes {
-            ui.show_paragraph("Open a new shell, type what you want, and press Ctrl-G. `xchat doctor` checks that all is well.");
+            ui.show_paragraph(&t!("Open a new shell, type what you want, and press Ctrl-G. `xchat doctor` checks that all is well."));
         }
         Ok(())
     }
@@ -82,10 +93,10 @@ impl Wizard<'_> {
             }
         }
         failure.map_or(Ok(()), Err)?;
-        ui.notice(if has_found {
-            "Your config and sessions stay."
+        ui.notice(&if has_found {
+            t!("Your config and sessions stay.")
         } else {
-            "No start-up file has xchat's lines."
+            t!("No start-up file has xchat's lines.")
         });
         Ok(())
     }
@@ -99,7 +110,10 @@ impl Wizard<'_> {
         self.change_login_file(&file, dialect, Extras::default())?;
         if file.own_line.is_some() {
             let path = file.path.display();
-            self.ui.warn(&format!("{path} loads the hooks with a line of your own, which stays"));
+            self.ui.warn(&t!(
+                "%{file} loads the hooks with a line of your own, which stays",
+                file = path
+            ));
         }
         Ok(file.loads_hooks())
     }

@@ -5,7 +5,10 @@
 
 mod no_exec;
 
+use std::borrow::Cow;
+
 use no_exec::Verdict;
+use rust_i18n::t;
 
 use super::machine::Program;
 use super::reading::{Described, Reading, Standing};
@@ -53,18 +56,23 @@ pub struct Findings {
 }
 
 impl Findings {
-    fn fault(&mut self, kind: ProblemKind, text: String, excerpt: Option<String>) {
+    fn fault(&mut self, kind: ProblemKind, text: Cow<'_, str>, excerpt: Option<String>) {
         if self.problems.len() < MOST_PROBLEMS
             && self.problems.iter().all(|known| known.text != text)
         {
             let is_new = |excerpt: &String| {
                 self.problems.iter().all(|known| known.excerpt.as_ref() != Some(excerpt))
             };
-            self.problems.push(Problem { kind, text, excerpt: excerpt.filter(is_new) });
+            self.problems.push(Problem {
+                kind,
+                text: text.into(),
+                excerpt: excerpt.filter(is_new),
+            });
         }
     }
 
-    fn leave_open(&mut self, what: String) {
+    fn leave_open(&mut self, what: Cow<'_, str>) {
+        let what = what.into_owned();
         if !self.unchecked.contains(&what) {
             self.unchecked.push(what);
         }
@@ -82,14 +90,18 @@ pub fn check(review: &Review<'_>, observer: &dyn Observer) -> Result<Findings> {
     };
     match verdict {
         Verdict::Faulty(fault) => {
-            findings.fault(ProblemKind::Syntax, format!("{shell} cannot parse it: {fault}"), None);
+            findings.fault(
+                ProblemKind::Syntax,
+                t!("%{shell} cannot parse it: %{fault}", shell = shell, fault = fault),
+                None,
+            );
             return Ok(findings);
         }
         Verdict::Unknown if machine.shell.is_none() => {
-            findings.leave_open(format!("the syntax, since {shell} is not installed"))
+            findings.leave_open(t!("the syntax, since %{shell} is not installed", shell = shell))
         }
         Verdict::Unknown => {
-            findings.leave_open(format!("the syntax, since {shell} gave no verdict"))
+            findings.leave_open(t!("the syntax, since %{shell} gave no verdict", shell = shell))
         }
         Verdict::Sound => {}
     }
@@ -97,13 +109,13 @@ pub fn check(review: &Review<'_>, observer: &dyn Observer) -> Result<Findings> {
         inner_syntax(call, script, &mut findings, observer)?;
     }
     if let Some(file) = own_input::first_emptied(script, &machine.at) {
-        let text = format!("it empties its own input, `{file}`, before it has read it");
+        let text = t!("it empties its own input, `%{file}`, before it has read it", file = file);
         findings.fault(ProblemKind::EmptiesInput, text, None);
     }
     if script.has_errors && findings.problems.is_empty() {
-        findings.leave_open(
-            "some programs and options, since xchat cannot follow the syntax around them".into(),
-        );
+        findings.leave_open(t!(
+            "some programs and options, since xchat cannot follow the syntax around them"
+        ));
     }
     for (index, call) in script.invocations.iter().enumerate().filter(|(_, call)| !call.is_guess) {
         observer.pulse()?;
@@ -137,7 +149,11 @@ fn inner_syntax(
             && let Some(shell) = paths::find_program(dialect.name())
             && let Verdict::Faulty(fault) = no_exec::verdict(&shell, dialect, &code.text, observer)?
         {
-            let text = format!("`{}` cannot parse its code: {fault}", call.program());
+            let text = t!(
+                "`%{program}` cannot parse its code: %{fault}",
+                program = call.program(),
+                fault = fault
+            );
             findings.fault(ProblemKind::Syntax, text, None);
         }
     }
@@ -176,10 +192,19 @@ fn subcommand(
     }
     let meant = slips::meant(word, spec.subcommands(), slips::NEIGHBOUR).filter(|_| word.len() > 3);
     if let Some(meant) = meant {
-        let text = format!("`{program}` has no subcommand `{word}`; it has `{meant}`");
+        let text = t!(
+            "`%{program}` has no subcommand `%{word}`; it has `%{meant}`",
+            program = program,
+            word = word,
+            meant = meant
+        );
         findings.fault(ProblemKind::UnknownSubcommand, text, None);
     } else if is_git && git::lacks_subcommand(path, word) {
-        findings.fault(ProblemKind::MissingProgram, format!("`{plug_in}` is not installed"), None);
+        findings.fault(
+            ProblemKind::MissingProgram,
+            t!("`%{name}` is not installed", name = plug_in),
+            None,
+        );
     }
 }
 
@@ -207,12 +232,15 @@ fn missing(call: &Invocation, index: usize, review: &Review<'_>, findings: &mut 
             .iter()
             .any(|wrapper| wrapper.has_argument("-execdir") || wrapper.program() == "env");
     if sets_path || moves || script.invocations[..index].iter().any(prepares) {
-        return findings.leave_open(format!("`{name}`, which an earlier step may provide"));
+        return findings
+            .leave_open(t!("`%{name}`, which an earlier step may provide", name = name));
     }
     let text = match nearest_program(name, machine) {
-        _ if is_path => format!("`{name}` does not exist"),
-        Some(near) => format!("`{name}` is not installed; `{near}` is"),
-        None => format!("`{name}` is not installed"),
+        _ if is_path => t!("`%{name}` does not exist", name = name),
+        Some(near) => {
+            t!("`%{name}` is not installed; `%{near}` is", name = name, near = near)
+        }
+        None => t!("`%{name}` is not installed", name = name),
     };
     findings.fault(ProblemKind::MissingProgram, text, None);
 }
@@ -237,15 +265,23 @@ fn options(call: &Invocation, reading: &Reading<'_>, findings: &mut Findings) {
                 let page = &entry.page;
                 let word = call.words.iter().find(|word| word.span == argument.span);
                 let cluster = word.filter(|word| text.len() == 2 && word.text.len() > 2);
-                let within = cluster.map_or(String::new(), |word| format!(" (in `{}`)", word.text));
+                let within =
+                    cluster.map_or("".into(), |word| t!(" (in `%{word}`)", word = word.text));
                 let hint = if instead.is_empty() {
-                    String::new()
+                    "".into()
                 } else {
-                    format!("; it has `{}`", instead.join("`, `"))
+                    t!("; it has `%{others}`", others = instead.join("`, `"))
                 };
-                let noun = if *kind == Kind::Value { "value" } else { "option" };
-                let problem =
-                    format!("`{owner}` has no {noun} `{text}`{within}, by {}{hint}", page.title);
+                let noun = if *kind == Kind::Value { t!("value") } else { t!("option") };
+                let problem = t!(
+                    "`%{owner}` has no %{noun} `%{text}`%{within}, by %{manual}%{hint}",
+                    owner = owner,
+                    noun = noun,
+                    text = text,
+                    within = within,
+                    manual = page.title,
+                    hint = hint
+                );
                 findings.fault(
                     ProblemKind::UnknownOption,
                     problem,
@@ -259,19 +295,25 @@ fn options(call: &Invocation, reading: &Reading<'_>, findings: &mut Findings) {
     let name = &call.words[0].text;
     let cause = match (&reading.program, &reading.entry) {
         (Program::Elsewhere, _) => {
-            return findings.leave_open(format!("`{name}`, which runs elsewhere"));
+            return findings.leave_open(t!("`%{name}`, which runs elsewhere", name = name));
         }
         (Program::Computed, _) => {
-            return findings.leave_open(format!("`{name}`, which is not known until it runs"));
+            return findings
+                .leave_open(t!("`%{name}`, which is not known until it runs", name = name));
         }
         _ if open.is_empty() => return,
-        (Program::Alias(_), _) => "is an alias",
-        (Program::Function, _) => "is a function",
-        (_, None) => "has no manual here",
-        _ if !reading.pages.is_its_own() => "did not come with the manual that is here",
-        _ => "may take more than its manual lists",
+        (Program::Alias(_), _) => t!("is an alias"),
+        (Program::Function, _) => t!("is a function"),
+        (_, None) => t!("has no manual here"),
+        _ if !reading.pages.is_its_own() => t!("did not come with the manual that is here"),
+        _ => t!("may take more than its manual lists"),
     };
-    findings.leave_open(format!("{} of `{name}`, which {cause}", clip::line(&open.join(" "), 60)));
+    findings.leave_open(t!(
+        "%{options} of `%{name}`, which %{cause}",
+        options = clip::line(&open.join(" "), 60),
+        name = name,
+        cause = cause
+    ));
 }
 
 /// Mistakes that no list of options shows.
@@ -287,17 +329,19 @@ fn well_known_slips(call: &Invocation, reading: &Reading<'_>, findings: &mut Fin
     let (kind, text) = match call.name() {
         "find" if is_unended => (
             ProblemKind::Syntax,
-            "the command after find's `-exec` needs `\\;` or `{} +` at its end",
+            t!("the command after find's `-exec` needs `\\;` or `{} +` at its end"),
         ),
         "sed" if has("--in-place") && gives("-i", str::is_empty) => (
             ProblemKind::UnknownOption,
-            "`-i ''` is BSD's way; this `sed` takes `-i` alone, and would read '' as its script",
+            t!(
+                "`-i ''` is BSD's way; this `sed` takes `-i` alone, and would read '' as its script"
+            ),
         ),
         "stat" if has("--file-system") && gives("-f", |next| next.starts_with('%')) => (
             ProblemKind::UnknownOption,
-            "`-f FORMAT` is BSD's way; this `stat` takes its format after `-c`",
+            t!("`-f FORMAT` is BSD's way; this `stat` takes its format after `-c`"),
         ),
         _ => return,
     };
-    findings.fault(kind, text.to_owned(), page.map(|page| page.digest("", EXCERPT_CHARS)));
+    findings.fault(kind, text, page.map(|page| page.digest("", EXCERPT_CHARS)));
 }

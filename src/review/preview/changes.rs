@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use rust_i18n::t;
+
 use super::{
     Change, Gap, Kind, Loss, Report, Setting, estimate, in_git, overlay, programs, variables,
 };
@@ -63,7 +65,7 @@ pub fn changes(
 ) -> Result<Report> {
     let (line, script) = (review.line(), review.script());
     if script.is_excessive {
-        return Ok(Report::not_run("it is too long or too deeply nested"));
+        return Ok(Report::not_run(t!("it is too long or too deeply nested")));
     }
     let by_words = || {
         let (deadline, moves_whole) =
@@ -126,9 +128,9 @@ fn tried(
     observer: &dyn Observer,
 ) -> Result<Report> {
     if review.denied_by().is_some() {
-        return Ok(Report::not_run("it matches [safety] deny"));
+        return Ok(Report::not_run(t!("it matches [safety] deny")));
     } else if review.rating().is_catastrophic {
-        return Ok(Report::not_run("it is too destructive even for a preview"));
+        return Ok(Report::not_run(t!("it is too destructive even for a preview")));
     }
     // git writes at the top of its repository, wherever it is called.
     let repository = Repository::around(&setting.folder).filter(|_| review.script().calls("git"));

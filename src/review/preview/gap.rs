@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use rust_i18n::t;
 use serde::{Deserialize, Serialize};
 
 use super::files::{any_path, shown};
@@ -64,55 +65,78 @@ impl Gap {
     /// What undo cannot take back because of it. The estimate makes up for the other gaps, or
     /// else adds one of its own, or shows in [`super::Report::unforeseen`] that it has not.
     pub fn uncovered(&self, folder: &Path) -> Option<String> {
-        Some(match self {
-            Self::Network => "the network".into(),
-            Self::Database => "databases".into(),
-            Self::Processes | Self::Socket(_) | Self::Fifo(_) => "other processes".into(),
-            Self::Privileges => "the system".into(),
-            Self::Unreadable(path) => shown(path, folder),
-            Self::Unset(name) => format!("what ${name} may stand for"),
-            Self::ShellOption(name) => format!("what your shell's {name} makes of the words"),
-            Self::Shadowed(name) => format!("what your own `{name}` does"),
-            Self::Unknown(part) | Self::Program(part) => format!("all that `{part}` changes"),
+        let what = match self {
+            Self::Network => t!("the network"),
+            Self::Database => t!("databases"),
+            Self::Processes | Self::Socket(_) | Self::Fifo(_) => t!("other processes"),
+            Self::Privileges => t!("the system"),
+            Self::Unreadable(path) => shown(path, folder).into(),
+            Self::Unset(name) => t!("what $%{name} may stand for", name = name),
+            Self::ShellOption(name) => {
+                t!("what your shell's %{option} makes of the words", option = name)
+            }
+            Self::Shadowed(name) => t!("what your own `%{name}` does", name = name),
+            Self::Unknown(part) | Self::Program(part) => {
+                t!("all that `%{part}` changes", part = part)
+            }
             _ => return None,
-        })
+        };
+        Some(what.into_owned())
     }
 
     pub fn describe(&self, folder: &Path) -> String {
         let name = |path| shown(path, folder);
-        match self {
-            Self::NotRun(cause) => format!("it was not tried, since {cause}"),
+        let words = match self {
+            Self::NotRun(cause) => {
+                t!("it was not tried, since %{cause}", cause = cause)
+            }
             Self::Failed { status, said } if said.is_empty() => {
-                format!("it failed with exit status {status}")
+                t!("it failed with exit status %{status}", status = status)
             }
-            Self::Failed { status, said } => format!("it failed with exit status {status}: {said}"),
-            Self::OutOfTime => "it ran out of time".into(),
-            Self::OutOfSpace => "it needs more disk space than a preview has".into(),
-            Self::OutOfMemory => "it needs more memory or processes than a preview has".into(),
+            Self::Failed { status, said } => {
+                t!("it failed with exit status %{status}: %{said}", status = status, said = said)
+            }
+            Self::OutOfTime => t!("it ran out of time"),
+            Self::OutOfSpace => t!("it needs more disk space than a preview has"),
+            Self::OutOfMemory => t!("it needs more memory or processes than a preview has"),
             Self::WritesOutside(path) => {
-                format!("it writes outside this folder, to {}", name(path))
+                t!("it writes outside this folder, to %{path}", path = name(path))
             }
-            Self::TestsOutside(path) => {
-                format!("it tests whether it may write outside this folder, to {}", name(path))
+            Self::TestsOutside(path) => t!(
+                "it tests whether it may write outside this folder, to %{path}",
+                path = name(path)
+            ),
+            Self::ShellOption(name) => {
+                t!("your shell's setting of %{option} is not followed", option = name)
             }
-            Self::ShellOption(name) => format!("your shell's setting of {name} is not followed"),
             Self::Shadowed(name) => {
-                format!("`{name}` is an alias or function of yours, which was not tried")
+                t!("`%{name}` is an alias or function of yours, which was not tried", name = name)
             }
-            Self::Socket(path) => format!("it reaches for the socket {}", name(path)),
-            Self::Fifo(path) => format!("it reaches for the FIFO {}", name(path)),
-            Self::Foreign(path) => format!("{} belongs to another user or group", name(path)),
-            Self::LinkedOutside(path) => format!("{} has a hard link elsewhere", name(path)),
-            Self::Unreadable(path) => format!("{} cannot be read", name(path)),
-            Self::Network => "it uses the network".into(),
-            Self::Database => "it works on a database".into(),
-            Self::Processes => "it acts on other processes".into(),
-            Self::Privileges => "it acts on the system, or as another user".into(),
-            Self::Input => "it reads input, and was given none".into(),
-            Self::Unset(name) => format!("${name} is not set, or not exported"),
+            Self::Socket(path) => {
+                t!("it reaches for the socket %{path}", path = name(path))
+            }
+            Self::Fifo(path) => {
+                t!("it reaches for the FIFO %{path}", path = name(path))
+            }
+            Self::Foreign(path) => {
+                t!("%{path} belongs to another user or group", path = name(path))
+            }
+            Self::LinkedOutside(path) => {
+                t!("%{path} has a hard link elsewhere", path = name(path))
+            }
+            Self::Unreadable(path) => t!("%{path} cannot be read", path = name(path)),
+            Self::Network => t!("it uses the network"),
+            Self::Database => t!("it works on a database"),
+            Self::Processes => t!("it acts on other processes"),
+            Self::Privileges => t!("it acts on the system, or as another user"),
+            Self::Input => t!("it reads input, and was given none"),
+            Self::Unset(name) => {
+                t!("$%{name} is not set, or not exported", name = name)
+            }
             Self::Unknown(part) | Self::Program(part) => {
-                format!("what `{part}` changes is not known")
+                t!("what `%{part}` changes is not known", part = part)
             }
-        }
+        };
+        words.into_owned()
     }
 }

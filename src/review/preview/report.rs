@@ -7,13 +7,15 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
+use rust_i18n::t;
 use serde::{Deserialize, Serialize};
 
 use super::Gap;
 use super::files::{any_path, id_of, shown};
+use crate::language;
 use crate::os::paths::{self, VERSION_CONTROL};
 use crate::os::private_files::has_private_name;
-use crate::text::{count, size};
+use crate::text::size;
 
 /// A few gaps of each kind say enough.
 const MOST_ALIKE: usize = 3;
@@ -305,45 +307,53 @@ impl Report {
         let (own, records) = self.parted();
         let mut parts = Vec::new();
         let is_cut = |gap: &Gap| gap.hides_files() || matches!(gap, Gap::Program(_));
-        let extent = if self.gaps.iter().any(is_cut) { " at least" } else { "" };
-        let part = |verb: &str, changes: &[&Change], bytes| {
-            part(&format!("{verb}{extent}"), changes, bytes)
+        let is_cut = self.gaps.iter().any(is_cut);
+        let part = |verb: &str, changes: &[&Change], bytes| match is_cut {
+            true => part(&t!("%{verb} at least", verb = verb), changes, bytes),
+            false => part(verb, changes, bytes),
         };
-        for (verb, kind) in [("deletes", "deleted"), ("modifies", "modified")] {
+        for (verb, kind) in [(t!("deletes"), "deleted"), (t!("modifies"), "modified")] {
             let group = of_kind(&own, kind);
-            parts.extend(part(verb, &group, group.iter().filter_map(|c| c.lost).sum()));
+            parts.extend(part(&verb, &group, group.iter().filter_map(|c| c.lost).sum()));
         }
         let renamed = of_kind(&own, "renamed");
         let replaced: Vec<_> = renamed.iter().copied().filter(|c| c.lost.is_some()).collect();
-        parts.extend(part("overwrites", &replaced, replaced.iter().filter_map(|c| c.lost).sum()));
+        parts.extend(part(
+            &t!("overwrites"),
+            &replaced,
+            replaced.iter().filter_map(|c| c.lost).sum(),
+        ));
         let loses = own.iter().any(|change| change.lost.is_some());
         let in_git = self.not_in_git.filter(|_| loses).map(|missing| match missing {
-            0 => "all in git".to_owned(),
-            _ => format!("{missing} not in git"),
+            0 => t!("all in git").into_owned(),
+            _ => t!("%{n} not in git", n = missing).into_owned(),
         });
         match (parts.as_mut_slice(), in_git) {
-            ([only], Some(in_git)) => *only += &format!(", {in_git}"),
+            ([only], Some(in_git)) => *only += &format!("{}{in_git}", t!(", ")),
             (_, in_git) => parts.extend(in_git),
         }
         let created = of_kind(&own, "created");
-        parts.extend(part("renames", &renamed, 0));
-        parts.extend(part("creates", &created, created.iter().filter_map(|c| c.size).sum()));
-        parts.extend(part("changes the mode of", &of_kind(&own, "mode"), 0));
+        parts.extend(part(&t!("renames"), &renamed, 0));
+        parts.extend(part(&t!("creates"), &created, created.iter().filter_map(|c| c.size).sum()));
+        parts.extend(part(&t!("changes the mode of"), &of_kind(&own, "mode"), 0));
         parts.splice(..0, lost_history(&own));
         parts.extend((!records.is_empty()).then(|| match of_kind(&records, "deleted").len() {
-            0 => "updates git's records".to_owned(),
-            deleted => format!("updates git's records, and deletes {deleted} in .git"),
+            0 => t!("updates git's records").into_owned(),
+            deleted => {
+                t!("updates git's records, and deletes %{n} in .git", n = deleted).into_owned()
+            }
         }));
         let is_touched = |it: &&Change| it.kind == Kind::Times && (!it.is_dir || it.is_estimate);
         let touched = self.changes.iter().filter(is_touched).count();
         match (parts.is_empty(), self.is_complete()) {
-            (false, _) => parts.join("; "),
+            (false, _) => parts.join(&t!("; ")),
             _ if touched > 0 && (self.is_complete() || self.is_estimate()) => {
-                format!("changes the time of {}", count(touched, "file"))
+                t!("changes the time of %{files}", files = language::count(touched, "file"))
+                    .into_owned()
             }
-            (true, true) if self.is_by_words => "no changes are foreseen".into(),
-            (true, true) => "no changes to files".into(),
-            (true, false) => "what it changes is not known".into(),
+            (true, true) if self.is_by_words => t!("no changes are foreseen").into(),
+            (true, true) => t!("no changes to files").into(),
+            (true, false) => t!("what it changes is not known").into(),
         }
     }
 }
@@ -367,12 +377,12 @@ fn lost_history(changes: &[&Change]) -> Vec<String> {
         };
         let is_inside = |change: &&&Change| is_inside(&change.path);
         let groups = [
-            ("deletes", of_kind(changes, "deleted").iter().filter(is_inside).count()),
-            ("modifies", of_kind(changes, "modified").iter().filter(is_inside).count()),
-            ("removes", changes.iter().filter(leaves).count()),
+            (t!("deletes"), of_kind(changes, "deleted").iter().filter(is_inside).count()),
+            (t!("modifies"), of_kind(changes, "modified").iter().filter(is_inside).count()),
+            (t!("removes"), changes.iter().filter(leaves).count()),
         ];
         let (verb, _) = groups.into_iter().find(|(_, number)| *number > 0)?;
-        Some(format!("{verb} history inside {name}"))
+        Some(t!("%{verb} history inside %{folder}", verb = verb, folder = name).into_owned())
     };
     // A bare repository may have any name.
     let holders = changes.iter().filter_map(|change| {
@@ -390,12 +400,14 @@ fn of_kind<'a>(changes: &[&'a Change], name: &str) -> Vec<&'a Change> {
 
 fn part(verb: &str, changes: &[&Change], bytes: u64) -> Option<String> {
     let folders = changes.iter().filter(|change| change.is_dir).count();
-    let counts = [(changes.len() - folders, "file"), (folders, "folder")];
-    let counts = counts.iter().filter(|(number, _)| *number > 0);
-    let things =
-        counts.map(|(number, noun)| count(*number, noun)).reduce(|a, b| a + " and " + &b)?;
+    let files = changes.len() - folders;
+    let counts = [
+        (files > 0).then(|| language::count(files, "file")),
+        (folders > 0).then(|| language::count(folders, "folder")),
+    ];
+    let things = counts.into_iter().flatten().reduce(|a, b| a + &t!(" and ") + &b)?;
     Some(if bytes > 0 {
-        format!("{verb} {things}, {}", size(bytes))
+        format!("{verb} {things}{}{}", t!(", "), size(bytes))
     } else {
         format!("{verb} {things}")
     })

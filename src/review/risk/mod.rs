@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 use read_only::Proof;
 pub use read_only::{is_a_harmless_sed_script, is_the_real_one, only_reads};
+use rust_i18n::t;
 
 use crate::syntax::{Script, pattern};
 use crate::text::escape::is_hidden;
@@ -81,11 +82,12 @@ pub fn rate(line: &str, script: &Script, risky_keywords: &[String], at: &Surroun
     let is_catastrophic = !reasons.is_empty();
     reasons.extend(danger::reasons(script, at));
     if line.contains(is_hidden) {
-        let message = "holds characters that a terminal hides or acts on".to_owned();
+        let message = t!("holds characters that a terminal hides or acts on").into_owned();
         reasons.push(Reason { rule: "hidden-characters", message, safer: None });
     }
     if let Some(keyword) = pattern::first_match_in(risky_keywords, line, script) {
-        let message = format!("uses `{keyword}`, which is in your risky_keywords");
+        let message = t!("uses `%{keyword}`, which is in your risky_keywords", keyword = keyword)
+            .into_owned();
         reasons.push(Reason { rule: "risky-keyword", message, safer: None });
     }
     let (level, only_looks) = match reasons.is_empty().then(|| read_only::proof(script)) {

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rust_i18n::t;
+
 use super::paths::{brace_alternatives, normalize, place};
 use super::step::{Step, Walk};
 use super::{Reason, Surroundings, danger};
@@ -28,8 +30,8 @@ pub fn reasons(script: &Script, at: &Surroundings) -> Vec<Reason> {
     let writes_disk = script.written.iter().any(|file| is_disk(&file.target.text))
         || walk.steps().any(overwrites_disk);
     let messages = [
-        ("fork-bomb", has_bomb.then(|| "starts processes until the machine stalls".into())),
-        ("disk-write", writes_disk.then(|| "writes over a disk and all that is on it".into())),
+        ("fork-bomb", has_bomb.then(|| t!("starts processes until the machine stalls").into())),
+        ("disk-write", writes_disk.then(|| t!("writes over a disk and all that is on it").into())),
         ("wipe", wipe(&walk, at)),
     ];
     let reason =
@@ -103,15 +105,18 @@ fn deletes_all_it_finds(step: Step<'_>) -> bool {
 fn loss(path: &Path, at: &Surroundings) -> Option<String> {
     let (home, shown) = (at.home.as_deref(), path.display());
     Some(match () {
-        () if path == Path::new("/") => "deletes the whole system".into(),
+        () if path == Path::new("/") => t!("deletes the whole system").into(),
         () if home == Some(path) || path == Path::new("/home/$USER") => {
-            "deletes your whole home folder".into()
+            t!("deletes your whole home folder").into()
         }
-        () if home.is_some_and(|home| home.starts_with(path)) => {
-            format!("deletes all that is in {shown}, and {} is there", home?.display())
-        }
+        () if home.is_some_and(|home| home.starts_with(path)) => t!(
+            "deletes all that is in %{folder}, and %{home} is there",
+            folder = shown,
+            home = home?.display()
+        )
+        .into_owned(),
         () if SYSTEM_DIRS.iter().any(|dir| path == Path::new(dir)) => {
-            format!("deletes {shown}, which the system needs")
+            t!("deletes %{folder}, which the system needs", folder = shown).into_owned()
         }
         () => return None,
     })

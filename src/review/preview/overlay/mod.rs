@@ -27,6 +27,7 @@ use crate::os::paths;
 use crate::os::process::{self, unattended};
 use crate::text::{self, clip, escape};
 use nix::unistd::geteuid;
+use rust_i18n::t;
 use serde::{Deserialize, Serialize};
 
 /// Inside the namespaces only: where the layers and the command's temporary files are.
@@ -56,10 +57,10 @@ pub fn run(
 ) -> Result<Report> {
     let not_run = |cause: String| Ok(Report::not_run(cause));
     let (Some(bwrap), Ok(xchat)) = (paths::find_program("bwrap"), env::current_exe()) else {
-        return not_run("bubblewrap (bwrap) is not installed".into());
+        return not_run(t!("bubblewrap (bwrap) is not installed").into());
     };
     if holds_a_mount(root) {
-        return not_run("another file system is mounted below this folder".into());
+        return not_run(t!("another file system is mounted below this folder").into());
     }
     // Start-up files write outside the folder, which would be blamed on the command.
     let bare = setting.dialect.language().bare.iter().map(|option| (*option).to_owned());
@@ -97,7 +98,7 @@ pub fn run(
             }
             (_, None) => return Ok(Report { gaps: vec![Gap::OutOfTime], ..Report::default() }),
             _ if !request.has_own_users => request.has_own_users = true,
-            _ => return not_run(format!("there is no overlay here ({said})")),
+            _ => return not_run(t!("there is no overlay here (%{said})", said = said).into()),
         }
     }
 }
