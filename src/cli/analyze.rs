@@ -11,11 +11,11 @@ use crate::agent::Input;
 use crate::agent::prompt::Mode;
 use crate::config::Config;
 use crate::copilot::{Destination, KeyPress, extract, last};
-use crate::shell::RunningShell;
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::message::CommandRecord;
 use crate::offline::digest::Log;
+use crate::shell::RunningShell;
 use crate::terminal::{Ui, input};
 use crate::text::clip;
 use crate::transcript::entry::ContextKind;
@@ -158,7 +158,9 @@ fn analyze(
     let alone = |config: &Config, why: &str| {
         ui.notice(why);
         let brief = |subject: &Subject| match &subject.log {
-            Some(log) if !is_full && !subject.is_empty() => log.brief(&subject.heading, ui.report_width(), &config.secrets.masker),
+            Some(log) if !is_full && !subject.is_empty() => {
+                log.brief(&subject.heading, ui.report_width(), &config.secrets.masker)
+            }
             _ => subject.text(share, false, config),
         };
         ui.print_lines(subjects.iter().map(brief).collect::<Vec<_>>().join("\n\n").trim_end())
@@ -166,15 +168,24 @@ fn analyze(
     let input = |config: &Config| {
         Ok((Mode::Analyze, Input::new(question).with(ContextKind::Output, Some(all(config, true)))))
     };
-    let why = if is_full { "Analysed offline: this is a digest of the output.".into() } else { t!("Analysed offline. --full shows more.") };
+    let why = if is_full {
+        "Analysed offline: this is a digest of the output.".into()
+    } else {
+        t!("Analysed offline. --full shows more.")
+    };
     let answer = match may_send {
-        true => talk::with_or_without_model(options, config.clone(), ui, input, |config| alone(config, &why))?,
-        false => alone(&config, "Analysed offline, since send_output is off under [shell].").map(|()| None)?,
+        true => talk::with_or_without_model(options, config.clone(), ui, input, |config| {
+            alone(config, &why)
+        })?,
+        false => alone(&config, "Analysed offline, since send_output is off under [shell].")
+            .map(|()| None)?,
     };
     subjects.iter().find_map(|subject| subject.log.as_ref()?.fault()).map_or(Ok(()), Err)?;
     // Output can tell a model what to advise, so only a person agrees to that.
     let may_offer = !config.flags.yes && (ui.is_widget() || !ui.answer_is_piped());
-    answer.filter(|_| may_offer).map_or(Ok(String::new()), |answer| offer(options, config, &answer, ui))
+    answer
+        .filter(|_| may_offer)
+        .map_or(Ok(String::new()), |answer| offer(options, config, &answer, ui))
 }
 
 /// Offers the command that an answer ends in.
@@ -184,7 +195,9 @@ fn offer(options: &Options, config: Config, answer: &str, ui: &Ui) -> Result<Str
     };
     let to = if ui.is_widget() { Destination::Line } else { Destination::Run };
     let offered = open::with(open::conversation(options, config, None, ui)?, ui, |conversation| {
-        cmd::with_copilot(conversation, to, ui, |copilot| copilot.answer_key(KeyPress::Advice(command)))
+        cmd::with_copilot(conversation, to, ui, |copilot| {
+            copilot.answer_key(KeyPress::Advice(command))
+        })
     });
     // The analysis stands, whatever becomes of its advice.
     offered.or_else(|error| if error.ends_the_run() { Err(error) } else { Ok(String::new()) })

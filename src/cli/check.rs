@@ -2,6 +2,8 @@
 
 use serde_json::json;
 
+use rust_i18n::t;
+
 use super::arguments::{Examined, Options};
 use super::load;
 use crate::config::Config;
@@ -53,6 +55,7 @@ pub fn run(options: &Options, examined: &Examined, words: &[String], ui: &Ui) ->
         let reasons: Vec<_> = rating.reasons.iter().map(reason).collect();
         return ui.print_json(&json!({"level": rating.level.to_string(), "reasons": reasons, "problems": findings.problems}));
     }
-    let all_clear = if findings.problems.is_empty() { "No problem found.\n" } else { "" };
+    let all_clear =
+        if findings.problems.is_empty() { &format!("{}\n", t!("No problem found.")) } else { "" };
     ui.print_report(|layout| layout.rating(rating) + all_clear + &layout.findings(findings))
 }

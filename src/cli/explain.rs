@@ -53,6 +53,7 @@ pub fn explain(
         ui.notice("Explained offline, with no model.");
         Ok(())
     })
+    .map(drop)
 }
 
 /// Shows each part, and returns what asks a model about the whole.

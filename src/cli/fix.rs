@@ -12,13 +12,18 @@ pub fn run(options: &Options, only_print: bool, words: &[String], ui: &Ui) -> Re
     if !words.is_empty() {
         let words = words.join(" ");
         return Err(Error::usage(t!("`xchat fix` repairs the last command, and takes no words"))
-            .hint(t!("To have the model work on that, run: xchat ask fix %{words}", words = words)));
+            .hint(t!(
+                "To have the model work on that, run: xchat ask fix %{words}",
+                words = words
+            )));
     }
     let config = load::config(options, ui)?;
     let failed = last::to_fix(open::to_look(options, &config, ui)?)?;
     let failed = failed.ok_or_else(|| last::is_missing("fix"))?;
     if failed.exit == Some(0) {
-        return Err(Error::failed(t!("there is nothing to fix: `%{line}` succeeded", line = failed.brief()
+        return Err(Error::failed(t!(
+            "there is nothing to fix: `%{line}` succeeded",
+            line = failed.brief()
         )));
     }
     let request = Request::repair(failed, &config, ui);

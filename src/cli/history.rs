@@ -17,18 +17,24 @@ const MOST: usize = 20;
 pub fn run(options: &Options, flags: &History, ui: &Ui) -> Result<()> {
     let (config, here) = (load::config(options, ui)?, paths::working_dir()?);
     let mut search = Search::new(&flags.words.join(" "));
-    (search.folder, search.only_failed) = (flags.here.then_some(&here), flags.failed);
+    (search.folder, search.only_failed) = (flags.here.then_some(&*here), flags.failed);
     let found = search.run(MOST, RunningShell::detect(None).dialect, &config, ui)?;
     let masked = |it: &Found| config.secrets.masker.mask_command(&it.line);
     if flags.json {
         let entry = |it: &Found| {
-            let time = it.time.and_then(|time| Timestamp::from_second(time).ok()).map(|time| time.to_string());
+            let time = it
+                .time
+                .and_then(|time| Timestamp::from_second(time).ok())
+                .map(|time| time.to_string());
             json!({"command": masked(it), "time": time, "folder": it.folder, "status": it.exit, "request": it.request})
         };
         return ui.print_json(&found.iter().map(entry).collect());
     } else if found.is_empty() {
-        return Err(Error::failed(t!("no command in the history has all of that")).hint(t!("Try fewer words.")));
+        return Err(Error::failed(t!("no command in the history has all of that"))
+            .hint(t!("Try fewer words.")));
     }
-    let rows = found.iter().flat_map(|it| [Some(masked(it)), it.facts().map(|facts| format!("    {facts}"))]);
+    let rows = found
+        .iter()
+        .flat_map(|it| [Some(masked(it)), it.facts().map(|facts| format!("    {facts}"))]);
     ui.print_lines(&rows.flatten().collect::<Vec<_>>().join("\n"))
 }

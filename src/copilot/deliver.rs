@@ -181,7 +181,11 @@ impl<'a> Copilot<'a> {
             });
         }
         if self.is_unsure() {
-            self.frontend.notice(&format!("{}{}", t!("unsure: "), t!("the model may have this wrong, so read it before you run it")));
+            self.frontend.notice(&format!(
+                "{}{}",
+                t!("unsure: "),
+                t!("the model may have this wrong, so read it before you run it")
+            ));
         }
         review.targets().iter().for_each(|target| self.frontend.show(Aside::Text(target)));
         self.frontend.show(Aside::Problems(review.findings(self.frontend)?));

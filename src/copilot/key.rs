@@ -2,13 +2,13 @@
 
 use rust_i18n::t;
 
-use crate::language;
 use super::deliver::{Decision, revision};
 use super::typed::Typed;
 use super::{Copilot, Request, Settled, history};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::gate::{Aside, Frontend, Origin, guard};
+use crate::language;
 use crate::message::CommandRecord;
 use crate::os::interrupt;
 use crate::review::Review;
@@ -63,8 +63,14 @@ impl Copilot<'_> {
     /// Returns what replaces the line.
     pub fn answer_key(&mut self, pressed: KeyPress) -> Result<String> {
         let (decision, words) = match pressed {
-            KeyPress::Line(line) if history::is_asked_for(&line) && let Some(command) = self.recall(&line)? => {
-                (self.leave_on_the_line(Review::of(&command, self.machine), Origin::Line, None)?, None)
+            KeyPress::Line(line)
+                if history::is_asked_for(&line)
+                    && let Some(command) = self.recall(&line)? =>
+            {
+                (
+                    self.leave_on_the_line(Review::of(&command, self.machine), Origin::Line, None)?,
+                    None,
+                )
             }
             KeyPress::Advice(command) => (self.offer_advice(&command)?, None),
             KeyPress::Line(line) => match self.as_a_command(&line)? {
@@ -108,7 +114,9 @@ impl Copilot<'_> {
             guard::arm(shell, &command, promised).unwrap_or_else(|error| {
                 self.frontend.warn(&format!("there will be no undo: {error}"))
             });
-            words.filter(|_| !is_private && !self.was_completed).inspect(|words| shell.set_request(words));
+            words
+                .filter(|_| !is_private && !self.was_completed)
+                .inspect(|words| shell.set_request(words));
         }
         Ok(command)
     }

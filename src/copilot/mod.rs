@@ -53,12 +53,14 @@ impl Request {
         match (self, needed_endpoint(config)) {
             (Self::Repair(failed), _) => failed.unrepaired(config),
             (Self::Revision(_), Err(no_model)) => no_model,
-            _ if config.flags.offline => {
-                Error::failed(t!("no recipe covers all of that request, and --offline allows no model"))
-.hint(t!("`xchat model install` downloads a model that runs on this machine."))
-            }
-            _ => Error::failed(t!("no recipe covers all of that request, and no model is configured"))
-                .hint(HOW_TO_CONFIGURE),
+            _ if config.flags.offline => Error::failed(t!(
+                "no recipe covers all of that request, and --offline allows no model"
+            ))
+            .hint(t!("`xchat model install` downloads a model that runs on this machine.")),
+            _ => Error::failed(t!(
+                "no recipe covers all of that request, and no model is configured"
+            ))
+            .hint(HOW_TO_CONFIGURE),
         }
     }
 }
@@ -167,7 +169,9 @@ impl<'a> Copilot<'a> {
             &mut small::SmallModel::stand_in(),
         ];
         let settled = self.settle(request, sources)?;
-        if let (Some(words), Settled::Ran { command, status: 0 }, false) = (words, &settled, self.was_completed) {
+        if let (Some(words), Settled::Ran { command, status: 0 }, false) =
+            (words, &settled, self.was_completed)
+        {
             self.remember(&words, command);
         }
         Ok(settled)
@@ -178,10 +182,13 @@ impl<'a> Copilot<'a> {
         loop {
             let (review, explanation) = match self.proposal(&request, sources) {
                 Err(no_command) if self.asks_back.take() && self.may_ask() => {
-                    let answer = self.frontend.ask_value(&t!("your answer: "))?.ok_or(no_command)?;
+                    let answer =
+                        self.frontend.ask_value(&t!("your answer: "))?.ok_or(no_command)?;
                     // A small model sees no conversation.
                     request = match request {
-                        Request::Words(words) if self.model_is_small()? => Request::Words(format!("{words}, {answer}")),
+                        Request::Words(words) if self.model_is_small()? => {
+                            Request::Words(format!("{words}, {answer}"))
+                        }
                         _ => Request::Revision(answer),
                     };
                     self.was_completed = true;
@@ -206,7 +213,9 @@ impl<'a> Copilot<'a> {
             let proposal = match source.propose(request, self) {
                 Ok(Some(proposal)) => proposal,
                 Ok(None) => continue,
-                Err(error) if matches!(error.kind, ErrorKind::Unreachable | ErrorKind::Unserved) => {
+                Err(error)
+                    if matches!(error.kind, ErrorKind::Unreachable | ErrorKind::Unserved) =>
+                {
                     unreachable.get_or_insert(error);
                     continue;
                 }
@@ -218,8 +227,15 @@ impl<'a> Copilot<'a> {
             return self.checked(proposal, request, &mut **source);
         }
         let with_way_out = |error: Error| {
-            let stand_in = t!("`xchat model install` downloads a model that answers while this one cannot.");
-            let hint = error.hint.iter().map(String::as_str).chain([&*stand_in]).collect::<Vec<_>>().join("\n");
+            let stand_in =
+                t!("`xchat model install` downloads a model that answers while this one cannot.");
+            let hint = error
+                .hint
+                .iter()
+                .map(String::as_str)
+                .chain([&*stand_in])
+                .collect::<Vec<_>>()
+                .join("\n");
             error.hint(hint)
         };
         Err(unreachable.map_or_else(|| request.unanswered(&self.conversation.config), with_way_out))
@@ -233,7 +249,9 @@ impl<'a> Copilot<'a> {
         source: &mut dyn Source,
     ) -> Result<(Review<'a>, Option<String>)> {
         let review = self.completed(&first.command, request)?;
-        let findings = (source.learns() && !self.was_completed).then(|| review.findings(self.frontend)).transpose()?;
+        let findings = (source.learns() && !self.was_completed)
+            .then(|| review.findings(self.frontend))
+            .transpose()?;
         let Some(findings) = findings.filter(|findings| !findings.problems.is_empty()) else {
             return Ok((review, first.explanation));
         };

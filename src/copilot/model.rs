@@ -94,7 +94,9 @@ impl Copilot<'_> {
             Ending::TokenLimit => {
                 t!("the model reached its token limit before it gave a whole command")
             }
-            Ending::Repeating => t!("the model kept repeating itself, and was cut off with no command"),
+            Ending::Repeating => {
+                t!("the model kept repeating itself, and was cut off with no command")
+            }
         };
         let (is_whole, machine) = (reply.ending == Ending::Complete, self.machine);
         let Some(proposal) =

@@ -26,18 +26,34 @@ static SHAPES: LazyLock<Option<Regex>> = LazyLock::new(|| {
 
 /// Each one, once. What the user has written themselves is meant as it stands.
 fn of<'a>(command: &'a str, request: &str) -> Vec<&'a str> {
-    let may_hold_one = command.contains(['<', '{']) || command.contains("path/to") || command.to_lowercase().contains("your");
+    let may_hold_one = command.contains(['<', '{'])
+        || command.contains("path/to")
+        || command.to_lowercase().contains("your");
     let mut found = Vec::new();
-    for shape in may_hold_one.then(|| SHAPES.as_ref()).flatten().into_iter().flat_map(|it| it.find_iter(command)) {
+    for shape in may_hold_one
+        .then(|| SHAPES.as_ref())
+        .flatten()
+        .into_iter()
+        .flat_map(|it| it.find_iter(command))
+    {
         let (text, before) = (shape.as_str(), &command[..shape.start()]);
         let name = text.trim_matches(['<', '>', '{', '}']).to_lowercase();
-        let is_quoted = ['\'', '"'].iter().any(|quote| before.matches(*quote).count() % 2 == 1) || before.contains("<<");
+        let is_quoted = ['\'', '"'].iter().any(|quote| before.matches(*quote).count() % 2 == 1)
+            || before.contains("<<");
         let is_one = match text.chars().next() {
-            Some('<') => !is_quoted || (name.split([' ', '-', '_']).any(|it| lists(USUAL, it) || it == "your") && !command.contains("</")),
+            Some('<') => {
+                !is_quoted
+                    || (name.split([' ', '-', '_']).any(|it| lists(USUAL, it) || it == "your")
+                        && !command.contains("</"))
+            }
             Some('{') => !is_quoted && !before.ends_with(['$', '%']),
             _ => !before.ends_with(['$', '{']) || std::env::var_os(text).is_none(),
         };
-        if is_one && !request.contains(text) && !found.contains(&text) && !std::path::Path::new(text).exists() {
+        if is_one
+            && !request.contains(text)
+            && !found.contains(&text)
+            && !std::path::Path::new(text).exists()
+        {
             found.push(text);
         }
     }
@@ -50,10 +66,18 @@ impl Copilot<'_> {
         let mut holes = of(command, request);
         for hole in &holes {
             let value = loop {
-                let typed = self.may_ask().then(|| self.frontend.ask_value(&format!("{hole}: "))).transpose()?.flatten();
+                let typed = self
+                    .may_ask()
+                    .then(|| self.frontend.ask_value(&format!("{hole}: ")))
+                    .transpose()?
+                    .flatten();
                 let typed = typed.ok_or_else(|| {
-                    Error::failed(t!("the model's command has `%{hole}` in the place of a value: %{command}", hole = hole, command = command))
-                        .hint(t!("Say it again with that value in it."))
+                    Error::failed(t!(
+                        "the model's command has `%{hole}` in the place of a value: %{command}",
+                        hole = hole,
+                        command = command
+                    ))
+                    .hint(t!("Say it again with that value in it."))
                 })?;
                 match Type::Path.accept(&typed, true).or_else(|| Type::Text.accept(&typed, true)) {
                     Some(value) => break value,
@@ -65,12 +89,17 @@ impl Copilot<'_> {
         }
         // One may be the start of another.
         holes.sort_by_key(|hole| usize::MAX - hole.len());
-        let slot = |hole: &str| format!("hole{}", holes.iter().position(|it| *it == hole).unwrap_or(0));
+        let slot =
+            |hole: &str| format!("hole{}", holes.iter().position(|it| *it == hole).unwrap_or(0));
         for hole in &holes {
-            form = form.replace(&format!("${hole}"), hole).replace(hole, &format!("{{{}}}", slot(hole)));
+            form = form
+                .replace(&format!("${hole}"), hole)
+                .replace(hole, &format!("{{{}}}", slot(hole)));
         }
-        let value_of = |name: &str| values.iter().find(|(hole, _)| slot(hole) == name).map(|(_, value)| value);
-        Ok(fill(&form.replace("@{hole", "@\0{hole"), value_of).map_or(command.into(), |it| it.replace('\0', "")))
+        let value_of =
+            |name: &str| values.iter().find(|(hole, _)| slot(hole) == name).map(|(_, value)| value);
+        Ok(fill(&form.replace("@{hole", "@\0{hole"), value_of)
+            .map_or(command.into(), |it| it.replace('\0', "")))
     }
 }
 

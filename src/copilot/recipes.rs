@@ -10,11 +10,13 @@ use crate::agent::{Conversation, prompt};
 use crate::error::Result;
 use crate::event::Observer;
 use crate::gate::{Aside, Frontend};
-use crate::offline::recipes::{Answer, Library, Near, Notebook, Slot, System, Value, fill, project, store, version_control};
-use crate::os::paths;
-use crate::text::clip;
 use crate::language;
 use crate::manual;
+use crate::offline::recipes::{
+    Answer, Library, Near, Notebook, Slot, System, Value, fill, project, store, version_control,
+};
+use crate::os::paths;
+use crate::text::clip;
 
 const NEAREST: usize = 5;
 const EXAMPLES: usize = 3;
@@ -81,7 +83,9 @@ impl Source for Recipes {
         copilot.frontend.notice(&match self.used.split_once(':').map(|(notebook, _)| notebook) {
             Some(store::MEMORY) => t!("Answered offline, from your memory."),
             Some(project::NAME) => t!("Answered offline, from this project's files."),
-            Some(name) if !store::is_built_in(name) => t!("Answered offline, from your notebook `%{name}`.", name = name),
+            Some(name) if !store::is_built_in(name) => {
+                t!("Answered offline, from your notebook `%{name}`.", name = name)
+            }
             _ => t!("Answered offline, from a recipe."),
         });
         copilot.note_proposal(words, command, " offline")
@@ -94,11 +98,18 @@ impl Source for Recipes {
 }
 
 /// Lists what is about the same thing, and on a terminal lets the user take one.
-fn pick(nearest: Vec<Near<'_>>, system: &System<'_>, copilot: &Copilot<'_>) -> Result<Option<Answer>> {
+fn pick(
+    nearest: Vec<Near<'_>>,
+    system: &System<'_>,
+    copilot: &Copilot<'_>,
+) -> Result<Option<Answer>> {
     let (frontend, mut listed) = (copilot.frontend, Vec::<(String, Near<'_>)>::new());
     for near in nearest.into_iter().filter(|near| near.is_on_topic) {
-        let form = near.listed.form(system).and_then(|(form, _)| fill(form, |name| near.value(name)));
-        if let Some(form) = form.filter(|it| listed.len() < NEAREST && listed.iter().all(|(known, _)| known != it)) {
+        let form =
+            near.listed.form(system).and_then(|(form, _)| fill(form, |name| near.value(name)));
+        if let Some(form) =
+            form.filter(|it| listed.len() < NEAREST && listed.iter().all(|(known, _)| known != it))
+        {
             listed.push((form, near));
         }
     }
@@ -107,10 +118,16 @@ fn pick(nearest: Vec<Near<'_>>, system: &System<'_>, copilot: &Copilot<'_>) -> R
     }
     frontend.show(Aside::Text(&t!("No recipe covers all of that. The nearest are:")));
     for (number, (form, near)) in (1..).zip(&listed) {
-        frontend.show(Aside::Text(&format!("{number}. {}", clip::line(&form.replace('\n', "; "), 100))));
-        frontend.notice(&format!("   {}", language::translated(&near.listed.recipe.summary())));
+        frontend.show(Aside::Text(&format!(
+            "{number}. {}",
+            clip::line(&form.replace('\n', "; "), 100)
+        )));
+        frontend.notice(&format!("   {}", language::translated(near.listed.recipe.summary())));
         if !near.ignored.is_empty() {
-            frontend.notice(&format!("   {}", t!("ignored: %{words}", words = near.ignored.join(", "))));
+            frontend.notice(&format!(
+                "   {}",
+                t!("ignored: %{words}", words = near.ignored.join(", "))
+            ));
         }
     }
     let Some((_, near)) = copilot.take_one(&listed)? else { return Ok(None) };
@@ -135,7 +152,9 @@ impl Copilot<'_> {
 /// Those that the request has not given. `None` if the user backs out.
 fn ask_values(near: &Near<'_>, frontend: &dyn Frontend) -> Result<Option<Vec<(String, Value)>>> {
     let mut values = near.values.clone();
-    for Slot { name, kind, .. } in near.listed.recipe.slots.iter().filter(|it| near.value(&it.name).is_none()) {
+    for Slot { name, kind, .. } in
+        near.listed.recipe.slots.iter().filter(|it| near.value(&it.name).is_none())
+    {
         let value = loop {
             let Some(typed) = frontend.ask_value(&format!("{name}: "))? else { return Ok(None) };
             match kind.accept(&typed, true) {
@@ -182,7 +201,11 @@ pub(super) fn own_examples(conversation: &Conversation, folder: &Path) -> Vec<(S
     plain
         .filter_map(|it| {
             // A small model is shown words, and no pattern.
-            let words = it.asks.first()?.split(' ').filter_map(|word| word.trim_start_matches('?').split('|').next());
+            let words = it
+                .asks
+                .first()?
+                .split(' ')
+                .filter_map(|word| word.trim_start_matches('?').split('|').next());
             Some((words.collect::<Vec<_>>().join(" "), it.forms.first()?.template.to_string()))
         })
         .collect()

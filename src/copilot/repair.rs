@@ -71,8 +71,11 @@ impl Failed {
             Some(_) => t!("`xchat analyze` sums up its output.").into(),
         };
         let install = t!("`xchat model install` downloads a model that runs on this machine.");
-        Error::failed(t!("no offline rule is sure how to fix `%{line}`, and there is no model to ask", line = brief))
-            .hint(if config.flags.offline { next } else { format!("{next}\n{install}") })
+        Error::failed(t!(
+            "no offline rule is sure how to fix `%{line}`, and there is no model to ask",
+            line = brief
+        ))
+        .hint(if config.flags.offline { next } else { format!("{next}\n{install}") })
     }
 }
 

@@ -66,6 +66,8 @@ fn settle(
         planner: None,
         typed,
         client: None,
+        asks_back: Default::default(),
+        was_completed: false,
         provenance: Provenance::default(),
     };
     let outcome = copilot.settle(Request::Words("do it".into()), sources);

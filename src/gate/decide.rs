@@ -107,8 +107,11 @@ impl<'f> Gate<'_, 'f> {
                 self.planner.filter(|_| rating.level > Level::Read && !rating.is_catastrophic);
             let consequences =
                 planner.map(|it| it.consequences(review, self.frontend)).transpose()?;
-            let is_a_proved_read = rating.level == Level::Read && origin == Origin::Tool(DeclaredRisk::Shell);
-            let allows_reads = self.allows_reads.filter(|_| is_a_proved_read && review.machine.safety.auto_run_reads.is_none());
+            let is_a_proved_read =
+                rating.level == Level::Read && origin == Origin::Tool(DeclaredRisk::Shell);
+            let allows_reads = self
+                .allows_reads
+                .filter(|_| is_a_proved_read && review.machine.safety.auto_run_reads.is_none());
             review.targets().iter().for_each(|target| self.frontend.show(Aside::Text(target)));
             let question = Question {
                 offers_reads: allows_reads.is_some(),
@@ -212,7 +215,9 @@ impl<'f> Gate<'_, 'f> {
         }
         if contains_mask(line) {
             return Err(refused("it holds a mask where a secret was hidden from the model".into())
-                .hint(t!("Read the secret from a variable or a file, or type the command yourself.")));
+                .hint(t!(
+                    "Read the secret from a variable or a file, or type the command yourself."
+                )));
         }
         if line.contains('\0') || line.trim().is_empty() {
             return Err(refused("no shell can run it".into()));
@@ -273,7 +278,13 @@ mod tests {
         let machine = Machine::imagined(Dialect::Bash, safety, "");
         let frontend = Scripted::default();
         frontend.answers.replace(answers.iter().cloned().collect());
-        let gate = Gate { planner: None, assumes_yes, is_unsure: false, allows_reads: None, frontend: &frontend };
+        let gate = Gate {
+            planner: None,
+            assumes_yes,
+            is_unsure: false,
+            allows_reads: None,
+            frontend: &frontend,
+        };
         let verdict =
             gate.permit(&mut Review::of(line, &machine), origin, None, str::to_owned).unwrap();
         let permitted = if let Verdict::Allowed(permit) = verdict {

@@ -5,6 +5,8 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 use tokio::time::{Instant, timeout, timeout_at};
 
+use rust_i18n::t;
+
 use super::engine;
 use super::failure::Failure;
 use super::quirks::{Quirk, Quirks};
@@ -185,7 +187,11 @@ impl Client {
                 retries += 1;
                 if !self.endpoint.is_local() {
                     let address = self.endpoint.address();
-                    observer.notice(&format!("{address} {failure}; trying again in {delay:.1?}"));
+                    observer.notice(&t!(
+                        "%{failure}; trying again in %{seconds} s",
+                        failure = format!("{address} {failure}"),
+                        seconds = delay.as_millis().div_ceil(1000)
+                    ));
                 }
                 self.waiter.wait(async { tokio::time::sleep(delay).await }, observer)?;
             } else {

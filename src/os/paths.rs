@@ -101,3 +101,23 @@ pub fn own_name() -> String {
         .is_some_and(|found| found.canonicalize().is_ok_and(|found| found == own));
     if is_found { "xchat".into() } else { own.to_string_lossy().into_owned() }
 }
+
+/// The paths that start with `word`, in order.
+pub fn completions(word: &str) -> Vec<String> {
+    let (dir, start) = word.split_at(word.rfind('/').map_or(0, |slash| slash + 1));
+    let entries = expand_home(if dir.is_empty() { "." } else { dir })
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
+    let name = |entry: std::fs::DirEntry| {
+        let name = entry.file_name().into_string().ok()?;
+        let suits = name.starts_with(start)
+            && (!name.starts_with('.') || !start.is_empty())
+            && !name.contains(char::is_control);
+        suits.then(|| format!("{dir}{name}{}", if entry.path().is_dir() { "/" } else { "" }))
+    };
+    let mut names: Vec<_> = entries.filter_map(name).collect();
+    names.sort();
+    names
+}

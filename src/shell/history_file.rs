@@ -24,7 +24,9 @@ fn path(dialect: Dialect) -> Option<PathBuf> {
             let folder = variable("ZDOTDIR").map_or(home, PathBuf::from);
             [".zsh_history", ".histfile", ".zhistory"].map(|name| folder.join(name)).into()
         }
-        Dialect::Fish => return Some(paths::data_dir().ok()?.with_file_name("fish").join("fish_history")),
+        Dialect::Fish => {
+            return Some(paths::data_dir().ok()?.with_file_name("fish").join("fish_history"));
+        }
     };
     let named = ["XCHAT_HISTFILE", "HISTFILE"].into_iter().find_map(variable).map(PathBuf::from);
     named.into_iter().chain(usual).find(|file| file.is_file())
@@ -33,7 +35,9 @@ fn path(dialect: Dialect) -> Option<PathBuf> {
 impl HistoryFile {
     /// One that cannot be read is empty.
     pub fn of(dialect: Dialect) -> Self {
-        let mut bytes = path(dialect).and_then(|it| fs::read_if_present(&it, LARGEST_MB).ok()?).unwrap_or_default();
+        let mut bytes = path(dialect)
+            .and_then(|it| fs::read_if_present(&it, LARGEST_MB).ok()?)
+            .unwrap_or_default();
         if matches!(dialect, Dialect::Zsh) && bytes.contains(&META) {
             let mut follows_meta = false;
             bytes.retain_mut(|byte| {
@@ -42,13 +46,15 @@ impl HistoryFile {
                 !follows_meta
             });
         }
-        let text = String::from_utf8(bytes).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into());
+        let text = String::from_utf8(bytes)
+            .unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into());
         Self { dialect, text }
     }
 
     /// Each command as the file has it, oldest first, with its time in seconds if that is known.
     pub fn entries(&self) -> Vec<(&str, Option<i64>)> {
-        let (mut entries, mut at, mut time) = (Vec::<(std::ops::Range<usize>, Option<i64>)>::new(), 0, None);
+        let (mut entries, mut at, mut time) =
+            (Vec::<(std::ops::Range<usize>, Option<i64>)>::new(), 0, None);
         // Whether the next line belongs to the last entry.
         let mut goes_on = false;
         for row in self.text.split_inclusive('\n') {
@@ -61,15 +67,20 @@ impl HistoryFile {
                     None
                 }
                 (Dialect::Fish, _) => line.strip_prefix("- cmd: "),
-                (Dialect::Bash, _) if let Some(Ok(when)) = line.strip_prefix('#').map(str::parse) => {
-                    (time, goes_on) = (Some(when), false);
+                (Dialect::Bash, _)
+                    if let Some(Ok(when)) = line.strip_prefix('#').map(str::parse) =>
+                {
+                    time = Some(when);
                     None
                 }
                 (_, Some(last)) if goes_on => {
                     last.0.end = end;
                     None
                 }
-                (Dialect::Zsh, _) if let Some((stamp, rest)) = line.strip_prefix(": ").and_then(|it| it.split_once(';')) => {
+                (Dialect::Zsh, _)
+                    if let Some((stamp, rest)) =
+                        line.strip_prefix(": ").and_then(|it| it.split_once(';')) =>
+                {
                     time = stamp.split(':').next().and_then(|it| it.parse().ok());
                     Some(if time.is_some() { rest } else { line })
                 }
@@ -85,7 +96,12 @@ impl HistoryFile {
     pub fn unescaped<'a>(&self, entry: &'a str) -> Cow<'a, str> {
         match self.dialect {
             Dialect::Zsh => entry.replace("\\\n", "\n").into(),
-            Dialect::Fish => entry.split(r"\\").map(|it| it.replace(r"\n", "\n")).collect::<Vec<_>>().join("\\").into(),
+            Dialect::Fish => entry
+                .split(r"\\")
+                .map(|it| it.replace(r"\n", "\n"))
+                .collect::<Vec<_>>()
+                .join("\\")
+                .into(),
             Dialect::Bash => entry.into(),
         }
     }

@@ -8,7 +8,7 @@ pub mod hooks;
 mod identity;
 pub mod journal;
 mod live;
-mod privacy;
+pub mod privacy;
 pub mod startup;
 pub mod state;
 

@@ -45,7 +45,6 @@ impl Ui {
             Some(left_out) if is_numbered => {
                 self.line(Tone::Dim, &format!("  … {left_out}: /show {number}"))
             }
-            None if is_numbered => self.line(Tone::Dim, &format!("  [result {number}]")),
             Some(left_out) => self.line(Tone::Dim, &format!("  … {left_out}")),
             None => {}
         }

@@ -31,6 +31,7 @@ use listing::FOLDED_LINE_CHARS;
 use markdown::Markdown;
 pub use menu::Health;
 pub use repl::{Completer, ReplEditor};
+use rust_i18n::t;
 use style::{Palette, Tone};
 use tty::Tty;
 
@@ -41,6 +42,7 @@ use crate::os::interrupt;
 use crate::text::clip;
 use crate::text::escape::{self, Stripper};
 
+const NO_LEAD: (Tone, &str) = (Tone::Plain, "");
 const SPINNER_FRAMES: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
 const SPINNER_FRAME: Duration = Duration::from_millis(80);
 
@@ -48,7 +50,7 @@ pub struct Ui {
     /// Where all but the answer goes: stderr, or the terminal inside a widget.
     messages: RefCell<Box<dyn Write>>,
     palette: Palette,
-    can_spin: bool,
+    is_terminal: bool,
     /// Inside a widget the terminal is ours throughout, and Ctrl-C arrives as a key.
     widget_tty: Option<Tty>,
     state: RefCell<State>,
@@ -109,7 +111,7 @@ impl Ui {
         Self {
             messages: RefCell::new(messages),
             palette: Palette::new(is_terminal),
-            can_spin: is_terminal && !style::is_dumb(),
+            is_terminal,
             widget_tty: None,
             state: RefCell::default(),
         }
@@ -156,24 +158,41 @@ impl Ui {
         self.write(&format!("{}\n", self.palette.paint(tone, &escape::visible(text))));
     }
 
+    /// Sentences after a `lead`. On a terminal they are broken between words.
+    fn prose(&self, (lead_tone, lead): (Tone, &str), tone: Tone, text: &str) {
+        self.stop_spinner();
+        let (text, mut lead) = (escape::visible(text), lead);
+        for line in text.split('\n') {
+            let indent = " ".repeat(style::width(lead) + line.len() - line.trim_start().len());
+            let rows = match self.columns().checked_sub(indent.len() + 1) {
+                Some(room) if self.is_terminal && style::width(line.trim_start()) > room => {
+                    style::wrap(line, room.max(8))
+                }
+                _ => vec![line.trim_start()],
+            };
+            let rows = rows.iter().map(|row| self.palette.paint(tone, row)).collect::<Vec<_>>();
+            let start = self.palette.paint(lead_tone, lead) + &indent[style::width(lead)..];
+            self.write(&format!("{start}{}\n", rows.join(&format!("\n{indent}"))));
+            lead = "";
+        }
+    }
+
     /// Shows a model's words that are not the answer that was asked for.
     pub fn show_aside(&self, text: &str) {
-        self.line(Tone::Plain, escape::strip(text).trim());
+        self.prose(NO_LEAD, Tone::Plain, escape::strip(text).trim());
     }
 
     pub fn report(&self, error: &Error) {
         self.stop_spinner();
-        match error.kind {
+        let tone = match error.kind {
             ErrorKind::ClosedPipe => return,
-            ErrorKind::Interrupted { .. } => return self.line(Tone::Dim, "interrupted"),
-            ErrorKind::Declined => self.write(&self.palette.paint(Tone::Dim, "xchat: ")),
-            ErrorKind::Failed | ErrorKind::Unreachable | ErrorKind::Usage => {
-                self.write(&self.palette.paint(Tone::Danger, "xchat: "))
-            }
-        }
-        self.line(Tone::Plain, &error.message);
+            ErrorKind::Interrupted { .. } => return self.line(Tone::Dim, &t!("interrupted")),
+            ErrorKind::Declined => Tone::Dim,
+            _ => Tone::Danger,
+        };
+        self.prose((tone, "xchat: "), Tone::Plain, &error.message);
         for hint in error.hint.iter().flat_map(|hint| hint.lines()) {
-            self.line(Tone::Dim, &format!("  {hint}"));
+            self.prose(NO_LEAD, Tone::Dim, &format!("  {hint}"));
         }
     }
 
@@ -215,8 +234,9 @@ impl Ui {
                 format!("{} {}", SPINNER_FRAMES[frame % SPINNER_FRAMES.len()], spinner.label);
             let text = clip::line(&text, self.columns().saturating_sub(5));
             // A shorter label must cover a longer one.
-            let text = format!("{text:width$}", width = spinner.drawn_width);
-            spinner.drawn_width = text.chars().count();
+            let padding = " ".repeat(spinner.drawn_width.saturating_sub(style::width(&text)));
+            let text = format!("{text}{padding}");
+            spinner.drawn_width = style::width(&text);
             self.write(&format!("\r{}", self.palette.paint(Tone::Dim, &text)));
         }
     }
@@ -276,7 +296,8 @@ impl Observer for Ui {
                     frame: 0,
                     drawn_width: 0,
                 };
-                self.state.borrow_mut().spinner = self.can_spin.then_some(spinner);
+                self.state.borrow_mut().spinner =
+                    (self.is_terminal && !style::is_dumb()).then_some(spinner);
             }
             Event::Answer(piece) => {
                 let text = self.continue_answer(piece);
@@ -298,10 +319,9 @@ impl Observer for Ui {
             }
             Event::ToolResult { number, text } => self.show_result(number, text),
             Event::Progress { .. } => {}
-            Event::Notice(text) => self.line(Tone::Dim, text),
+            Event::Notice(text) => self.prose(NO_LEAD, Tone::Dim, text),
             Event::Warning(text) => {
-                self.write(&self.palette.paint(Tone::Caution, "warning: "));
-                self.line(Tone::Plain, text);
+                self.prose((Tone::Caution, &t!("warning: ")), Tone::Plain, text)
             }
         }
         Ok(())

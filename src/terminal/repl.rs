@@ -87,6 +87,34 @@ impl reedline::Completer for Words {
     }
 }
 
+fn completing_keys() -> reedline::Keybindings {
+    let mut bindings = default_emacs_keybindings();
+    let complete =
+        ReedlineEvent::UntilFound(vec![ReedlineEvent::Menu(MENU.into()), ReedlineEvent::MenuNext]);
+    bindings.add_binding(KeyModifiers::NONE, KeyCode::Tab, complete);
+    bindings.add_binding(KeyModifiers::SHIFT, KeyCode::BackTab, ReedlineEvent::MenuPrevious);
+    bindings
+}
+
+impl Editor {
+    fn completing(self, completer: Completer) -> Self {
+        let menu = ColumnarMenu::default().with_name(MENU).with_marker("");
+        self.with(|reedline| {
+            reedline
+                .with_completer(Box::new(Words(completer)))
+                .with_menu(ReedlineMenu::EngineCompleter(Box::new(menu)))
+                .with_quick_completions(true)
+                .with_partial_completions(true)
+        })
+    }
+
+    /// Tab completes the name of a file.
+    pub(super) fn with_paths(self) -> Self {
+        let editor = self.with(|it| it.with_edit_mode(Box::new(Emacs::new(completing_keys()))));
+        editor.completing(Box::new(|_, word| crate::os::paths::completions(word)))
+    }
+}
+
 fn can_edit() -> bool {
     is_interactive() && io::stdout().is_terminal() && !is_dumb()
 }
@@ -108,32 +136,23 @@ impl ReplEditor {
         for entry in history() {
             let _ = remembered.save(HistoryItem::from_command_line(escape::strip(&entry)));
         }
-        let mut bindings = default_emacs_keybindings();
-        let complete = ReedlineEvent::UntilFound(vec![
-            ReedlineEvent::Menu(MENU.into()),
-            ReedlineEvent::MenuNext,
-        ]);
-        bindings.add_binding(KeyModifiers::NONE, KeyCode::Tab, complete);
-        bindings.add_binding(KeyModifiers::SHIFT, KeyCode::BackTab, ReedlineEvent::MenuPrevious);
+        let mut bindings = completing_keys();
         bindings.add_binding(
             KeyModifiers::CONTROL,
             KeyCode::Char('j'),
             ReedlineEvent::Edit(vec![EditCommand::InsertNewline]),
         );
         bindings.add_binding(KeyModifiers::ALT, KeyCode::Enter, ReedlineEvent::Submit);
-        let (keys, menu) =
-            (SharedKeys::default(), ColumnarMenu::default().with_name(MENU).with_marker(""));
-        let editor = Editor::new(true).with(|reedline| {
-            reedline
-                .with_ansi_colors(Palette::new(true).has_colour)
-                .with_edit_mode(Box::new(Mode(Emacs::new(bindings), keys.clone())))
-                .with_validator(Box::new(keys.clone()))
-                .with_history(Box::new(remembered))
-                .with_completer(Box::new(Words(completer)))
-                .with_menu(ReedlineMenu::EngineCompleter(Box::new(menu)))
-                .with_quick_completions(true)
-                .with_partial_completions(true)
-        });
+        let keys = SharedKeys::default();
+        let editor = Editor::new(true)
+            .with(|reedline| {
+                reedline
+                    .with_ansi_colors(Palette::new(true).has_colour)
+                    .with_edit_mode(Box::new(Mode(Emacs::new(bindings), keys.clone())))
+                    .with_validator(Box::new(keys.clone()))
+                    .with_history(Box::new(remembered))
+            })
+            .completing(completer);
         Some(Self { editor, keys, _terminal: Tty::open() })
     }
 

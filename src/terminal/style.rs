@@ -4,6 +4,9 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthChar;
 
 use crate::config::variable;
+use crate::text::is_cjk;
+
+const CLOSING_MARKS: [char; 8] = ['，', '。', '；', '：', '？', '！', '、', '）'];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
@@ -75,8 +78,15 @@ pub fn wrap(sentence: &str, columns: usize) -> Vec<&str> {
     let (mut wrapped, mut rest) = (Vec::new(), sentence.trim());
     while !rest.is_empty() {
         let fitting = rows(rest, columns)[0];
-        let breaks_well = !rest[fitting.len()..].starts_with(|c: char| c.is_ascii_graphic());
-        let end = fitting.rfind(' ').filter(|_| !breaks_well).unwrap_or(fitting.len());
+        // Chinese may break anywhere but before its punctuation.
+        let may_break = |at: &usize| {
+            let (before, after) = rest.split_at(*at);
+            let is_beside_chinese = before.ends_with(is_cjk) || after.starts_with(is_cjk);
+            (after.is_empty() || after.starts_with(' ') || is_beside_chinese)
+                && !after.starts_with(CLOSING_MARKS)
+        };
+        let places = fitting.char_indices().map(|(at, _)| at).skip(1).chain([fitting.len()]);
+        let end = places.filter(may_break).last().unwrap_or(fitting.len());
         wrapped.push(rest[..end].trim_end());
         rest = rest[end..].trim_start();
     }

@@ -130,6 +130,17 @@ impl Tty {
         }
     }
 
+    /// The first of the next keys to arrive, while [`Tty::watch_keys`] holds.
+    pub fn read_key(&self) -> Result<Option<char>> {
+        while readable_fds(&[self.file.as_fd()], interrupt::TICK) != [true] {
+            interrupt::check()?;
+        }
+        match read_ready(&mut &self.file, &mut [0; 256]) {
+            Some([CTRL_C, ..]) => Err(interrupt::ctrl_c()),
+            keys => Ok(keys.and_then(|keys| String::from_utf8_lossy(keys).chars().next())),
+        }
+    }
+
     pub fn discard_typed_keys(&self) {
         let _ = tcflush(&self.file, FlushArg::TCIFLUSH);
     }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use rust_i18n::t;
 use walkdir::WalkDir;
 
 use super::entry::{self, After, Entry, Form, Kept, Name, State};
@@ -15,7 +16,9 @@ use crate::error::Result;
 const HASHED: u64 = 16_000_000;
 
 fn after(path: &Path) -> After {
-    State::of(path).map_or(After::Unknown, |state| state.map_or(After::Absent, |it| After::Present(Box::new(it))))
+    State::of(path).map_or(After::Unknown, |state| {
+        state.map_or(After::Absent, |it| After::Present(Box::new(it)))
+    })
 }
 
 impl Record {
@@ -37,7 +40,9 @@ impl Record {
         };
         let (steps, moved) = (Vec::from_iter(self.entries.iter().map(step)), self.moved_to());
         if steps.iter().any(|step| matches!(step, Some(Step::Lost | Step::Missing))) {
-            self.header.uncovered.get_or_insert("what it did otherwise than in its preview".into());
+            self.header
+                .uncovered
+                .get_or_insert(t!("what it did otherwise than in its preview").into());
         }
         let mut entries = std::mem::take(&mut self.entries);
         let mut steps = steps.into_iter();

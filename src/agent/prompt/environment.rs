@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use crate::offline::tasks;
 use super::git::GitState;
 use crate::error::Result;
 use crate::event::Observer;
+use crate::offline::tasks;
 use crate::os::paths;
 use crate::shell::RunningShell;
 

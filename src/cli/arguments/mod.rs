@@ -75,8 +75,12 @@ impl Hook {
     pub fn read(arguments: &[OsString]) -> Result<Self, clap::Error> {
         let words: Vec<_> = arguments.iter().map(|it| it.to_str().unwrap_or_default()).collect();
         match words[1..] {
-            ["seal", status] if let Ok(status) = status.parse() => Ok(Self::Seal { status: Some(status) }),
-            ["save", name, ref flags @ ..] if let (Some(shell), [] | ["--holds"]) = (Dialect::from_name(name), flags) => {
+            ["seal", status] if let Ok(status) = status.parse() => {
+                Ok(Self::Seal { status: Some(status) })
+            }
+            ["save", name, ref flags @ ..]
+                if let (Some(shell), [] | ["--holds"]) = (Dialect::from_name(name), flags) =>
+            {
                 Ok(Self::Save { shell, holds: !flags.is_empty() })
             }
             _ => Self::try_parse_from(arguments),
@@ -130,7 +134,9 @@ pub enum Command {
         words: Vec<String>,
     },
     /// Find a command that you ran before, by its words or those that asked for it
-    #[command(after_help = "Examples:\n  xchat history ffmpeg yesterday\n  xchat history --here --failed")]
+    #[command(
+        after_help = "Examples:\n  xchat history ffmpeg yesterday\n  xchat history --here --failed"
+    )]
     History(History),
     /// Run a command and record its output, asking only if it is dangerous
     #[command(after_help = "Examples:\n  xchat run -- make test\n  xchat run 'dmesg | tail'")]

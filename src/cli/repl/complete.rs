@@ -32,15 +32,15 @@ pub fn completer(config: &Config) -> Completer {
             ["/tool"] => words("on off"),
             ["/tool", ..] => tools.clone(),
             ["/cap"] => [capability::names(), words(NONE)].concat(),
-            ["/kb", ..] if word.contains(['/', '~']) => files(word),
-            ["/kb"] => [knowledge::names(), words("add none"), files(word)].concat(),
-            ["/kb", "add"] => [knowledge::names(), files(word)].concat(),
+            ["/kb", ..] if word.contains(['/', '~']) => paths::completions(word),
+            ["/kb"] => [knowledge::names(), words("add none"), paths::completions(word)].concat(),
+            ["/kb", "add"] => [knowledge::names(), paths::completions(word)].concat(),
             ["/history" | "/notebook"] => words("add clear"),
             ["/history", "add"] => completions::sessions(),
             ["/notebook", "add"] => recipes(word),
             ["/config"] => words("show set clear"),
             ["/config", "set" | "clear"] => words(PARAMETERS),
-            _ => files(word),
+            _ => paths::completions(word),
         };
         choices.retain(|choice| choice.starts_with(word));
         choices.truncate(MOST);
@@ -63,23 +63,4 @@ fn recipes(word: &str) -> Vec<String> {
         }
         None => all.into_iter().map(|notebook| notebook.name).collect(),
     }
-}
-
-fn files(word: &str) -> Vec<String> {
-    let (dir, start) = word.split_at(word.rfind('/').map_or(0, |slash| slash + 1));
-    let entries = paths::expand_home(if dir.is_empty() { "." } else { dir })
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten();
-    let name = |entry: std::fs::DirEntry| {
-        let name = entry.file_name().into_string().ok()?;
-        let suits = name.starts_with(start)
-            && (!name.starts_with('.') || !start.is_empty())
-            && !name.contains(char::is_control);
-        suits.then(|| format!("{dir}{name}{}", if entry.path().is_dir() { "/" } else { "" }))
-    };
-    let mut names: Vec<_> = entries.filter_map(name).collect();
-    names.sort();
-    names
 }

@@ -178,8 +178,14 @@ impl SmallModel {
         let text = reply.message.text.trim().trim_start_matches("> ");
         let is_marked = text.contains("```") || (text.starts_with('`') && text.ends_with('`'));
         let is_whole = reply.ending == crate::model::Ending::Complete;
-        let marked =
-            if is_marked || !is_whole || (text.starts_with(|c: char| !c.is_ascii_lowercase()) && text.ends_with(['?', '？'])) { text.to_owned() } else { format!("```bash\n{text}\n```") };
+        let marked = if is_marked
+            || !is_whole
+            || (text.starts_with(|c: char| !c.is_ascii_lowercase()) && text.ends_with(['?', '？']))
+        {
+            text.to_owned()
+        } else {
+            format!("```bash\n{text}\n```")
+        };
         let proposal = copilot.command_in(&reply, &marked)?;
         let doubts = asked.doubts(&copilot.review(&proposal.command), copilot)?;
         Ok(Attempt { proposal, logprob: reply.logprob, doubts })

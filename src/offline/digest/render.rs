@@ -76,7 +76,10 @@ impl Section {
 pub fn render(digest: &Digest, budget: usize, clean: &dyn Fn(&str) -> String) -> String {
     let mut out = totals(digest);
     if let Some(drawn) = digest.drawn_timeline(24) {
-        out += &format!("Errors over time: {}; most begin at {}, line {}.\n", drawn.bars, drawn.peak, drawn.onset);
+        out += &format!(
+            "Errors over time: {}; most begin at {}, line {}.\n",
+            drawn.bars, drawn.peak, drawn.onset
+        );
     }
     let width = (budget / 30).clamp(80, 600);
     let mut writer = Writer { digest, budget, width, clean, in_traces: HashSet::new() };
@@ -266,7 +269,8 @@ impl Writer<'_> {
 pub fn extent(pattern: &Pattern) -> String {
     let (first, last) = (pattern.example.number, pattern.last);
     let bound = if pattern.is_exact { "" } else { "at least " };
-    let place = if first == last { format!("line {first}") } else { format!("lines {first}-{last}") };
+    let place =
+        if first == last { format!("line {first}") } else { format!("lines {first}-{last}") };
     let note = if pattern.values_vary { ", values vary" } else { "" };
     format!("[{bound}{}, {place}{note}]", count(pattern.count, "time"))
 }

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use crate::language;
 use super::edit::{self, Found};
 use super::finders;
 use super::scene::Scene;
 use super::suspect::Suspect;
+use crate::language;
 use crate::text::entries::{Block, blocks};
 
 /// In the order in which they are tried.

@@ -164,7 +164,10 @@ fn every_rule_does_what_its_examples_say() {
             }
             "why" => assert!(text.ends_with('.'), "{rule}"),
             "have" => text.split(' ').for_each(|thing| machine.have(thing)),
-            "file" => drop(machine.write(first_word(text).0, first_word(text).1)),
+            "file" => drop(
+                machine
+                    .write(first_word(text).0, &unescaped(first_word(text).1).replace(r"\r", "\r")),
+            ),
             "saw" => output = Some(unescaped(text)),
             "try" => {
                 let (exit, line, wanted) = example(text);

@@ -31,8 +31,8 @@ pub use store::Notebook;
 pub use template::fill;
 pub use value::{Type, Value};
 
-use crate::language;
 use crate::error::{Error, Result};
+use crate::language;
 use crate::review::risk::Level;
 use crate::syntax::{Dialect, Script};
 use crate::text;
@@ -189,7 +189,9 @@ impl<'a> Library<'a> {
             let index = RecipeIndex::new(self.built_in.lexicon.clone(), [*notebook]);
             all().find_map(|words| index.answer(words, &index.tokens(words)?, system))
         };
-        let mut whole = [request].into_iter().chain(readings.iter().filter(|it| it.is_whole).map(|it| &*it.english));
+        let mut whole = [request]
+            .into_iter()
+            .chain(readings.iter().filter(|it| it.is_whole).map(|it| &*it.english));
         let own = self.own.iter().filter(|notebook| !notebook.is_memory()).find_map(from_own);
         own.or_else(|| whole.find_map(|words| self.built_in_answer(words, system)))
     }
@@ -269,7 +271,12 @@ impl Listed<'_> {
         let is_built_in = self.notebook.path.is_none();
         let command = if is_built_in { version_control::sparing(command, system) } else { command };
         Some((
-            Answer { command, explanation: self.recipe.does.to_string(), said: language::translated(&self.recipe.does).into(), source: self.name() },
+            Answer {
+                command,
+                explanation: self.recipe.does.to_string(),
+                said: language::translated(&self.recipe.does).into(),
+                source: self.name(),
+            },
             is_installed,
         ))
     }

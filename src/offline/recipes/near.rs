@@ -30,16 +30,21 @@ impl<'a> Library<'a> {
         let reading = chinese::readings(request).into_iter().next().map(|it| it.english);
         let mut all = request::tokens(reading.as_deref().unwrap_or(request), &own.lexicon);
         all.truncate(MOST_TOKENS);
-        let tokens: Vec<_> = all.iter().filter(|it| it.class.is_some() && has_meaning(it)).cloned().collect();
+        let tokens: Vec<_> =
+            all.iter().filter(|it| it.class.is_some() && has_meaning(it)).cloned().collect();
 
-        let holders = |token: &Token| recipes.iter().filter(|(_, it)| token.is_one_of(&it.vocabulary)).count();
+        let holders = |token: &Token| {
+            recipes.iter().filter(|(_, it)| token.is_one_of(&it.vocabulary)).count()
+        };
         let weights: Vec<_> = tokens.iter().map(|it| rarity(recipes.len(), holders(it))).collect();
         let enough = (weights.iter().sum::<f64>() / 3.0).max(2.0);
         let weighed = |phrasings: &Phrasings| {
-            let shared = tokens.iter().zip(&weights).filter(|(it, _)| it.is_one_of(&phrasings.vocabulary));
+            let shared =
+                tokens.iter().zip(&weights).filter(|(it, _)| it.is_one_of(&phrasings.vocabulary));
             shared.map(|(_, weight)| weight).sum::<f64>()
         };
-        let mut heaviest: Vec<_> = recipes.iter().map(|entry| (weighed(&entry.1), *entry)).collect();
+        let mut heaviest: Vec<_> =
+            recipes.iter().map(|entry| (weighed(&entry.1), *entry)).collect();
         heaviest.retain(|(weight, _)| *weight >= enough);
         heaviest.sort_by(|(a, _), (b, _)| b.total_cmp(a));
         heaviest.truncate(MOST_COMPARED);
@@ -58,11 +63,19 @@ impl<'a> Near<'a> {
     /// What the request gives for a slot, or else its default.
     pub fn value(&self, slot: &str) -> Option<&Value> {
         let given = self.values.iter().find(|(name, _)| name == slot).map(|(_, value)| value);
-        given.or_else(|| self.listed.recipe.slots.iter().find(|it| it.name == slot)?.default.as_ref())
+        given.or_else(|| {
+            self.listed.recipe.slots.iter().find(|it| it.name == slot)?.default.as_ref()
+        })
     }
 
-    fn new(listed: Listed<'a>, phrasings: &Phrasings, tokens: &[Token], (share, words): (f64, usize)) -> Self {
-        let mut is_heeded: Vec<_> = tokens.iter().map(|it| it.is_one_of(&phrasings.vocabulary)).collect();
+    fn new(
+        listed: Listed<'a>,
+        phrasings: &Phrasings,
+        tokens: &[Token],
+        (share, words): (f64, usize),
+    ) -> Self {
+        let mut is_heeded: Vec<_> =
+            tokens.iter().map(|it| it.is_one_of(&phrasings.vocabulary)).collect();
         let mut values = Vec::new();
         for slot in &listed.recipe.slots {
             let read = |at: usize| {
@@ -82,7 +95,8 @@ impl<'a> Near<'a> {
             let end = run.iter().rposition(|(token, _)| has_meaning(token))?;
             Some(run[..=end].iter().map(|(token, _)| &*token.text).collect::<Vec<_>>().join(" "))
         });
-        let telling: Vec<_> = marked.iter().filter(|(it, _)| has_meaning(it)).map(|(_, it)| *it).collect();
+        let telling: Vec<_> =
+            marked.iter().filter(|(it, _)| has_meaning(it)).map(|(_, it)| *it).collect();
         let heeded = telling.iter().filter(|it| **it).count();
         let is_on_topic = telling.first() == Some(&true)
             && heeded * 2 >= telling.len()

@@ -12,7 +12,10 @@ const MOST_TASKS: usize = 60;
 const USUAL: [(&str, &str); 8] = [
     ("test tests check", "?run tests; ?run ?unit tests ?suite"),
     ("build all", "build|compile"),
-    ("dev serve develop server start run", "start|run|launch dev|development|local server; dev|development server"),
+    (
+        "dev serve develop server start run",
+        "start|run|launch dev|development|local server; dev|development server",
+    ),
     ("start run serve dev", "start|run|launch ?program|server"),
     ("lint", "?run lint|linter"),
     ("format fmt", "format code; run formatter"),
@@ -25,7 +28,8 @@ pub fn notebook(folder: &Path) -> Option<Notebook> {
     let (tasks, mut text) = (Some(tasks::of(folder)).filter(|it| !it.is_empty())?, String::new());
     let mut add = |id: &str, asks: &str, command: &str| {
         let asks = asks.replace("; ", "\nask ");
-        let _ = writeln!(text, "recipe {id}\nask {asks}\nalso project repository code\nrun {command}");
+        let _ =
+            writeln!(text, "recipe {id}\nask {asks}\nalso project repository code\nrun {command}");
     };
     for (number, (names, asks)) in USUAL.iter().enumerate() {
         let first = names.split(' ').find_map(|name| tasks.iter().find(|(it, _)| it == name));

@@ -2,10 +2,10 @@
 
 use rust_i18n::t;
 
-use crate::language;
 use super::selection::{Action, Effect};
 use super::value::{Type, Value};
 use super::{Answer, System, template, version_control};
+use crate::language;
 use crate::text::lists;
 
 /// Actions that read a file's content, and so mean files even where the request does not say.
@@ -337,5 +337,10 @@ fn selection_in_words(does: &str, kind: &str, has_tests: bool, is_deep: bool) ->
     };
     let what = if has_tests { t!("%{what} that match", what = what) } else { what };
     let action = language::translated(does).replace('…', &what);
-    if is_deep { t!("%{action}, at any depth.", action = action) } else { t!("%{action}.", action = action) }.into()
+    if is_deep {
+        t!("%{action}, at any depth.", action = action)
+    } else {
+        t!("%{action}.", action = action)
+    }
+    .into()
 }

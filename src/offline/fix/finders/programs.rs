@@ -234,5 +234,6 @@ pub fn crlf_script(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
     let start = opening_bytes(&call.path(word)?, 200);
     found.set_word("script", word);
     found.set_code("in_place", if cfg!(target_os = "macos") { "sed -i ''" } else { "sed -i" });
-    (start.split(|byte| *byte == b'\n').next()?.ends_with(b"\r") && !start.contains(&0)).then_some(())
+    (start.split(|byte| *byte == b'\n').next()?.ends_with(b"\r") && !start.contains(&0))
+        .then_some(())
 }

@@ -79,7 +79,8 @@ pub fn near(call: &Suspect<'_>, found: &mut Found) -> Option<()> {
         return Some(());
     }
     // `tmux list` is cut short, and no slip for `last`.
-    if let Some(whole) = names.iter().find(|name| name.strip_prefix(typed).is_some_and(|it| it.starts_with('-')))
+    if let Some(whole) =
+        names.iter().find(|name| name.strip_prefix(typed).is_some_and(|it| it.starts_with('-')))
         && lists("list show new", typed)
     {
         found.replace(word, whole);

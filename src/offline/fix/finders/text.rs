@@ -76,7 +76,9 @@ pub fn typography(scene: &Scene<'_>, found: &mut Found) -> Option<()> {
                 new.push_str(if is_double { "--" } else { "-" });
             }
             // What an input method types in the place of a sign, unless it stands in a Chinese name.
-            (None, _, '！'..='～' | '。' | '、') if !new.ends_with(|before: char| matches!(before, '\u{3400}'..='\u{9fff}')) => {
+            (None, _, '！'..='～' | '。' | '、')
+                if !new.ends_with(|before: char| matches!(before, '\u{3400}'..='\u{9fff}')) =>
+            {
                 new.extend(match c {
                     '。' => Some('.'),
                     '、' => Some('/'),
@@ -147,12 +149,17 @@ pub fn tight_bracket(scene: &Scene<'_>, found: &mut Found) -> Option<()> {
 
 /// The words of a Bourne shell's loops and tests, outside quotes, as fish has them.
 pub fn bourne_words(scene: &Scene<'_>, found: &mut Found) -> Option<()> {
-    let words = regex::Regex::new(r#"'[^']*'|"(?:[^"\\]|\\.)*"|([;\n]\s*)(do\s+|then\s+|done\b|fi\b|elif\b)"#).ok()?;
-    let new = words.replace_all(scene.line, |found: &regex::Captures<'_>| match found.get(2).map(|it| it.as_str().trim()) {
-        Some("done" | "fi") => format!("{}end", &found[1]),
-        Some("elif") => format!("{}else if", &found[1]),
-        Some(_) => found[1].to_owned(),
-        None => found[0].to_owned(),
+    let words = regex::Regex::new(
+        r#"'[^']*'|"(?:[^"\\]|\\.)*"|([;\n]\s*)(do\s+|then\s+|done\b|fi\b|elif\b)"#,
+    )
+    .ok()?;
+    let new = words.replace_all(scene.line, |found: &regex::Captures<'_>| {
+        match found.get(2).map(|it| it.as_str().trim()) {
+            Some("done" | "fi") => format!("{}end", &found[1]),
+            Some("elif") => format!("{}else if", &found[1]),
+            Some(_) => found[1].to_owned(),
+            None => found[0].to_owned(),
+        }
     });
     rewrite(scene, &new, found)
 }

@@ -10,8 +10,12 @@ use std::sync::LazyLock;
 
 use crate::text::is_cjk;
 
-const DICTIONARIES: [&str; 4] =
-    [include_str!("core.words"), include_str!("tools.words"), include_str!("files.words"), include_str!("system.words")];
+const DICTIONARIES: [&str; 4] = [
+    include_str!("core.words"),
+    include_str!("tools.words"),
+    include_str!("files.words"),
+    include_str!("system.words"),
+];
 const LONGEST_WORD: usize = 8;
 const LONGEST_REQUEST: usize = 300;
 const MOST_READINGS: usize = 160;
@@ -20,11 +24,13 @@ const FOR_WORD: usize = 10;
 const FOR_LATER_MEANING: usize = 2;
 const FOR_UNKNOWN: usize = 100;
 const LEEWAY: usize = 22;
-const QUOTES: [(char, char); 6] = [('\'', '\''), ('"', '"'), ('`', '`'), ('“', '”'), ('‘', '’'), ('「', '」')];
+const QUOTES: [(char, char); 6] =
+    [('\'', '\''), ('"', '"'), ('`', '`'), ('“', '”'), ('‘', '’'), ('「', '」')];
 
 static MEANINGS: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {
     let mut meanings = HashMap::<_, Vec<_>>::with_capacity(5000);
-    let lines = DICTIONARIES.iter().flat_map(|text| text.lines()).filter(|line| !line.starts_with('#'));
+    let lines =
+        DICTIONARIES.iter().flat_map(|text| text.lines()).filter(|line| !line.starts_with('#'));
     for (english, words) in lines.filter_map(|line| line.split_once(':')) {
         for known in words.split_whitespace() {
             let known = meanings.entry(known).or_default();
@@ -56,12 +62,23 @@ fn first_words(text: &str, names: &[String]) -> Vec<(Word, usize, usize)> {
     let closer = QUOTES.iter().find(|(opener, _)| *opener == first).map(|(_, closer)| *closer);
     if let Some((quoted, rest)) = closer.and_then(|it| text[first.len_utf8()..].split_once(it)) {
         return given(quoted, text.len() - rest.len());
-    } else if let Some(name) = names.iter().filter(|it| text.starts_with(*it)).max_by_key(|it| it.len()) {
+    } else if let Some(name) =
+        names.iter().filter(|it| text.starts_with(*it)).max_by_key(|it| it.len())
+    {
         return given(name, name.len());
-    } else if first.is_whitespace() || (first == ',' && !text[1..].starts_with(|c: char| c.is_ascii_graphic())) {
-        return vec![(Word::Known(if first == ',' { "THEN" } else { "SKIP" }), first.len_utf8(), 0)];
+    } else if first.is_whitespace()
+        || (first == ',' && !text[1..].starts_with(|c: char| c.is_ascii_graphic()))
+    {
+        return vec![(
+            Word::Known(if first == ',' { "THEN" } else { "SKIP" }),
+            first.len_utf8(),
+            0,
+        )];
     } else if !is_cjk(first) {
-        let run = text.split(|c: char| is_cjk(c) || c.is_whitespace() || "“‘".contains(c)).next().filter(|it| !it.is_empty());
+        let run = text
+            .split(|c: char| is_cjk(c) || c.is_whitespace() || "“‘".contains(c))
+            .next()
+            .filter(|it| !it.is_empty());
         let run = run.unwrap_or(&text[..first.len_utf8()]);
         let word = if run.parse::<f64>().is_ok() { Word::Number } else { Word::Given };
         return vec![(word(run.to_owned()), run.len(), FOR_WORD)];
@@ -69,9 +86,15 @@ fn first_words(text: &str, names: &[String]) -> Vec<(Word, usize, usize)> {
     let mut words = vec![(Word::Unknown(first.into()), first.len_utf8(), FOR_UNKNOWN)];
     for (at, last) in text.char_indices().take(LONGEST_WORD).take_while(|(_, c)| is_cjk(*c)) {
         let word = &text[..at + last.len_utf8()];
-        words.extend(numeral(word).map(|number| (Word::Number(number.to_string()), word.len(), FOR_WORD)));
+        words.extend(
+            numeral(word).map(|number| (Word::Number(number.to_string()), word.len(), FOR_WORD)),
+        );
         let meanings = MEANINGS.get(word).into_iter().flatten().enumerate();
-        words.extend(meanings.map(|(rank, it)| (Word::Known(it), word.len(), FOR_WORD + rank * FOR_LATER_MEANING)));
+        words.extend(
+            meanings.map(|(rank, it)| {
+                (Word::Known(it), word.len(), FOR_WORD + rank * FOR_LATER_MEANING)
+            }),
+        );
     }
     words
 }
@@ -80,14 +103,18 @@ fn first_words(text: &str, names: &[String]) -> Vec<(Word, usize, usize)> {
 fn numeral(text: &str) -> Option<u64> {
     let (mut sum, mut digit) = (0, None);
     for c in text.replace('两', "二").chars() {
-        match ("零一二三四五六七八九".chars().position(|it| it == c), "十百千".chars().position(|it| it == c)) {
+        match (
+            "零一二三四五六七八九".chars().position(|it| it == c),
+            "十百千".chars().position(|it| it == c),
+        ) {
             (Some(value), _) if digit.is_none_or(|it| it == 0) => digit = Some(value as u64),
             (_, Some(power)) => sum += digit.take().unwrap_or(1) * 10_u64.pow(power as u32 + 1),
             _ => return None,
         }
     }
     // 一百五 is 150.
-    (digit.is_none() || sum % 100 > 0 || sum == 0 || text.contains('零')).then(|| sum + digit.unwrap_or(0))
+    (digit.is_none() || sum % 100 > 0 || sum == 0 || text.contains('零'))
+        .then(|| sum + digit.unwrap_or(0))
 }
 
 /// The names in the request that have Chinese in them: files that are here, and paths that stand apart.
@@ -98,7 +125,8 @@ fn names_in(request: &str) -> Vec<String> {
     let is_a_path = |piece: &&str| {
         let (stem, ending) = piece.rsplit_once('.').unwrap_or_default();
         let is_a_file = ending.is_ascii() && !ending.is_empty() && stem.chars().all(is_cjk);
-        is_a_file || (piece.starts_with(['/', '~', '.']) && crate::os::paths::expand_home(piece).exists())
+        is_a_file
+            || (piece.starts_with(['/', '~', '.']) && crate::os::paths::expand_home(piece).exists())
     };
     let apart = request.split_whitespace().skip(1).filter(is_a_path).map(String::from);
     here.chain(apart).filter(|name| name.contains(is_cjk)).collect()
@@ -118,12 +146,18 @@ fn cuts(request: &str, names: &[String]) -> Vec<(usize, Vec<Word>)> {
             return best;
         }
         let words = if best.is_empty() { Vec::new() } else { first_words(&request[at..], names) };
-        for ((word, length, price), (cost, earlier)) in words.iter().flat_map(|it| best.iter().map(move |way| (it, way))) {
+        for ((word, length, price), (cost, earlier)) in
+            words.iter().flat_map(|it| best.iter().map(move |way| (it, way)))
+        {
             // In 删除日志.txt the ending is that of a name.
             let goes_on_a_name = matches!(word, Word::Given(it) if it.starts_with(['.', '_']) && !it.contains('/'))
                 && request[..at].ends_with(is_cjk)
                 && !earlier.last().is_some_and(order::may_lead_a_value);
-            let word = if goes_on_a_name { Word::Unknown(request[at..at + length].into()) } else { word.clone() };
+            let word = if goes_on_a_name {
+                Word::Unknown(request[at..at + length].into())
+            } else {
+                word.clone()
+            };
             let mut words = earlier.clone();
             match (words.last_mut(), word) {
                 (Some(Word::Unknown(run)), Word::Unknown(more)) => run.push_str(&more),
@@ -148,7 +182,8 @@ pub fn readings(request: &str) -> Vec<Reading> {
     if request.contains(is_cjk) && request.len() <= LONGEST_REQUEST {
         for (_, words) in cuts(request, &names_in(request)) {
             let is_whole = !words.iter().any(|word| matches!(word, Word::Unknown(_)));
-            let english = order::in_english(words).filter(|it| readings.iter().all(|known| known.english != *it));
+            let english = order::in_english(words)
+                .filter(|it| readings.iter().all(|known| known.english != *it));
             readings.extend(english.map(|english| Reading { english, is_whole }));
         }
     }
@@ -167,7 +202,11 @@ mod tests {
 
     #[test]
     fn numerals_are_read_or_refused() {
-        let read = ["五", "十五", "三十", "两百", "一百零五", "一千二百三十四", "一百五", "三四"].map(numeral);
-        assert_eq!(read, [Some(5), Some(15), Some(30), Some(200), Some(105), Some(1234), None, None]);
+        let read = ["五", "十五", "三十", "两百", "一百零五", "一千二百三十四", "一百五", "三四"]
+            .map(numeral);
+        assert_eq!(
+            read,
+            [Some(5), Some(15), Some(30), Some(200), Some(105), Some(1234), None, None]
+        );
     }
 }

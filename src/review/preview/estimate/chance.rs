@@ -63,7 +63,11 @@ impl Chance {
         let is_number = |field: &str| field.starts_with(|c| "YymdjHMSsNFT".contains(c));
         format.split('%').skip(1).all(is_number).then_some(())?;
         let at = |seconds| {
-            let time = self.now.get_or_init(ZonedDateTime::now).checked_add(SignedDuration::from_secs(seconds)).ok()?;
+            let time = self
+                .now
+                .get_or_init(ZonedDateTime::now)
+                .checked_add(SignedDuration::from_secs(seconds))
+                .ok()?;
             jiff::fmt::strtime::format(format, &time).ok()
         };
         let text = at(0)?;
