@@ -98,8 +98,7 @@ impl Copilot<'_> {
         }
         let value_of =
             |name: &str| values.iter().find(|(hole, _)| slot(hole) == name).map(|(_, value)| value);
-        Ok(fill(&form.replace("@{hole", "@\0{hole"), value_of)
-            .map_or(command.into(), |it| it.replace('\0', "")))
+        Ok(fill(&form, value_of).unwrap_or(command.into()))
     }
 }
 

@@ -99,10 +99,18 @@ impl Reading<'_> {
         if is_misread || (self.tokens[start].follows_and && follows_value && !goes_on_a_list) {
             return false;
         }
+        // Two paths can change places only where a link tells which is which.
+        let has_overtaken = self.placed.iter().any(|one| {
+            one.slot.kind.is_path() && one.term < placed.term && one.tokens.start > start
+        });
+        if kind.is_path() && has_overtaken && !said.is_some_and(|it| wanted.contains(&it)) {
+            return false;
+        }
         let Some(said) = said else {
-            let is_called = self.tokens[start..placed.tokens.start]
-                .iter()
-                .any(|token| token.means("named", self.lexicon));
+            // "named" stands for a "to", unless the recipe has a use of its own for it.
+            let is_called = self.tokens[start..placed.tokens.start].iter().any(|token| {
+                token.means("named", self.lexicon) && !token.is_one_of(self.vocabulary)
+            });
             let needs_link = wanted.iter().any(|one| matches!(one, Bearing::To | Bearing::From));
             let may_follow =
                 !goes_on_a_list || neighbour.is_some_and(|one| one.tokens.end == start);

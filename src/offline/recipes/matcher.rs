@@ -408,6 +408,7 @@ impl<'a> Attempt<'a> {
             Type::Host => "host",
             Type::Url => "url",
             Type::User => "user",
+            Type::Service => "service",
             _ => return false,
         };
         let token = &self.tokens[at];
@@ -445,6 +446,11 @@ impl<'a> Attempt<'a> {
             return None;
         }
         let left_over: Vec<_> = (0..self.tokens.len()).filter(|at| used & 1 << at == 0).collect();
+        // "by size" asks for an order, which a mere mention of the size does not give.
+        let orders = |pair: &[usize]| self.is(pair[0], "by") && pair[1] == pair[0] + 1;
+        if left_over.windows(2).any(orders) && !self.knows("by") && !self.knows("sort") {
+            return None;
+        }
         for token in left_over.iter().map(|at| &self.tokens[*at]) {
             found.score += match token.class? {
                 Class::Link => 0,

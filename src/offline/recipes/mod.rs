@@ -5,6 +5,7 @@ mod chinese;
 mod exactness;
 mod format;
 mod intent;
+mod known;
 mod matcher;
 pub mod memory;
 mod near;
@@ -22,6 +23,7 @@ pub mod version_control;
 
 use std::path::Path;
 
+use chinese::Reading;
 pub use format::{Recipe, Slot};
 use matcher::{MOST_TOKENS, Phrasings};
 pub use near::Near;
@@ -110,8 +112,13 @@ impl<'a> RecipeIndex<'a> {
         Self { lexicon, recipes }
     }
 
-    fn tokens(&self, request: &str) -> Option<Vec<Token>> {
-        Some(request::tokens(request, &self.lexicon)).filter(|tokens| tokens.len() <= MOST_TOKENS)
+    /// Those of `words`, which are one reading of `request`.
+    fn tokens(&self, words: &str, request: &str) -> Option<Vec<Token>> {
+        let mut tokens = request::tokens(words, &self.lexicon);
+        for token in tokens.iter_mut().filter(|_| words != request) {
+            token.is_translated = !request.contains(&token.text);
+        }
+        (tokens.len() <= MOST_TOKENS).then_some(tokens)
     }
 
     /// The answer of the recipe that accounts for most. An earlier one wins a tie.
@@ -183,26 +190,33 @@ impl<'a> Library<'a> {
 
     /// As it is written, and then in each way that its Chinese can be read.
     fn by_recipe(&self, request: &str, system: &System<'_>) -> Option<Answer> {
-        let readings = chinese::readings(request);
-        let all = || [request].into_iter().chain(readings.iter().map(|it| &*it.english));
+        let as_written = Reading { english: request.into(), is_whole: true, is_likely: true };
+        let readings = Vec::from_iter([as_written].into_iter().chain(chinese::readings(request)));
         let from_own = |notebook: &&'a Notebook| {
             let index = RecipeIndex::new(self.built_in.lexicon.clone(), [*notebook]);
-            all().find_map(|words| index.answer(words, &index.tokens(words)?, system))
+            let answer = |words| index.answer(words, &index.tokens(words, request)?, system);
+            readings.iter().find_map(|it| answer(&it.english))
         };
-        let mut whole = [request]
-            .into_iter()
-            .chain(readings.iter().filter(|it| it.is_whole).map(|it| &*it.english));
+        let built_in = |reading: &Reading| {
+            let tokens = self.built_in.tokens(&reading.english, request)?;
+            let answer = self.built_in_answer(&reading.english, &tokens, system)?;
+            (reading.is_likely || !answer.acts(system)).then_some(answer)
+        };
         let own = self.own.iter().filter(|notebook| !notebook.is_memory()).find_map(from_own);
-        own.or_else(|| whole.find_map(|words| self.built_in_answer(words, system)))
+        own.or_else(|| readings.iter().filter(|it| it.is_whole).find_map(built_in))
     }
 
-    fn built_in_answer(&self, request: &str, system: &System<'_>) -> Option<Answer> {
-        let tokens = self.built_in.tokens(request)?;
+    fn built_in_answer(
+        &self,
+        request: &str,
+        tokens: &[Token],
+        system: &System<'_>,
+    ) -> Option<Answer> {
         let composed = || {
-            let answer = self.grammar.compose(&tokens, &self.built_in.lexicon, system)?;
+            let answer = self.grammar.compose(tokens, &self.built_in.lexicon, system)?;
             (is_called_for(&answer, request) || !answer.acts(system)).then_some(answer)
         };
-        match self.built_in.answer(request, &tokens, system) {
+        match self.built_in.answer(request, tokens, system) {
             // "delete the files in x" must not delete x, and the grammar tells the two apart.
             Some(answer)
                 if request.to_lowercase().contains("files")

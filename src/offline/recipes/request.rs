@@ -13,6 +13,13 @@ const BEFORE_A_NAME: &str =
 /// The longest name with spaces in it that is looked for on the disk.
 const MOST_WORDS_IN_NAME: usize = 6;
 
+/// These speak only for the first file of a request, since what is converted decides the tool.
+const MEDIA: [(&str, &str); 4] = [
+    ("image", ".png .jpg .jpeg .webp .bmp .tiff .heic"),
+    ("video", ".mp4 .mkv .mov .avi .webm .flv"),
+    ("audio", ".mp3 .wav .flac .ogg .m4a .aac"),
+    ("pdf", ".pdf"),
+];
 const FORMATS: [(&str, &str); 6] = [
     ("tar", ".tar .tgz .tar.gz .tar.bz2 .tar.xz .tar.zst"),
     ("zip", ".zip"),
@@ -67,6 +74,8 @@ pub struct Token {
     pub follows_and: bool,
     /// Chinese has no spaces, so a whole sentence can have the look of one name.
     pub is_sentence: bool,
+    /// The dictionary has put it there, so it is no name that the user gave.
+    pub is_translated: bool,
 }
 
 impl Token {
@@ -141,10 +150,11 @@ fn pieces(request: &str) -> Vec<(&str, bool)> {
     }
 }
 
-fn format_of(name: &str) -> Option<&'static str> {
+fn format_of(name: &str, is_first: bool) -> Option<&'static str> {
     let lower = name.to_lowercase();
     let has = |endings: &str| endings.split(' ').any(|ending| lower.ends_with(ending));
-    FORMATS.iter().find(|(_, endings)| has(endings)).map(|(word, _)| *word)
+    let mut formats = FORMATS.iter().chain(MEDIA.iter().filter(|_| is_first));
+    formats.find(|(_, endings)| has(endings)).map(|(word, _)| *word)
 }
 
 /// `报告.txt`, but not `删除a.txt`.
@@ -205,10 +215,16 @@ pub fn tokens(request: &str, lexicon: &Lexicon) -> Vec<Token> {
         let concept = known.or_else(|| is_word(lower).then(|| lexicon.near(lower)).flatten());
         let is_slight =
             |concept: &Concept| matches!(lexicon.class(*concept), Class::Filler | Class::Soft);
-        let concept = concept.filter(|concept| !(is_slight(concept) && starts_name(at)));
+        // Neither the "a" of "replace a with b" nor the "config" of "named config" is a word of ours.
+        let ends_there = words.get(at + 1).is_none_or(|it| lists("with to in under into", it));
+        let is_a_name = ends_there
+            && at > 0
+            && (lower == "a" || (length == 1 && lists("named called", words[at - 1])));
+        let concept = concept.filter(|it| !(is_a_name || (is_slight(it) && starts_name(at))));
         let class = concept.map(|concept| lexicon.class(concept));
         let text = if length > 1 { words[at..at + length].join(" ") } else { (*text).to_owned() };
-        let format = format_of(&text).and_then(|word| lexicon.get(word));
+        let is_first = !parts[..at].iter().any(|(earlier, ..)| earlier.contains('.'));
+        let format = format_of(&text, is_first).and_then(|word| lexicon.get(word));
         // The "to" of "I want to" or "how to" leads to no value.
         let class = if tokens.is_empty() && dropped > 0 && lower == "to" {
             Some(Class::Filler)
@@ -233,6 +249,7 @@ pub fn tokens(request: &str, lexicon: &Lexicon) -> Vec<Token> {
                 follows_filler: dropped > 0,
                 follows_and: words[at - dropped..at].contains(&"and"),
                 is_sentence,
+                is_translated: false,
             });
         }
         dropped = if class == Some(Class::Filler) { dropped + length } else { 0 };

@@ -3,7 +3,7 @@
 use rust_i18n::t;
 
 use super::selection::{Action, Effect};
-use super::value::{Type, Value};
+use super::value::{NOT_TEXT, Type, Value};
 use super::{Answer, System, template, version_control};
 use crate::language;
 use crate::text::lists;
@@ -58,7 +58,7 @@ impl Search {
         // A pending "not" or "or", and whether the last test was of a name.
         let (mut negates, mut offers_choice, mut follows_name) = (false, false, false);
         for Effect { key, text, value } in effects {
-            if lists("and many one unclear inside except", key) {
+            if lists("and many one unclear inside except loose", key) {
                 search.marks.push(key);
                 continue;
             }
@@ -251,7 +251,15 @@ impl Search {
             self.tags.iter().find(|(tag, _)| tag == "to").and_then(|(_, value)| value.as_ref());
         let target = target.map_or("", |value| &value.text);
         let is_gzip = |test: &String| test.ends_with(".gz'") && !test.contains(".tar");
-        (!self.has("move copy") || Type::Folder.accept(target, true).is_some())
+        let is_no_text = |test: &String| {
+            test.trim_end_matches('\'').rsplit_once('.').is_some_and(|it| lists(NOT_TEXT, it.1))
+        };
+        let mut selected = self.names.iter().filter(|(negated, _)| !negated).flat_map(|it| &it.1);
+        // "logs" are files only where their age or size is asked about.
+        let is_measured = |test: &String| test.starts_with("-mmin +") || test.contains("-size");
+        !(self.has("contents lines words old") && selected.any(is_no_text))
+            && (!self.marks.contains(&"loose") || self.tests.iter().any(is_measured))
+            && (!self.has("move copy") || Type::Folder.accept(target, true).is_some())
             && (!self.has("tar") || target.contains(".tar") || target.ends_with(".tgz"))
             && (!self.has("gunzip")
                 || self.names.iter().all(|(_, group)| group.iter().all(is_gzip)))

@@ -75,6 +75,8 @@ impl Grammar {
     }
 
     pub fn compose(&self, tokens: &[Token], lexicon: &Lexicon, system: &System) -> Option<Answer> {
+        // "start wombat" looks for no name that starts so.
+        tokens.first().filter(|it| !it.means("start end", lexicon))?;
         let mut best: Vec<Option<Reading>> = vec![None; tokens.len() + 1];
         best[0] = Some(Reading::default());
         for at in 0..tokens.len() {

@@ -2,7 +2,7 @@
 
 use super::value::{Type, Value};
 use crate::syntax::quote;
-use crate::text::is_name_char;
+use crate::text::{is_name_char, lists};
 
 /// The name and the form of the `{slot.form}` that `text` starts with, and its length.
 pub fn slot_at(text: &str) -> Option<(&str, &str, usize)> {
@@ -21,7 +21,13 @@ pub fn names(template: &str) -> impl Iterator<Item = &str> {
 
 /// The name and the form of whatever looks like a slot.
 pub fn slots(template: &str) -> impl Iterator<Item = (&str, &str)> {
-    let is_variable = |at: &usize| template[..*at].ends_with(['$', '%', '@']);
+    let is_variable = |at: &usize| {
+        let is_gits = |(name, ..): (&str, &str, usize)| {
+            lists("upstream u push", name) || name.parse::<u32>().is_ok()
+        };
+        template[..*at].ends_with(['$', '%'])
+            || (template[..*at].ends_with('@') && slot_at(&template[*at..]).is_some_and(is_gits))
+    };
     memchr::memchr_iter(b'{', template.as_bytes())
         .filter(move |at| !is_variable(at))
         .filter_map(|at| slot_at(&template[at..]).map(|(name, form, _)| (name, form)))
@@ -34,7 +40,7 @@ pub fn fill<'a>(template: &str, value_of: impl Fn(&str) -> Option<&'a Value>) ->
     while let Some(c) = rest.chars().next() {
         let slot =
             slot_at(rest).and_then(|(name, form, length)| Some((value_of(name)?, form, length)));
-        if let Some((value, form, length)) = slot.filter(|_| !command.ends_with(['$', '@'])) {
+        if let Some((value, form, length)) = slot.filter(|_| !command.ends_with('$')) {
             command += &quoted(&value.in_form(form)?, value.kind, open.last().copied());
             rest = &rest[length..];
             continue;

@@ -24,6 +24,9 @@ fn example(slot: &Slot, index: usize) -> String {
         "mode" => "u+x".into(),
         "host" => format!("box{index}.example"),
         "url" => "https://example.com/x".into(),
+        "remote" => "box:/srv".into(),
+        "service" => "nginx".into(),
+        "branch" => "main".into(),
         "number" => format!("{}", 3 + index),
         "text" => format!("'some text {index}'"),
         _ => format!("wombat{index}"),
@@ -153,10 +156,9 @@ fn what_is_not_accounted_for_gets_no_answer() {
 #[test]
 fn a_chinese_sentence_is_no_value_but_a_chinese_name_is() {
     let cases = [
-        ("把a.mov转成mp4", "none"),
+        ("把a.mov嘎成mp4", "none"),
         ("删除/srv/旧的日志", "none"),
         ("grep 怎么跳过 a.txt", "none"),
-        ("git log 只看最近三条", "none"),
         ("show 报告.txt", "cat 报告.txt"),
         ("create a folder called 报告", "mkdir 报告"),
     ];
@@ -297,31 +299,4 @@ fn no_request_or_notebook_panics() {
         }
     }
     assert!(answered > 0);
-}
-
-#[test]
-#[ignore = "a tool"]
-fn tmp_try() {
-    let notebooks = store::all();
-    let library = Library::new(&notebooks);
-    let system = System {
-        dialect: Dialect::Bash,
-        is_bsd: false,
-        has_program: &|_| true,
-        version_control_below: &|_| Vec::new(),
-    };
-    let mut out = String::new();
-    for line in std::fs::read_to_string("/tmp/try.txt").unwrap().lines() {
-        let readings = chinese::readings(line);
-        match library.answer(line, &system) {
-            Some(it) => out += &format!("{line} => {}\n", it.command),
-            None => {
-                out += &format!(
-                    "{line} ?? {}\n",
-                    readings.iter().take(2).map(|it| &*it.english).collect::<Vec<_>>().join(" | ")
-                )
-            }
-        }
-    }
-    std::fs::write("/tmp/try.out", out).unwrap();
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::known;
 use super::request::{Token, USUAL_FOLDERS, is_word};
 use crate::os::paths;
 use crate::text::lists;
@@ -29,10 +30,15 @@ pub enum Type {
     Url,
     User,
     Name,
+    /// `host:path`, as scp and rsync take it.
+    Remote,
+    /// A name that needs no word beside it to say what it is, since it is known as such.
+    Service,
+    Branch,
     Text,
 }
 
-pub const TYPES: [(&str, Type); 17] = [
+pub const TYPES: [(&str, Type); 20] = [
     ("path", Type::Path),
     ("file", Type::File),
     ("textfile", Type::TextFile),
@@ -49,6 +55,9 @@ pub const TYPES: [(&str, Type); 17] = [
     ("url", Type::Url),
     ("user", Type::User),
     ("name", Type::Name),
+    ("remote", Type::Remote),
+    ("service", Type::Service),
+    ("branch", Type::Branch),
     ("text", Type::Text),
 ];
 
@@ -82,7 +91,7 @@ const EXTENSIONS: &str = "txt log md csv tsv json xml yaml yml toml ini conf cfg
     pl sh c h cpp cc hpp java class jar go rs sql pdf doc docx xls xlsx ppt odt jpg jpeg png gif svg bmp webp mp3 wav \
     flac ogg mp4 mkv avi mov zip gz tgz bz2 xz tar iso deb rpm bak tmp swp orig dat exe dll so o tex";
 
-const NOT_TEXT: &str = "pdf doc docx xls xlsx ppt pptx odt jpg jpeg png gif bmp webp mp3 wav flac ogg mp4 mkv avi mov \
+pub const NOT_TEXT: &str = "pdf doc docx xls xlsx ppt pptx odt jpg jpeg png gif bmp webp mp3 wav flac ogg mp4 mkv avi mov \
     zip gz tgz bz2 xz zst tar 7z rar jar iso deb rpm exe dll so o pyc class";
 /// A name that ends so is a host's, unless there is such a file.
 const DOMAINS: &str = "com net org edu gov io";
@@ -130,8 +139,8 @@ impl Type {
         let token = tokens.first().filter(|token| !token.is_sentence)?;
         let (text, is_quoted) = (token.text.as_str(), token.is_quoted);
         let is_bare = !is_quoted && (is_word(text) || token.concept.is_some());
-        let is_free =
-            !is_bare || token.is_guess || token.class.is_none_or(|class| class == Class::Plain);
+        let is_plain = token.is_guess || token.class.is_none_or(|class| class == Class::Plain);
+        let is_free = !is_bare || (is_plain && !token.is_translated);
         let value = match self {
             Self::Size => return measure(self, tokens, &SIZE_UNITS),
             Self::Age => return measure(self, tokens, &AGE_UNITS),
@@ -159,6 +168,9 @@ impl Type {
                     is_bare: false,
                 });
             }
+            Self::Service | Self::Branch if !token.is_translated => {
+                return Some(Found { value: self.accept(text, false)?, length: 1, is_bare: false });
+            }
             _ if !is_free => return None,
             Self::Path | Self::Folder
                 if lists(USUAL_FOLDERS, text) && !Path::new(text).exists() =>
@@ -180,11 +192,14 @@ impl Type {
             || (text.starts_with(|c: char| c.is_ascii_digit())
                 && !text.contains(['.', '/', '-', '_', ':']));
         let ending = text.rsplit_once('.').map_or(String::new(), |(_, end)| end.to_lowercase());
+        let is_remote = text.split_once(':').is_some_and(|(host, path)| {
+            Self::Host.accept(host, false).is_some() && !path.starts_with("//")
+        });
         // A list, a variable, another user's home or a host would be quoted into a name that nobody meant.
         let is_doubtful = || {
             let looks_so = text.starts_with('$')
                 || (text.starts_with('~') && text != "~" && !text.starts_with("~/"))
-                || (!is_quoted && text.contains(['{', ',', ';']))
+                || (!is_quoted && (is_remote || text.contains(['{', ',', ';'])))
                 || (!is_quoted && !text.contains('/') && lists(DOMAINS, &ending));
             looks_so && !Path::new(text).exists()
         };
@@ -243,6 +258,9 @@ impl Type {
                     && !text.starts_with(['/', '~', '.'])
                     && (is_quoted || !text.chars().all(|c| c.is_ascii_digit()))
             }
+            Self::Remote => is_remote && Self::Host.accept(text, false).is_none(),
+            Self::Service => is_name("@") && (is_quoted || known::is_service(text)),
+            Self::Branch => is_name("/") && (is_quoted || known::is_branch(text)),
             Self::Text => {
                 let names_file = lists(EXTENSIONS, &ending);
                 is_quoted || !(text.contains('/') || has_wildcard || is_numeric || names_file)
@@ -357,6 +375,9 @@ impl Value {
             (Type::Size, "find") => Some(format!("{}c", self.amount)),
             (Type::Age, "days") => whole(DAY),
             (Type::Age, "minutes") => whole(60),
+            (kind, "stem") if kind.is_path() => {
+                Some(Path::new(&self.text).with_extension("").to_string_lossy().into())
+            }
             (_, "regex") => Some(escaped("\\/.*[]^$")),
             (_, "replacement") => Some(escaped("\\/&")),
             _ => None,

@@ -174,17 +174,22 @@ pub struct Reading {
     pub english: String,
     /// Every word was known. Only a notebook of the user's can account for one that was not.
     pub is_whole: bool,
+    /// A far-fetched one may choose a listing, but nothing that acts.
+    pub is_likely: bool,
 }
 
 /// The likeliest first. There are none of a request with no Chinese in it.
 pub fn readings(request: &str) -> Vec<Reading> {
     let mut readings = Vec::<Reading>::new();
     if request.contains(is_cjk) && request.len() <= LONGEST_REQUEST {
-        for (_, words) in cuts(request, &names_in(request)) {
+        let cuts = cuts(request, &names_in(request));
+        let least = cuts.first().map_or(0, |(cost, _)| *cost);
+        for (cost, words) in cuts {
+            let is_likely = cost < least + FOR_WORD;
             let is_whole = !words.iter().any(|word| matches!(word, Word::Unknown(_)));
             let english = order::in_english(words)
                 .filter(|it| readings.iter().all(|known| known.english != *it));
-            readings.extend(english.map(|english| Reading { english, is_whole }));
+            readings.extend(english.map(|english| Reading { english, is_whole, is_likely }));
         }
     }
     readings

@@ -7,7 +7,7 @@ use crate::text::lists;
 const VERBS: &str = "show list find search delete create copy move count calculate change sort replace rename \
     extract compress decompress archive zip unzip stop start restart kill remove install uninstall merge push pull \
     commit stash switch undo revert convert download upload empty set add compare follow enable disable build run \
-    concatenate combine join resize describe clean prune reload enter watch scale checkout stage unstage";
+    concatenate combine join resize describe clean prune reload enter watch scale checkout stage unstage mount";
 const UNITS: &str = "seconds minutes hours days weeks months years bytes MB";
 /// What says of a value what it is, and in English stands before it.
 const LABELS: &str = "port container image service branch user group process pod namespace deployment package \
@@ -120,6 +120,14 @@ fn turned(words: &[Word]) -> Option<(Vec<Word>, usize)> {
                 _ => (vec![most.clone()], 2),
             }
         }
+        [Known("by"), key, order, sort, ..]
+            if is(order, "reverse ascending") && is(sort, "sort") =>
+        {
+            (vec![Known("sorted by"), key.clone(), order.clone()], 4)
+        }
+        [Known("by"), key, Known("sort reverse"), ..] => {
+            (vec![Known("sorted by"), key.clone(), Known("reverse")], 3)
+        }
         [Known("by"), key, sort, ..] if is(sort, "sort") => {
             (vec![Known("sorted by"), key.clone()], 3)
         }
@@ -191,7 +199,10 @@ fn take_places(words: &mut Vec<Word>) -> Vec<Word> {
 fn put_verb_first(words: &mut Vec<Word>) {
     let Some(at) = words.iter().position(|word| *word == Known("BA")) else { return };
     words.remove(at);
-    let Some(place) = words[at..].iter().rposition(|word| is(word, VERBS)).map(|it| at + it) else {
+    let is_done_to = |pair: &[Word]| matches!(pair, [Known(_), link] if is(link, LINKS));
+    let listed = words[at..].iter().rposition(|word| is(word, VERBS));
+    let Some(place) = listed.or(words[at..].windows(2).position(is_done_to)).map(|it| at + it)
+    else {
         return;
     };
     let Known(phrase) = words[place] else { return };
@@ -279,7 +290,9 @@ pub(super) fn in_english(words: Vec<Word>) -> Option<String> {
     let spelt = words.iter().enumerate().map(|(at, word)| {
         let is_one = is_a_name(at.checked_sub(1))
             || is_a_name(Some(at + 1))
-            || words.first().is_some_and(|it| is(it, "create"));
+            || words.first().is_some_and(|it| is(it, "create"))
+            || matches!(&words[..at], [.., before, most]
+                if is(most, "newest oldest") && !matches!(before, Number(_)));
         Some(match word {
             Known("FILE") => {
                 if is_one {
