@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use serde_json::json;
 
+use rust_i18n::t;
+
 use super::arguments::{Examined, Options};
 use super::check::{self, this_machine};
 use super::{load, open, talk};
@@ -50,7 +52,7 @@ pub fn explain(
     let input = show(&Review::of(line, &this_machine(&config, dialect)), &config, ui)?;
     let for_the_model = |_: &Config| ui.print("\n").map(|()| (Mode::Explain, input));
     talk::with_or_without_model(options, config, ui, for_the_model, |_| {
-        ui.notice("Explained offline, with no model.");
+        ui.notice(&t!("Explained offline, with no model."));
         Ok(())
     })
     .map(drop)

@@ -33,8 +33,6 @@ pub fn run(options: &Options, flags: &History, ui: &Ui) -> Result<()> {
         return Err(Error::failed(t!("no command in the history has all of that"))
             .hint(t!("Try fewer words.")));
     }
-    let rows = found
-        .iter()
-        .flat_map(|it| [Some(masked(it)), it.facts().map(|facts| format!("    {facts}"))]);
-    ui.print_lines(&rows.flatten().collect::<Vec<_>>().join("\n"))
+    let rows = |it: &Found| [vec![masked(it)], it.facts()].concat().join("\n    ");
+    ui.print_lines(&found.iter().map(rows).collect::<Vec<_>>().join("\n"))
 }

@@ -227,8 +227,8 @@ impl<'a> Search<'a> {
 }
 
 impl Found {
-    /// What is known of its run, on one line.
-    pub fn facts(&self) -> Option<String> {
+    /// What is known of its run, and what asked for it, as a line each.
+    pub fn facts(&self) -> Vec<String> {
         let time = self.time.and_then(|time| Timestamp::from_second(time).ok());
         let time = time.map(|it| {
             it.to_zoned_datetime(jiff::tz::TimeZone::system())
@@ -236,11 +236,9 @@ impl Found {
                 .to_string()
         });
         let exit = self.exit.map(|exit| t!("exit %{status}", status = exit).into_owned());
-        let request = self.request.as_ref().map(|words| format!("\"{}\"", clip::line(words, 60)));
-        [time, self.folder.clone(), exit, request]
-            .into_iter()
-            .flatten()
-            .reduce(|all, next| all + "  " + &next)
+        let request = self.request.as_ref().map(|words| format!("\"{}\"", clip::line(words, 50)));
+        let run = [time, self.folder.clone(), exit].into_iter().flatten();
+        run.reduce(|all, next| all + "  " + &next).into_iter().chain(request).collect()
     }
 
     fn of(record: CommandRecord, request: Option<String>) -> Self {
@@ -284,7 +282,7 @@ impl Copilot<'_> {
         for (number, it) in (1..).zip(&found) {
             let line = config.secrets.masker.mask_command(&it.line).replace('\n', "; ");
             self.frontend.show(Aside::Text(&format!("{number}. {}", clip::line(&line, 200))));
-            it.facts().inspect(|facts| self.frontend.notice(&format!("   {facts}")));
+            it.facts().iter().for_each(|facts| self.frontend.notice(&format!("   {facts}")));
         }
         match found.is_empty() {
             true => Ok(None),

@@ -99,12 +99,16 @@ impl Source for Recipes {
 
 /// Lists what is about the same thing, and on a terminal lets the user take one.
 fn pick(
-    nearest: Vec<Near<'_>>,
+    mut nearest: Vec<Near<'_>>,
     system: &System<'_>,
     copilot: &Copilot<'_>,
 ) -> Result<Option<Answer>> {
     let (frontend, mut listed) = (copilot.frontend, Vec::<(String, Near<'_>)>::new());
-    for near in nearest.into_iter().filter(|near| near.is_on_topic) {
+    nearest.retain(|near| near.is_on_topic);
+    // One that heeds less of the request than another is about something else.
+    let unheeded = |near: &Near<'_>| near.ignored.iter().flat_map(|it| it.split(' ')).count();
+    let least = nearest.iter().map(unheeded).min();
+    for near in nearest.into_iter().filter(|near| Some(unheeded(near)) == least) {
         let form =
             near.listed.form(system).and_then(|(form, _)| fill(form, |name| near.value(name)));
         if let Some(form) =

@@ -126,3 +126,32 @@ fn run_asks_only_for_danger() {
     world.xchat("run --yes rm -r made").exits(0);
     assert!(!world.exists("made") && !world.exists("forbidden"));
 }
+
+#[test]
+fn the_finding_leads_and_all_fits_on_a_screen() {
+    let world = World::new();
+    let line = |n: usize| {
+        let what = match n {
+            299 => "INFO loaded config v2".to_owned(),
+            300..340 => format!("ERROR pool exhausted after {n} ms"),
+            _ => format!("INFO served request {n}"),
+        };
+        format!("2026-03-01T10:{:02}:{:02}Z {what}\n", n / 10, n % 10)
+    };
+    let frames = (1..4).map(|n| format!("  File \"app.py\", line {n}, in step{n}\n    go()\n"));
+    let trace = format!(
+        "Traceback (most recent call last):\n{}KeyError: 'x'\n",
+        frames.collect::<String>()
+    );
+    world.write("app.log", (0..500).map(line).collect::<String>() + &trace);
+    let mut terminal = world.terminal("analyze --offline --file app.log");
+    assert_eq!(terminal.finish(), 0);
+    let screen = terminal.text();
+    assert!(screen.trim_end().lines().count() <= 40, "{screen}");
+    assert_has(&screen.lines().take(12).collect::<String>(), "KeyError");
+    assert_eq!(screen.matches("in step2").count(), 1, "{screen}");
+    assert_has(&screen, "loaded config v2");
+    assert!(
+        world.xchat("analyze --offline --full --file app.log").exits(0).stdout.len() > screen.len()
+    );
+}

@@ -37,7 +37,12 @@ fn what_no_recipe_covers_lists_the_nearest_and_how_to_get_a_model() {
     let world = World::new();
     let outcome =
         run(&mut unconfigured(world.command("cmd --print show the last 5 lines of a.txt in red")));
-    assert_eq!(outcome.exits(1).says("tail -n {").says("xchat setup").stdout, "");
+    assert_eq!(outcome.exits(1).says("1. tail -n 5 a.txt").says("ignored: in red").stdout, "");
+    for junk in ["is wombat sleeping", "create a venv and install requirements", "git wombat it"] {
+        let outcome = run(&mut unconfigured(world.command(&format!("cmd --print {junk}"))));
+        let said = outcome.exits(1).says("xchat model install").says("xchat setup").stderr;
+        ["1. ", "git(1)"].iter().for_each(|unwanted| assert_lacks(&said, unwanted));
+    }
     assert!(world.sessions().is_empty());
 }
 
@@ -46,14 +51,13 @@ fn on_a_terminal_a_near_recipe_can_be_filled_in() {
     let world = World::new();
     world.write(MINE, "recipe polish\n slot grit number 40\n ask polish wombat {path} {grit}\n run echo polished {grit} {path} >done\n");
     let mut terminal =
-        Terminal::start(unconfigured(world.command("cmd polish the wombat gently")), 80);
-    terminal.answer("Take one?", "1\r");
-    terminal.answer("grit [40]:", "many\r");
-    terminal.answer("grit [40]:", "\r");
+        Terminal::start(unconfigured(world.command("cmd polish the wombat 60 gently")), 80);
+    terminal.wait_for("ignored: gently");
+    terminal.answer("Take one?", "1");
     terminal.answer("path:", "a b\r");
     terminal.answer("Run it?", "y\r");
     assert_eq!(terminal.finish(), 0);
-    assert_eq!(world.read("done"), "polished 40 a b\n");
+    assert_eq!(world.read("done"), "polished 60 a b\n");
 }
 
 #[test]
@@ -132,7 +136,7 @@ fn the_key_answers_with_nothing_configured_and_remembers_an_edit(setup: Setup) {
     shell.press("\r", "");
     shell.type_line("find files larger than 100 MB");
     shell.press(CTRL_G, &edited);
-    assert_has(&shell.text(), "from memory:");
+    assert_has(&shell.text(), "from your memory");
 }
 
 /// Each command of each built-in recipe that suits this system, with values in its slots.
@@ -162,9 +166,11 @@ fn built_in_commands(world: &World) -> Vec<(String, String)> {
                             .fold(text, |text, form| {
                                 text.replace(&format!("{{{name}.{form}}}"), "2")
                             });
-                        ["", ".regex", ".replacement"].iter().fold(numbers, |text, form| {
-                            text.replace(&format!("{{{name}{form}}}"), sample)
-                        })
+                        ["", ".regex", ".replacement", ".stem"]
+                            .iter()
+                            .fold(numbers, |text, form| {
+                                text.replace(&format!("{{{name}{form}}}"), sample)
+                            })
                     });
                 commands.push((if key == "fish" { "fish" } else { "bash" }.to_owned(), filled));
             }
@@ -174,7 +180,7 @@ fn built_in_commands(world: &World) -> Vec<(String, String)> {
     commands
 }
 
-const SAMPLES: [(&str, &str); 17] = [
+const SAMPLES: [(&str, &str); 20] = [
     ("path", "notes.txt"),
     ("file", "notes.txt"),
     ("textfile", "notes.txt"),
@@ -191,6 +197,9 @@ const SAMPLES: [(&str, &str); 17] = [
     ("url", "file:///dev/null"),
     ("user", "root"),
     ("name", "sh"),
+    ("remote", "box:a"),
+    ("service", "cron"),
+    ("branch", "main"),
     ("text", "one"),
 ];
 

@@ -42,7 +42,8 @@ fn results_are_folded_and_keep_their_numbers() {
     assert_has(&repl.enter("/show 9"), "from 1 to 2");
     repl.enter_and_answer("/clear", "Drop every", "y");
     world.server.script([Reply::call("get_time", json!({})), Reply::text("ok")]);
-    assert_has(&repl.enter("time"), "[result 3]");
+    assert_lacks(&repl.enter("time"), "[result");
+    assert_has(&repl.enter("/show 3"), "day");
 }
 
 #[test]

@@ -137,7 +137,9 @@ fn the_typed_words_survive_every_failure(setup: Setup) {
     let shell = setup.start();
     shell.request("my words", "my words");
     assert_has(&shell.text(), "401: Incorrect API key");
-    shell.press(CTRL_G, "my words");
+    shell.send(CTRL_G);
+    shell.wait_for("your answer:");
+    shell.press("\r", "my words");
     assert_has(&shell.text(), "Which folder?");
     shell.send(CTRL_G);
     wait_until("the third request", || server.requests().len() == 3);
@@ -223,7 +225,7 @@ fn a_narrow_window_redraws_cleanly_with_chinese(mut setup: Setup) {
         "top",
         "ready> a把文档目录里的全部文件都按照名称",
         "列出来",
-        "[read] 按名称列出文档目录里的全部文件，",
+        "[只读] 按名称列出文档目录里的全部文件，",
         "       每个一行。",
         "top",
         "ready> ls 文档",

@@ -74,11 +74,10 @@ impl Wizard<'_> {
             )
         });
         let about = |service: &Service| match service.key_variable() {
-            _ if service.is_local() => t!(
-                "%{service}: no account, and no network after one download",
-                service = service.title
-            )
-            .into_owned(),
+            _ if service.is_local() => {
+                t!("xchat's own model: no account, and no network after one download").into_owned()
+            }
+            _ if service.name == "other" => t!("Any other service").into_owned(),
             Some(name) if has_key(service) => {
                 t!("%{service}; $%{name} is set", service = service.title, name = name).into_owned()
             }

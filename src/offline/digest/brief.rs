@@ -42,9 +42,10 @@ impl Brief<'_> {
         }
     }
 
-    /// Only the first has its trace, of which both ends tell most.
+    /// Only the first trace is shown, of which both ends tell most.
     fn patterns(&mut self, patterns: &[&Pattern], most: usize) -> Vec<String> {
         let (mut rows, mut taken) = (Vec::new(), 0);
+        let traced = patterns.iter().take(4).position(|it| it.trace.is_some());
         while let Some(pattern) = patterns.get(taken).filter(|_| rows.len() + 1 < most) {
             // A line of its own would be cut to nothing beside its count.
             let (lead, is_long) = (
@@ -55,7 +56,11 @@ impl Brief<'_> {
                 Some(row) if is_long => rows.extend([row, format!("  {}", lead.trim_end())]),
                 row => rows.extend(row),
             }
-            let trace = pattern.trace.iter().filter(|_| taken == 0).flat_map(|trace| &trace.lines);
+            let trace = pattern
+                .trace
+                .iter()
+                .filter(|_| traced == Some(taken))
+                .flat_map(|trace| &trace.lines);
             let mut trace: Vec<_> =
                 trace.filter_map(|kept| self.line("    ", &kept.line)).collect();
             if trace.len() > FOR_TRACE {
@@ -128,6 +133,8 @@ impl Digest {
         let rows =
             last.iter().filter_map(|it| brief.line(&format!("{}: ", it.number), it)).collect();
         brief.part(&t!("Last lines:"), rows);
-        format!("{}\n\n{heading}\n{}", brief.rows.join("\n"), totals(self))
+        let totals = totals(self);
+        let totals = if totals.len() > width { totals.replace(". ", ".\n") } else { totals };
+        format!("{}\n\n{heading}\n{totals}", brief.rows.join("\n"))
     }
 }

@@ -1,5 +1,7 @@
 //! The recipes that come nearest to a request which none accounts for.
 
+use std::path::Path;
+
 use super::matcher::{MOST_TOKENS, Phrasings};
 use super::request::{self, Token};
 use super::{Library, Listed, RecipeIndex, Value, chinese};
@@ -81,7 +83,10 @@ impl<'a> Near<'a> {
             let read = |at: usize| {
                 let found = slot.kind.read(&tokens[at..]).filter(|_| !is_heeded[at])?;
                 // A mere word is a value only right after a word of the recipe.
-                let is_led = at > 0 && is_heeded[at - 1] && tokens[at].concept.is_none();
+                let is_led = at > 0
+                    && is_heeded[at - 1]
+                    && tokens[at].concept.is_none()
+                    && (!slot.kind.is_path() || Path::new(&tokens[at].text).exists());
                 (!found.is_bare || is_led).then_some((at, found))
             };
             if let Some((at, found)) = (0..tokens.len()).find_map(read) {
