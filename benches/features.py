@@ -250,6 +250,18 @@ def sessions():
         print(f"  {name:26}{taken:5.0f} ms, ratio {taken / peer:.1f}")
 
 
+def history() -> None:
+    with tempfile.TemporaryDirectory() as home:
+        file = Path(home, ".bash_history")
+        lines = (f"#{1_700_000_000 + n}\n{'ffmpeg -i' if n % 5000 == 0 else 'git commit -m'} clip{n}.mov\n" for n in range(100_000))
+        file.write_text("".join(lines))
+        commands = [["grep", "ffmpeg", file], [XCHAT, "history", "ffmpeg"], [XCHAT, "history", "git", "commit"]]
+        peer, *ours = median_times(commands, 30, env=environment(home) | {"SHELL": "/bin/bash"})
+    print(f"In 100,000 lines of history, grep takes {peer:.1f} ms. Median of 30:")
+    for name, taken in zip(["a rare word", "common words"], ours):
+        print(f"  {name:14}{taken:5.1f} ms, ratio {taken / peer:.1f}")
+
+
 def knowledge():
     pick = random.Random(1)
     words = ["".join(pick.choices("bcdfghklmnprstvaeiou", k=pick.randrange(3, 10))) for _ in range(60_000)]
@@ -318,4 +330,4 @@ def guard() -> None:
             terminal.close()
 
 
-ALL = [prompts, guard, limits, explain, proxy, digest, fix, offline, repl, sessions, knowledge, preview]
+ALL = [prompts, guard, limits, explain, proxy, digest, fix, offline, repl, sessions, history, knowledge, preview]
