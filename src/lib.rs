@@ -12,6 +12,7 @@ mod event;
 mod gate;
 mod language;
 mod manual;
+mod mcp;
 mod message;
 mod model;
 mod offline;

@@ -78,6 +78,16 @@ impl ToolCall {
         }
     }
 
+    /// Services refuse a history in which they are not a string that holds an object.
+    pub fn arguments_as_json(&self) -> String {
+        match self.function("arguments") {
+            Some(Value::String(json)) if serde_json::from_str::<Map<_, _>>(json).is_ok() => {
+                json.clone()
+            }
+            _ => Value::Object(self.arguments().unwrap_or_default()).to_string(),
+        }
+    }
+
     pub fn has_extra_keys(&self) -> bool {
         self.0.keys().any(|key| !Self::STANDARD_KEYS.contains(&key.as_str()))
     }
@@ -127,6 +137,9 @@ pub fn parse_parameter(key: &str, value: &str) -> Result<(String, Value), String
         match value.trim().to_lowercase().as_str() {
             "true" => true.into(),
             "false" => false.into(),
+            "none" if crate::text::lists("reasoning_effort tool_choice", key.trim()) => {
+                "none".into()
+            }
             "null" | "none" => Value::Null,
             _ => value.into(),
         }

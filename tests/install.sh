@@ -42,6 +42,17 @@ from_apt() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
 }
 
+# The reference servers of MCP, and its official SDK.
+install_mcp_peers() {
+    provide node node nodejs
+    has npm || ln -sf "$tools/node/bin/npm" "$tools/bin/npm"
+    [[ ! -e $tools/bin/mcp-server-filesystem ]] || return 0
+    echo "tests: installing the reference servers of MCP with npm" >&2
+    npm install --silent --ignore-scripts --no-audit --prefix "$tools/mcp" \
+        @modelcontextprotocol/{server-everything@2026.8.31,server-filesystem@2026.8.31,sdk@1.32.3,client@2.6.0} >&2
+    ln -sf "$tools"/mcp/node_modules/.bin/mcp-server-{everything,filesystem} "$tools/bin/"
+}
+
 install_test_programs() {
     # Each is a program, its Debian package and its conda-forge package.
     local wanted=(zsh:zsh:zsh fish:fish:fish tmux:tmux:tmux bwrap:bubblewrap:bubblewrap git:git:git
@@ -71,6 +82,7 @@ install_test_programs() {
     # `rclone serve s3` needs 1.65.
     provide rclone-s3 rclone rclone
     has rclone || ln -sf rclone-s3 "$tools/bin/rclone"
+    install_mcp_peers
     # `fzf --bash` needs 0.48.
     fzf --bash >/dev/null 2>&1 || {
         from_conda fzf fzf

@@ -57,6 +57,14 @@ impl Agent<'_> {
                 let permit = self.allowed(gate.permit_file(&change.path, subject, &label)?, "")?;
                 toolbox.write(change, &permit)?
             }
+            Action::Mcp(tool) => {
+                let arguments = format!("{:#}", serde_json::Value::Object(arguments));
+                let verdict =
+                    gate.permit_call(&tool.server, &tool.name, &arguments, tool.only_reads)?;
+                let servers = conversation.servers.as_ref();
+                let servers = servers.ok_or_else(|| Error::failed("no MCP server is running"))?;
+                toolbox.call_server(servers, &tool, &self.allowed(verdict, "")?, frontend)?
+            }
             Action::Run { line, risk, template } => {
                 let machine = Machine::new(
                     &conversation.shell,

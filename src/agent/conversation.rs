@@ -12,7 +12,8 @@ use super::tools::{self, Toolbox, Use};
 use crate::config::trust::{self, Pin};
 use crate::config::{Config, Endpoint};
 use crate::error::{Error, Result};
-use crate::event::Observer;
+use crate::event::{Observer, Silent};
+use crate::mcp;
 use crate::message::{self, CommandRecord, Tokens};
 use crate::model::{self, Client, Purpose, Request};
 use crate::os::paths;
@@ -79,6 +80,8 @@ pub struct Conversation {
     pub tools_assume_yes: bool,
     /// The user has allowed the tools every command that is proved to only read.
     pub allows_reads: Cell<bool>,
+    /// `None` until a turn may use their tools.
+    pub servers: Option<mcp::Servers>,
     pub git: GitState,
     pub live_shell: Option<LiveShell>,
     /// What happens between turns must be written with pyxchat's elements alone.
@@ -95,6 +98,11 @@ pub struct Conversation {
     announced: Option<CommandRecord>,
 }
 
+/// A capability that lists its tools has those alone.
+fn has_server_tools(mode: Mode, capabilities: &[Capability]) -> bool {
+    mode == Mode::Ask && capabilities.iter().all(|capability| capability.tools.is_none())
+}
+
 impl Conversation {
     pub fn new(transcript: Transcript, place: Place, config: Config, shell: RunningShell) -> Self {
         Self {
@@ -106,6 +114,7 @@ impl Conversation {
             config,
             shell,
             tokens: Tokens::default(),
+            servers: None,
             git: GitState::default(),
             live_shell: None,
             is_plain: false,
@@ -135,6 +144,17 @@ impl Conversation {
         let client = model::connect(endpoint, &mut self.config)?;
         self.transcript.masker = self.config.secrets.masker.clone();
         Ok(client)
+    }
+
+    /// Starts the MCP servers, if this turn could call them and they are not running.
+    pub(super) fn start_servers(&mut self, mode: Mode, observer: &dyn Observer) -> Result<()> {
+        if self.servers.is_none() && has_server_tools(mode, &self.capabilities(mode, &Silent)?) {
+            self.servers = mcp::Servers::start(&mut self.config, observer)?;
+            self.transcript.masker = self.config.secrets.masker.clone();
+            let faults = self.servers.iter().flat_map(|servers| &servers.faults);
+            faults.for_each(|fault| observer.warn(&fault.to_string()));
+        }
+        Ok(())
     }
 
     /// Gets a turn ready: adds the shell's new commands, and whatever else goes along if it has changed.
@@ -362,7 +382,11 @@ impl Conversation {
             root,
             own_files.into_iter().flatten(),
         );
-        Ok(Toolbox::new(&names, &self.config, sandbox))
+        let servers = self.servers.iter().filter(|_| has_server_tools(mode, capabilities));
+        let mut of_servers: Vec<_> = servers.flat_map(|it| it.tools.clone()).collect();
+        of_servers
+            .retain(|tool| !off.contains(&tool.spec.name) && !names.contains(&tool.spec.name));
+        Ok(Toolbox::new(&names, of_servers, &self.config, sandbox))
     }
 
     fn root(&self) -> Result<PathBuf> {

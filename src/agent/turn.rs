@@ -3,7 +3,7 @@
 //! Each message is saved as it happens, and the transcript stays locked for the whole turn.
 
 use super::conversation::{Conversation, Input, Place, Setup};
-use super::prompt::Mode;
+use super::prompt::{Mode, without_marks};
 use super::saving::Saving;
 use super::tools::Performed;
 use crate::error::{Error, Result};
@@ -38,11 +38,18 @@ impl Agent<'_> {
 
     pub fn turn(&mut self, mode: Mode, input: &Input) -> Result<Reply> {
         self.locked(|agent| {
-            let setup = agent.conversation.prepare(mode, agent.frontend)?;
+            let setup = agent.prepare(mode)?;
             agent.conversation.announce_output(mode, agent.frontend);
             let typed = agent.conversation.add_input(input, mode, agent.frontend)?;
             agent.answer(&setup, typed)
         })
+    }
+
+    fn prepare(&mut self, mode: Mode) -> Result<Setup> {
+        if self.client.takes_tools() {
+            self.conversation.start_servers(mode, self.frontend)?;
+        }
+        self.conversation.prepare(mode, self.frontend)
     }
 
     /// `added` is taken back if no reply comes. Once one is on record, that would leave it an orphan.
@@ -91,7 +98,7 @@ impl Agent<'_> {
                 .filter(|element| text::lists("assistant think", &element.name))
                 .cloned()
                 .collect();
-            let setup = agent.conversation.prepare(mode, agent.frontend)?;
+            let setup = agent.prepare(mode)?;
             agent.conversation.rejected = rejected;
             let outcome = agent.steps(&setup);
             agent.conversation.rejected.clear();
@@ -154,7 +161,9 @@ impl Agent<'_> {
                     Err(error) if error.ends_the_run() => return Err(error),
                     // A proposal's look-ups are a means, and their results would bury it.
                     Ok(_) if mode == Mode::Command => {}
-                    _ => self.frontend.event(Event::ToolResult { number, text: &result })?,
+                    _ => self
+                        .frontend
+                        .event(Event::ToolResult { number, text: without_marks(&result) })?,
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! `xchat check`: a command's risk and its mistakes. It runs nothing and asks no model.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use rust_i18n::t;
 
@@ -40,6 +40,18 @@ pub fn line_of(words: &[String], ui: &Ui) -> Result<String> {
     }
 }
 
+pub fn as_json(review: &Review<'_>, observer: &dyn Observer) -> Result<Value> {
+    let reason = |reason: &Reason| {
+        let safer = reason.safer.map_or(String::new(), |safer| format!(" Safer: {safer}"));
+        json!({"rule": reason.rule, "message": format!("It {}.{safer}", reason.message)})
+    };
+    let (rating, findings) = (review.rating(), review.findings(observer)?);
+    let reasons: Vec<_> = rating.reasons.iter().map(reason).collect();
+    Ok(
+        json!({"level": rating.level.to_string(), "reasons": reasons, "problems": findings.problems}),
+    )
+}
+
 pub fn run(options: &Options, examined: &Examined, words: &[String], ui: &Ui) -> Result<()> {
     let machine = this_machine(&load::config(options, ui)?, examined.shell);
     let review = Review::within_limits(&line_of(words, ui)?, &machine)?;
@@ -48,12 +60,7 @@ pub fn run(options: &Options, examined: &Examined, words: &[String], ui: &Ui) ->
         ui.warn(&format!("xchat would refuse it, since it matches `{pattern}` in [safety] deny"));
     }
     if examined.json {
-        let reason = |reason: &Reason| {
-            let safer = reason.safer.map_or(String::new(), |safer| format!(" Safer: {safer}"));
-            json!({"rule": reason.rule, "message": format!("It {}.{safer}", reason.message)})
-        };
-        let reasons: Vec<_> = rating.reasons.iter().map(reason).collect();
-        return ui.print_json(&json!({"level": rating.level.to_string(), "reasons": reasons, "problems": findings.problems}));
+        return ui.print_json(&as_json(&review, ui)?);
     }
     let all_clear =
         if findings.problems.is_empty() { &format!("{}\n", t!("No problem found.")) } else { "" };

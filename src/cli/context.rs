@@ -54,12 +54,15 @@ pub fn run(options: &Options, words: &str, mode: Mode, as_json: bool, ui: &Ui) -
     if let Some(endpoint) = &mut endpoint
         && let Some(model) = conversation.saved_model(&endpoint.address())
     {
-        endpoint.model = model;
+        (endpoint.model, endpoint.stand_ins) = (model, Vec::new());
     }
-    let quirks = endpoint.as_ref().map(Quirks::of).unwrap_or_default();
+    let quirks = endpoint.as_mut().map(Quirks::of_the_model_in_use).unwrap_or_default();
     let body =
-        Value::Object(wire::USUAL.body(&conversation.request(&setup), endpoint.as_ref(), &quirks));
+        Value::Object(wire::choose(&conversation.request(&setup), endpoint.as_ref(), &quirks).1);
 
+    if mode == Mode::Ask && !conversation.config.mcp_servers().is_empty() {
+        ui.notice("The tools of MCP servers would be added. To list them, the servers must start.");
+    }
     match endpoint {
         Some(endpoint) => {
             ui.notice(&format!("This would go to {}. Nothing was sent.", endpoint.address()))
@@ -75,13 +78,15 @@ fn readable(body: &Value) -> String {
         .as_object()
         .into_iter()
         .flatten()
-        .filter(|(key, _)| !["messages", "tools"].contains(&key.as_str()));
+        .filter(|(key, _)| !["messages", "input", "tools"].contains(&key.as_str()));
     let mut lines: Vec<_> = fields.map(|(key, value)| format!("{key}: {value}")).collect();
-    let tools: Vec<_> =
-        list("tools").filter_map(|tool| tool["function"]["name"].as_str()).collect();
+    let tools: Vec<_> = list("tools")
+        .filter_map(|tool| tool.get("function").unwrap_or(tool)["name"].as_str())
+        .collect();
     lines.push(format!("tools: {}", tools.join(", ")));
-    for message in list("messages") {
-        lines.push(format!("\n--- {} ---", message["role"].as_str().unwrap_or_default()));
+    for message in list("messages").chain(list("input")) {
+        let role = message["role"].as_str().or(message["type"].as_str());
+        lines.push(format!("\n--- {} ---", role.unwrap_or_default()));
         lines.extend(message["content"].as_str().map(String::from));
         let others = message
             .as_object()

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use rust_i18n::t;
 
@@ -37,9 +37,12 @@ pub fn run(options: &Options, examined: &Examined, words: &[String], ui: &Ui) ->
     }
     let machine = this_machine(&config, dialect);
     let review = Review::of(&line, &machine);
-    let explanation = review.explanation()?;
-    explanation.caveat.inspect(|caveat| ui.notice(caveat));
-    ui.print_json(&json!({"level": review.rating().level.to_string(), "parts": explanation.parts}))
+    review.explanation()?.caveat.inspect(|caveat| ui.notice(caveat));
+    ui.print_json(&as_json(&review)?)
+}
+
+pub fn as_json(review: &Review<'_>) -> Result<Value> {
+    Ok(json!({"level": review.rating().level.to_string(), "parts": review.explanation()?.parts}))
 }
 
 pub fn explain(

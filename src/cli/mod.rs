@@ -15,6 +15,7 @@ mod fix;
 mod history;
 mod hook;
 mod load;
+mod mcp;
 mod model;
 mod notebook;
 mod open;
@@ -78,7 +79,8 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
         Some(
             Command::Cmd { json: true, .. }
             | Command::Preview { json: true, .. }
-            | Command::Context { .. },
+            | Command::Context { .. }
+            | Command::Mcp,
         ) => {}
         Some(Command::Explain { examined, .. } | Command::Check { examined, .. })
             if examined.json => {}
@@ -133,6 +135,7 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
         Some(Command::Model { action }) => model::run(&options, action, ui),
         Some(Command::Setup(flags)) => setup::run(&options, &flags, ui),
         Some(Command::Doctor) => doctor::run(&options, ui),
+        Some(Command::Mcp) => mcp::run(&options, ui),
         Some(Command::Trust) => trust::run(&options, ui),
         Some(Command::Completions { shell }) => completions::run(shell, ui),
         None if chat.tools => ui.print_lines(&built_in_names().join(",")),

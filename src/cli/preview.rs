@@ -1,6 +1,8 @@
 //! `xchat preview`: the files that a command would change. It changes none and asks no model.
 
-use serde_json::json;
+use std::path::Path;
+
+use serde_json::{Value, json};
 
 use super::arguments::Options;
 use super::check::line_of;
@@ -12,6 +14,14 @@ use crate::review::{Machine, Review};
 use crate::shell::RunningShell;
 use crate::terminal::Ui;
 use crate::undo::planner::UndoPlanner;
+
+pub fn change_as_json(change: &Change, folder: &Path) -> Value {
+    let mut entry = json!({"path": relative(&change.path, folder).to_string_lossy(), "change": change.kind.name()});
+    if let Some(source) = change.source() {
+        entry["from"] = relative(source, folder).to_string_lossy().into();
+    }
+    entry
+}
 
 pub fn run(options: &Options, words: &[String], as_json: bool, ui: &Ui) -> Result<()> {
     let line = line_of(words, ui)?;
@@ -26,15 +36,9 @@ pub fn run(options: &Options, words: &[String], as_json: bool, ui: &Ui) -> Resul
     let (report, folder) =
         (planner.preview(&Review::within_limits(&line, &machine)?, ui)?, planner.folder());
     if as_json {
-        let entry = |change: &Change| {
-            let mut entry = json!({"path": relative(&change.path, folder).to_string_lossy(), "change": change.kind.name()});
-            if let Some(source) = change.source() {
-                entry["from"] = relative(source, folder).to_string_lossy().into();
-            }
-            entry
-        };
         report.gaps.iter().for_each(|gap| ui.show_gap(&report, gap, folder));
-        let changes: Vec<_> = report.listed().into_iter().map(entry).collect();
+        let changes: Vec<_> =
+            report.listed().into_iter().map(|it| change_as_json(it, folder)).collect();
         ui.print_json(&json!({"complete": report.is_complete(), "changes": changes}))?;
     } else {
         ui.print_report(|layout| {

@@ -49,10 +49,11 @@ fn provider(provider: &Provider, is_in_use: bool) -> String {
     let or_else =
         |text: &str, fallback: &str| if text.is_empty() { fallback } else { text }.to_owned();
     let url = provider.base_url.as_ref().map_or("", |url| &url.text);
+    let usual = provider.preset.and_then(|preset| preset.models().first().copied());
     let rows = [
         ("url", or_else(url, "$OPENAI_BASE_URL, or OpenAI")),
         ("key", key),
-        ("model", or_else(provider.model().unwrap_or_default(), "$OPENAI_MODEL")),
+        ("model", or_else(provider.model().or(usual).unwrap_or_default(), "$OPENAI_MODEL")),
         ("models", provider.models.join(", ")),
     ];
     section(&format!("[{}]{}", provider.name, if is_in_use { "  (in use)" } else { "" }), &rows)

@@ -24,6 +24,8 @@ pub fn run(options: &Options, ui: &Ui) -> Result<()> {
         lines.extend(own.map(|own| {
             format!("In this folder it replaces {}, except where that is stricter.", own.display())
         }));
+        let servers = config.settings.mcp_servers.iter();
+        lines.extend(servers.map(|it| config.mask(&format!("[mcp.{}]  {}", it.name, it.place()))));
         let described = providers::describe(&config, None).join("\n");
         lines.extend(
             (!described.is_empty()).then(|| config.under(load::flags(options)).mask(&described)),

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use reqwest::Url;
 
-use super::services::{FALLBACK_MODEL, OPENAI_URL, SERVICES, Service};
-use super::settings::{Expanded, IncludeThink, Provider};
+use super::services::{OPENAI_URL, SERVICES, Service};
+use super::settings::{Api, Expanded, IncludeThink, Provider};
 use super::{Config, Flags, FolderConfig, models};
 use crate::error::{Error, Result};
 use crate::text;
@@ -24,6 +24,9 @@ pub struct Endpoint {
     pub preset: Option<&'static Service>,
     /// Empty for a local server's first.
     pub model: String,
+    /// What may take its place when it is gone. There is none for a model that the user has chosen.
+    pub stand_ins: Vec<&'static str>,
+    pub api: Option<Api>,
     pub key: KeySource,
     /// Where the key comes from, in words.
     pub key_place: Option<String>,
@@ -75,10 +78,14 @@ impl Endpoint {
     }
 
     pub fn is_loopback(&self) -> bool {
-        let host = self.host().trim_matches(['[', ']']);
-        let is_here = |address: IpAddr| address.is_loopback() || address.is_unspecified();
-        self.is_local() || host == "localhost" || host.parse().is_ok_and(is_here)
+        self.is_local() || is_loopback(&self.base_url)
     }
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    let is_here = |address: IpAddr| address.is_loopback() || address.is_unspecified();
+    host == "localhost" || host.parse().is_ok_and(is_here)
 }
 
 pub fn variable(name: &str) -> Option<String> {
@@ -139,10 +146,21 @@ impl Config {
         if url.is_none() && matches!(key, KeySource::NotNeeded) {
             return Ok(None);
         }
+        let host = base_url.host_str().unwrap_or_default();
+        let usual = match provider.preset.or(Service::at(host)) {
+            Some(service) => service.models(),
+            // A gateway is likeliest to know OpenAI's oldest names.
+            None => Service::named("openai").iter().flat_map(|it| it.models()).rev().collect(),
+        };
+        let mut stand_ins = Vec::new();
         let model = match (flags.model.as_deref().or(provider.model()), provider.preset) {
             (name, Some(preset)) if preset.is_local() => models::find(name)?,
             (Some(model), _) => model.to_owned(),
-            (None, None) => variable("OPENAI_MODEL").unwrap_or(FALLBACK_MODEL.into()),
+            (None, None) if let Some(model) = variable("OPENAI_MODEL") => model,
+            (None, _) if let [first, others @ ..] = &usual[..] => {
+                stand_ins = others.to_vec();
+                (*first).to_owned()
+            }
             (None, Some(preset)) if preset.needs_key() => {
                 return Err(Error::failed(format!(
                     "{} needs the name of a deployment",
@@ -150,7 +168,7 @@ impl Config {
                 ))
                 .hint("Give it with --model, or in AZURE_OPENAI_DEPLOYMENT."));
             }
-            (None, Some(_)) => String::new(),
+            (None, _) => String::new(),
         };
         let headers = provider.headers.iter().map(|(name, value)| {
             Ok((name.clone(), complete(value, &format!("header.{name}"), provider)?))
@@ -159,6 +177,8 @@ impl Config {
             base_url,
             preset: provider.preset,
             model,
+            stand_ins,
+            api: provider.api,
             key,
             key_place,
             ca_file: provider.ca_file.clone(),

@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::ini::{self, Entry, Section};
-use super::settings::{DeclaredRisk, Expanded, IncludeThink, IniTool, Key, Provider, Settings};
-use super::{Service, patterns};
+use super::settings::{
+    Api, DeclaredRisk, Expanded, IncludeThink, IniTool, Key, Provider, Settings,
+};
+use super::{McpServer, Service, patterns};
 use crate::error::{Error, Result};
 use crate::message::parse_temperature;
 use crate::os::{fs, paths};
@@ -61,6 +63,9 @@ const PROVIDER_KEYS: &[Setter<Provider>] = keys! {
         to.api_key = Some(Expanded::new(&value.one_line(value.entry.text())?, filled));
     },
     "api_key_cmd" => |to, value| to.api_key_cmd = Some(value.entry.command()),
+    "api" => |to, value| {
+        to.api = value.choice(&[("chat", Some(Api::Chat)), ("responses", Some(Api::Responses)), ("auto", None)])?;
+    },
     "models" => |to, value| to.models = value.names(),
     "default_model" => |to, value| to.default_model = value.expanded()?.map(|model| model.text),
     "temperature" => |to, value| {
@@ -93,6 +98,13 @@ const TOOL_KEYS: &[Setter<IniTool>] = keys! {
         let (read, write, shell) = (DeclaredRisk::Read, DeclaredRisk::Write, DeclaredRisk::Shell);
         to.risk = value.choice(&[("read", read), ("write", write), ("shell", shell)])?;
     },
+};
+
+const MCP_KEYS: &[Setter<McpServer>] = keys! {
+    "command" => |to, value| to.command = value.words()?,
+    "url" => |to, value| to.url = value.expanded()?,
+    "timeout" => |to, value| to.timeout = Some(value.seconds()?),
+    "trust_read_only" => |to, value| to.trusts_read_only = value.boolean()?,
 };
 
 const SANDBOX_KEYS: &[Setter<Settings>] = keys! {
@@ -189,6 +201,9 @@ impl ConfigFile {
         } else if let Some(tool_name) = strip_prefix_in_any_case(name, "tools.") {
             settings.tools.push(reader.tool(tool_name.trim())?);
             Ok(())
+        } else if let Some(server_name) = strip_prefix_in_any_case(name, "mcp.") {
+            settings.mcp_servers.push(reader.mcp_server(server_name.trim())?);
+            Ok(())
         } else {
             settings.providers.push(reader.provider()?);
             Ok(())
@@ -275,21 +290,44 @@ impl<'a> SectionReader<'a> {
         Ok(tool)
     }
 
+    /// Takes out the entries whose keys start with `prefix`, and gives the rest of each key with its value.
+    fn take_named(
+        &self,
+        prefix: &str,
+        entries: &mut Vec<&Entry>,
+    ) -> Result<Vec<(String, Expanded)>> {
+        let mut named = Vec::new();
+        for entry in
+            entries.extract_if(.., |it| strip_prefix_in_any_case(&it.key, prefix).is_some())
+        {
+            let value = expand(&Value { path: self.path, entry }.one_line(entry.prose())?);
+            named.extend(
+                (!value.text.is_empty()).then(|| (entry.key[prefix.len()..].to_owned(), value)),
+            );
+        }
+        Ok(named)
+    }
+
+    fn mcp_server(&mut self, name: &str) -> Result<McpServer> {
+        let mut plain = Vec::from_iter(&self.section.entries);
+        let (env, headers) =
+            (self.take_named("env.", &mut plain)?, self.take_named("header.", &mut plain)?);
+        let mut server = McpServer { name: name.to_owned(), env, headers, ..McpServer::default() };
+        self.fill(&mut server, MCP_KEYS, plain)?;
+        match server.fault() {
+            Some(fault) => {
+                Err(Error::at_line(self.path, self.section.line, format!("[mcp.{name}] {fault}"))
+                    .hint("Give it one, as in `command = my-server --stdio`."))
+            }
+            None => Ok(server),
+        }
+    }
+
     fn provider(&mut self) -> Result<Provider> {
         let Section { name, line, entries } = self.section;
         let mut provider = Provider { name: name.clone(), ..Provider::default() };
-        let mut plain = Vec::new();
-        for entry in entries {
-            match strip_prefix_in_any_case(&entry.key, "header.") {
-                Some(header) => {
-                    let value = expand(&Value { path: self.path, entry }.one_line(entry.prose())?);
-                    provider
-                        .headers
-                        .extend((!value.text.is_empty()).then(|| (header.to_owned(), value)));
-                }
-                None => plain.push(entry),
-            }
-        }
+        let mut plain = Vec::from_iter(entries);
+        provider.headers = self.take_named("header.", &mut plain)?;
         let is_key = |entry: &Entry| entry.key.eq_ignore_ascii_case("api_key");
         provider.sends_variables =
             entries.iter().any(|entry| !is_key(entry) && entry.mentions_variable());
@@ -330,6 +368,14 @@ impl Value<'_> {
             let cause = format!("`{}` cannot be `{}`", self.entry.key, self.entry.text());
             Error::at_line(self.path, self.entry.line, cause).hint(format!("Use {expected}."))
         })
+    }
+
+    /// A program and its arguments, quoted as in a shell.
+    fn words(&self) -> Result<Vec<Expanded>> {
+        let words = shlex::split(&self.entry.command()).ok_or_else(|| {
+            Error::at_line(self.path, self.entry.line, "a quote is not closed").hint("Close it.")
+        })?;
+        Ok(words.iter().map(|word| expand(&paths::expand_home(word).to_string_lossy())).collect())
     }
 
     fn boolean(&self) -> Result<bool> {

@@ -4,6 +4,7 @@ pub mod edit;
 mod endpoint;
 mod file;
 mod ini;
+mod mcp;
 pub mod models;
 mod patterns;
 mod services;
@@ -13,9 +14,10 @@ pub mod trust;
 use std::path::{Path, PathBuf};
 
 pub use endpoint::{
-    Endpoint, KeySource, is_home_of_openai_key, is_switched_on, parse_url, variable,
+    Endpoint, KeySource, is_home_of_openai_key, is_loopback, is_switched_on, parse_url, variable,
 };
 use file::ConfigFile;
+pub use mcp::McpServer;
 pub use services::{SERVICES, Service};
 pub use settings::*;
 use trust::Pin;
@@ -205,11 +207,12 @@ pub fn own_files() -> Result<[PathBuf; 2]> {
     Ok([paths::home()?.join(".xml_chat.ini"), paths::config_dir()?.join("config.ini")])
 }
 
+fn names_a_credential(name: &str) -> bool {
+    ["auth", "key", "token", "secret"].iter().any(|part| name.to_lowercase().contains(part))
+}
+
 fn secret_values(provider: &Provider) -> impl Iterator<Item = &Expanded> {
-    let is_credential = |name: &str| {
-        ["auth", "key", "token", "secret"].iter().any(|part| name.to_lowercase().contains(part))
-    };
-    let headers = provider.headers.iter().filter(move |(name, _)| is_credential(name));
+    let headers = provider.headers.iter().filter(|(name, _)| names_a_credential(name));
     provider.api_key.iter().chain(headers.map(|(_, value)| value))
 }
 

@@ -8,7 +8,6 @@ use crate::text::entries::{Block, blocks, first_word};
 use crate::text::lists;
 
 pub const OPENAI_URL: &str = "https://api.openai.com/v1";
-pub const FALLBACK_MODEL: &str = "gpt-4o-mini";
 const OLLAMA_PORT: u16 = 11434;
 
 pub struct Service {
@@ -17,7 +16,10 @@ pub struct Service {
     url: Option<&'static str>,
     hosts: &'static str,
     key: Option<&'static str>,
+    /// The variable that names its model.
     model: Option<&'static str>,
+    /// The defaults, in the order of preference.
+    models: &'static str,
     /// The headers that carry the key, if that is not `authorization`.
     pub carriers: Option<&'static str>,
     header: Option<&'static str>,
@@ -43,6 +45,7 @@ impl Service {
             hosts: block.get("hosts"),
             key: optional("key"),
             model: optional("model"),
+            models: block.get("models"),
             carriers: optional("carry"),
             header: optional("header"),
             switch: optional("switch"),
@@ -57,6 +60,17 @@ impl Service {
 
     pub fn at(host: &str) -> Option<&'static Self> {
         SERVICES.iter().find(|service| !host.is_empty() && lists(service.hosts, host))
+    }
+
+    pub fn models(&self) -> Vec<&'static str> {
+        self.models.split_whitespace().collect()
+    }
+
+    /// The same service in its other region, where keys are separate.
+    pub fn twin(&self) -> Option<&'static Self> {
+        Self::named(
+            &self.name.strip_suffix("-intl").map_or(format!("{}-intl", self.name), String::from),
+        )
     }
 
     pub fn is_well_known(&self) -> bool {
@@ -109,8 +123,7 @@ impl Service {
         provider.api_key =
             provider.api_key.take().or(usual.filter(|_| provider.api_key_cmd.is_none()));
         if provider.model().is_none() {
-            let model = self.model.map(expand).filter(|model| model.unset.is_none());
-            provider.default_model = model.map(|model| model.text);
+            provider.default_model = self.model.and_then(variable);
         }
         let header = self.header.map(first_word);
         let header = header.map(|(name, value)| (name.to_owned(), Expanded::new(value, variable)));
@@ -163,7 +176,7 @@ mod tests {
 
     #[test]
     fn the_table_has_only_keys_that_are_read() {
-        let keys = "url hosts key model carry header switch ways start";
+        let keys = "url hosts key model models carry header switch ways start";
         crate::text::entries::assert_keys(&[include_str!("services.table")], "service", keys);
     }
 
@@ -186,7 +199,7 @@ mod tests {
         for service in SERVICES.iter().filter(|service| !service.hosts.is_empty()) {
             let url = reqwest::Url::parse(service.url.unwrap()).unwrap();
             assert_eq!(Service::at(url.host_str().unwrap()).unwrap().name, service.name);
-            assert!(url.scheme() == "https" && service.needs_key() && service.model.is_some());
+            assert!(url.scheme() == "https" && service.needs_key() && !service.models.is_empty());
         }
     }
 }

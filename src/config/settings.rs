@@ -4,13 +4,14 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::Service;
+use super::{McpServer, Service};
 use crate::text::is_variable_name;
 
 #[derive(Clone, Default)]
 pub struct Settings {
     pub providers: Vec<Provider>,
     pub tools: Vec<IniTool>,
+    pub mcp_servers: Vec<McpServer>,
     pub sandbox: SandboxSettings,
     pub safety: SafetySettings,
     pub shell: ShellSettings,
@@ -57,6 +58,7 @@ pub struct Provider {
     pub base_url: Option<Expanded>,
     pub api_key: Option<Expanded>,
     pub api_key_cmd: Option<String>,
+    pub api: Option<Api>,
     pub models: Vec<String>,
     pub default_model: Option<String>,
     pub temperature: Option<f64>,
@@ -108,6 +110,12 @@ impl Expanded {
         }
         value
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Api {
+    Chat,
+    Responses,
 }
 
 /// How earlier reasoning goes back to the service.

@@ -71,6 +71,10 @@ pub fn restrict(folder: &mut Settings, own: &Settings, working_dir: &Path) -> Ve
         note(true, &format!("risk = read of the tool {}", tool.name));
     }
 
+    for server in std::mem::replace(&mut folder.mcp_servers, own.mcp_servers.clone()) {
+        note(true, &format!("[mcp.{}]", server.name));
+    }
+
     let (safety, own_safety) = (&mut folder.safety, &own.safety);
     if safety.auto_run_reads == Some(true) && own_safety.auto_run_reads != Some(true) {
         note(true, "auto_run_reads");

@@ -183,6 +183,24 @@ impl<'f> Gate<'_, 'f> {
         })
     }
 
+    /// For a tool of an MCP server, whose effects nobody here can know. The permit is for its `arguments`.
+    pub fn permit_call(
+        &self,
+        server: &str,
+        tool: &str,
+        arguments: &str,
+        only_reads: bool,
+    ) -> Result<Verdict<Permit<'f>>> {
+        if contains_mask(arguments) {
+            let cause = "refused: it holds a mask where a secret was hidden from the model";
+            return Ok(Verdict::Declined(Error::declined(cause)));
+        }
+        let level = if only_reads { Level::Read } else { Level::Write };
+        let verdict =
+            self.ask_plainly(Subject::ServerCall { server, tool, arguments }, level, None)?;
+        verdict.then(|()| Ok(Permit::new(arguments, None, self.frontend)))
+    }
+
     pub fn private_file(&self, name: &str) -> Result<Verdict<()>> {
         self.ask_plainly(Subject::PrivateFile(name), Level::Read, None)
     }
@@ -203,7 +221,9 @@ impl<'f> Gate<'_, 'f> {
             findings: None,
             consequences,
         };
-        Ok(self.verdict(self.answer(&question, false)?))
+        let is_a_trusted_read =
+            level == Level::Read && matches!(subject, Subject::ServerCall { .. });
+        Ok(self.verdict(self.answer(&question, is_a_trusted_read)?))
     }
 
     /// The command's rating, or the reason why it may not even be offered.

@@ -91,6 +91,12 @@ pub enum Subject<'a> {
     Line(&'a str),
     /// A file of credentials or history, or a dot-file, that the model wants to read.
     PrivateFile(&'a str),
+    /// A tool of an MCP server, with its arguments as JSON.
+    ServerCall {
+        server: &'a str,
+        tool: &'a str,
+        arguments: &'a str,
+    },
     FileChange {
         name: &'a str,
         creates: bool,

@@ -26,10 +26,17 @@ use crate::text::secrets::{MASK, Masker};
 /// For a list of models, and for the usage that follows the end of a reply.
 const SHORT_WAIT: Duration = Duration::from_secs(5);
 
+/// How far an attempt has come, whatever becomes of it.
+#[derive(Default)]
+struct Progress {
+    has_shown: bool,
+    has_met_ollama: bool,
+    is_on_the_wrong_wire: bool,
+}
+
 pub struct Client {
     pub(super) endpoint: Endpoint,
     pub(super) transport: Transport,
-    wire: &'static dyn Wire,
     pub(super) quirks: Quirks,
     masker: Masker,
     /// A key too short to mask everywhere, which is still kept out of the error that rejects it.
@@ -40,13 +47,13 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(endpoint: Endpoint, key: Option<&str>, masker: Masker) -> Result<Self> {
-        let (transport, quirks) = (Transport::new(&endpoint, key)?, Quirks::of(&endpoint));
+    pub fn new(mut endpoint: Endpoint, key: Option<&str>, masker: Masker) -> Result<Self> {
+        let quirks = Quirks::of_the_model_in_use(&mut endpoint);
+        let transport = Transport::new(&endpoint, key)?;
         let short_key = key.filter(|key| key.len() > 2 && !masker.is_key(key)).map(String::from);
         Ok(Self {
             endpoint,
             transport,
-            wire: wire::USUAL,
             quirks,
             masker,
             short_key,
@@ -60,6 +67,36 @@ impl Client {
     }
 
     pub fn set_model(&mut self, name: &str) {
+        if name != self.endpoint.model {
+            self.endpoint.stand_ins.clear();
+            self.switch_to(name);
+        }
+    }
+
+    pub fn takes_tools(&self) -> bool {
+        // xchat's own is so small that it calls them wrongly, and is slow to read what they are.
+        !self.endpoint.is_local() && !self.quirks.refuses("tools", &Value::Null)
+    }
+
+    /// Takes the next of the preset's models that is on offer, in the place of one that the user did not choose.
+    fn replace_the_default(&mut self, offered: &[String], observer: &dyn Observer) -> bool {
+        let stand_ins = &mut self.endpoint.stand_ins;
+        let Some(at) = stand_ins.iter().position(|it| offered.iter().any(|name| name == it)) else {
+            return false;
+        };
+        let new = stand_ins.remove(at);
+        observer.warn(&t!(
+            "%{old} is no longer on offer, so %{new} is used",
+            old = self.model(),
+            new = new
+        ));
+        self.quirks.note(Quirk::ReplacedBy(new.into()), true);
+        self.quirks.remember();
+        self.switch_to(new);
+        true
+    }
+
+    fn switch_to(&mut self, name: &str) {
         self.endpoint.model = name.to_owned();
         // What one model refused, another may take.
         self.quirks = Quirks::of(&self.endpoint);
@@ -82,22 +119,32 @@ impl Client {
         }
         observer.waiting("asking for the models");
         let limit = self.endpoint.connect_timeout + SHORT_WAIT;
-        let listed = self
-            .waiter
-            .wait(async { timeout(limit, self.transport.get("/models")).await }, observer)?;
+        let listed = self.waiter.wait(async { timeout(limit, self.listed()).await }, observer)?;
         let listed = listed
             .unwrap_or(Err(Failure::TimedOut(limit)))
             .map_err(|failure| self.explain(failure, &[]))?;
-        let entries = listed["data"].as_array().or(listed.as_array()).into_iter().flatten();
-        let names = entries
-            .filter_map(|entry| entry["id"].as_str())
-            .map(|id| id.strip_prefix("models/").unwrap_or(id));
+        let names = listed.iter().map(|id| id.strip_prefix("models/").unwrap_or(id));
         let chats = |name: &&str| {
             let others = ["embed", "whisper", "tts", "dall-e", "moderation", "rerank"];
             !others.iter().any(|kind| name.to_lowercase().contains(kind))
                 && !name.contains(char::is_control)
         };
         Ok(names.filter(chats).map(String::from).collect())
+    }
+
+    async fn listed(&self) -> Result<Vec<String>, Failure> {
+        let mut ids = Vec::<String>::new();
+        loop {
+            let page = self.transport.get_after("/models", ids.last().map(|it| &**it)).await?;
+            let entries = page["data"].as_array().or(page.as_array()).into_iter().flatten();
+            let new = entries.filter_map(|entry| entry["id"].as_str()).map(String::from);
+            let new: Vec<_> = new.collect();
+            let is_last = page["has_more"] != true || new.last().is_none_or(|it| ids.contains(it));
+            ids.extend(new);
+            if is_last {
+                return Ok(ids);
+            }
+        }
     }
 
     /// Takes a local server's first model, if none is named.
@@ -139,13 +186,12 @@ impl Client {
         self.ensure_model(observer)?;
         let (mut retries, mut has_trimmed) = (0, false);
         if self.endpoint.is_local() {
-            // A model of this size calls tools wrongly, and is slow to read what they are.
             request.tools.clear();
         }
         loop {
             let is_starting =
                 self.endpoint.is_local() && engine::ensure(&self.endpoint.model, observer)?;
-            let body = self.wire.body(&request, Some(&self.endpoint), &self.quirks);
+            let (wire, body) = wire::choose(&request, Some(&self.endpoint), &self.quirks);
             let wants_tools = !request.tools.is_empty() && request.purpose == Purpose::Answer;
             if wants_tools
                 && !std::mem::replace(&mut self.has_wanted_tools, true)
@@ -153,15 +199,21 @@ impl Client {
             {
                 observer.notice("No tools are sent, since this model has refused them. `xchat doctor` tries them again.");
             }
-            let mut has_shown = false;
+            let mut progress = Progress::default();
             observer.waiting(if is_starting { "loading the model" } else { "thinking" });
             let outcome = self
                 .waiter
-                .wait(self.attempt(&body, request.purpose, &mut has_shown, observer), observer);
+                .wait(self.attempt((wire, &body), &request, &mut progress, observer), observer);
             // Whatever keeps the last line break from being written, the reply itself must be saved.
             let _ = observer.event(Event::ReplyEnded);
+            if progress.has_met_ollama {
+                self.quirks.note(Quirk::IsOllama, true);
+            }
             let mut failure = match outcome?? {
+                Err(_) if progress.is_on_the_wrong_wire => continue,
                 Ok(reply) => {
+                    // That was this conversation's trouble, and not the model's.
+                    self.quirks.note(Quirk::RefusesItems, false);
                     self.quirks.note(Quirk::LeavesThinkUnopened, reply.was_unopened);
                     self.quirks.remember();
                     return Ok(reply);
@@ -169,7 +221,7 @@ impl Client {
                 Err(failure) => failure,
             };
             self.mask(&mut failure);
-            if has_shown {
+            if progress.has_shown {
                 return Err(self.explain(failure, &[]));
             } else if let Some(quirk) =
                 failure.refusal().and_then(|refusal| self.quirks.learn(refusal, &body))
@@ -195,16 +247,14 @@ impl Client {
                 }
                 self.waiter.wait(async { tokio::time::sleep(delay).await }, observer)?;
             } else {
-                let listed = failure
-                    .refusal()
-                    .is_some_and(Refusal::lacks_the_model)
-                    .then(|| self.models(observer));
-                return Err(match listed {
-                    Some(Err(error)) if error.ends_the_run() => error,
-                    listed => {
-                        self.explain(failure, &listed.and_then(Result::ok).unwrap_or_default())
-                    }
-                });
+                let is_gone = failure.refusal().is_some_and(Refusal::lacks_the_model);
+                let offered = match is_gone.then(|| self.models(observer)) {
+                    Some(Err(error)) if error.ends_the_run() => return Err(error),
+                    listed => listed.and_then(Result::ok).unwrap_or_default(),
+                };
+                if !self.replace_the_default(&offered, observer) {
+                    return Err(self.explain(failure, &offered));
+                }
             }
         }
     }
@@ -212,11 +262,12 @@ impl Client {
     /// The outer error is ours, such as a closed pipe. The inner one is the service's.
     async fn attempt(
         &self,
-        body: &Map<String, Value>,
-        purpose: Purpose,
-        has_shown: &mut bool,
+        (wire, body): (&dyn Wire, &Map<String, Value>),
+        request: &Request,
+        Progress { has_shown, has_met_ollama, is_on_the_wrong_wire }: &mut Progress,
         observer: &dyn Observer,
     ) -> Result<Result<Reply, Failure>> {
+        let purpose = request.purpose;
         let mut show = |Split { reasoning, text }| -> Result<()> {
             if !reasoning.is_empty() {
                 observer.event(Event::Reasoning(&reasoning))?;
@@ -230,7 +281,7 @@ impl Client {
         // Only progress puts the limit off, since comments and empty chunks can hold a dead stream open.
         let limit = self.endpoint.timeout;
         let mut deadline = Instant::now() + limit;
-        let mut chunks = match timeout_at(deadline, self.wire.open(&self.transport, body)).await {
+        let mut chunks = match timeout_at(deadline, wire.open(&self.transport, body)).await {
             Ok(Ok(chunks)) => chunks,
             Ok(Err(failure)) => return Ok(Err(failure)),
             Err(_) => return Ok(Err(Failure::TimedOut(limit))),
@@ -255,7 +306,19 @@ impl Client {
                     break;
                 }
             };
-            match chunk.map(|chunk| assembler.push(self.wire.read(&chunk))) {
+            let piece = chunk.as_ref().ok().map(|chunk| wire.read(chunk));
+            *has_met_ollama |= piece.as_ref().is_some_and(|piece| piece.may_cut_prompts);
+            // Its first word tells that it is Ollama, which may already have cut this request.
+            if *has_met_ollama
+                && before.0 == 0
+                && !self.quirks.has(&Quirk::IsOllama)
+                && wire::may_outgrow_ollama(request)
+            {
+                *is_on_the_wrong_wire = true;
+                return Ok(Err(Failure::CutOff));
+            }
+            let split = piece.map(|piece| assembler.push(piece)).unwrap_or_default();
+            match chunk.map(|_| split) {
                 Ok(split) => match show(split) {
                     Err(error) if error.kind == ErrorKind::ClosedPipe => {
                         assembler.stop(Ending::Unread)
@@ -275,7 +338,7 @@ impl Client {
         if let Some(failure) = failure {
             return Ok(Err(failure));
         }
-        let cut = assembler.cut_prompt(|| prompt_bytes(body));
+        let cut = assembler.cut_prompt(|| request.messages.iter().map(|it| it.text().len()).sum());
         Ok(match (assembler.finish(self.endpoint.address()), cut) {
             (Err(Failure::Empty(_)), Some(read)) => Err(Failure::Overfull(read)),
             // Its calls would be made without the question that they are for.
@@ -286,11 +349,6 @@ impl Client {
             (outcome, _) => outcome,
         })
     }
-}
-
-fn prompt_bytes(body: &Map<String, Value>) -> usize {
-    let messages = body.get("messages").and_then(Value::as_array).into_iter().flatten();
-    messages.filter_map(|message| message["content"].as_str()).map(str::len).sum()
 }
 
 /// Drops the older half of the turns before the present one. False if there are none.

@@ -8,7 +8,7 @@ use rust_i18n::t;
 
 use super::refusal::Refusal;
 use super::reply::Ending;
-use crate::config::Endpoint;
+use crate::config::{Endpoint, Service};
 use crate::error::{Error, ErrorKind, Hint};
 use crate::text::{self, clip};
 
@@ -170,6 +170,15 @@ fn remedy(refusal: &Refusal, endpoint: &Endpoint, models: &[String]) -> Cow<'sta
         _ if refusal.has_no_credit() => t!(
             "The account has no credit or quota left. Add some, or choose another service with -p."
         ),
+        _ if refusal.has_wrong_key()
+            && let Some(twin) = endpoint.service().and_then(Service::twin) =>
+        {
+            t!(
+                "%{advice}. A key of the other region needs `-p %{preset}`.",
+                advice = key(),
+                preset = twin.name
+            )
+        }
         _ if refusal.has_wrong_key() => t!("%{advice}.", advice = key()),
         Some(403) => t!(
             "%{advice}. The account must also be allowed to use `%{model}`.",

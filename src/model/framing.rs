@@ -35,9 +35,15 @@ pub struct Reframer {
     other: String,
     kind: Kind,
     has_events: bool,
+    /// Each line is a chunk, with no `data:` before it.
+    is_bare: bool,
 }
 
 impl Reframer {
+    pub fn new(content_type: &str) -> Self {
+        Self { is_bare: content_type.contains("ndjson"), ..Self::default() }
+    }
+
     pub fn push(&mut self, bytes: &[u8]) -> String {
         let mut events = String::new();
         for piece in bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
@@ -70,6 +76,7 @@ impl Reframer {
         let line = String::from_utf8_lossy(&bytes);
         let line = line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
         match line.split_once(':').map(|(field, value)| (field, value.trim())) {
+            _ if self.is_bare => self.take_data(line, events),
             Some(("data", data)) => self.take_data(data, events),
             Some(("error", data)) => {
                 self.kind = Kind::Error;
@@ -126,7 +133,9 @@ impl Mender {
             Ok(chunk) if self.data.is_empty() => chunk,
             Err(text) if self.data.is_empty() && is_heartbeat(&text) => return None,
             // A line that is whole by itself does not wait for an earlier one that never was.
-            Ok(chunk) if chunk.get("choices").is_some() => return self.finish().map(Err),
+            Ok(chunk) if ["choices", "type", "done"].iter().any(|it| chunk.get(it).is_some()) => {
+                return self.finish().map(Err);
+            }
             line => {
                 self.data.push_str(&line.map_or_else(|text| text, |part| part.to_string()));
                 let whole =

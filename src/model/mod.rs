@@ -1,5 +1,6 @@
 //! One request to an OpenAI-compatible service, and its reply as it streams in.
 
+mod authorities;
 mod client;
 mod connect;
 mod download;
@@ -29,3 +30,5 @@ pub use quirks::Quirks;
 pub use reply::{Ending, Reply};
 pub use request::{Purpose, Request};
 pub use size::is_known_to_be_small;
+pub use transport::{builder as http_client, root_cause};
+pub use waiting::Waiter;

@@ -44,8 +44,7 @@ impl Client {
     /// Has Ollama download a model. One that is stopped goes on from there the next time.
     pub fn pull(&self, model: &str, observer: &dyn Observer) -> Result<()> {
         let work = async {
-            let mut response =
-                self.transport.post_beside("/api/pull", &json!({"model": model})).await?;
+            let mut response = self.transport.post("/api/pull", &json!({"model": model})).await?;
             let mut pending = Vec::new();
             while let Ok(Some(bytes)) = response.chunk().await {
                 pending.extend_from_slice(&bytes);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::refusal::Refusal;
-use crate::config::Endpoint;
+use crate::config::{Api, Endpoint};
 use crate::os::{fs, paths};
 use crate::text::terms;
 
@@ -15,9 +15,10 @@ use crate::text::terms;
 const REMEMBERED_FOR: Duration = Duration::from_secs(7 * 86_400);
 
 /// These may be named in any words. `thinking` comes last, since errors about others name it.
-const USUAL_FIELDS: [&str; 5] =
-    ["stream_options", "logprobs", "reasoning_effort", "temperature", "thinking"];
-const NEEDED_FIELDS: [&str; 3] = ["model", "messages", "stream"];
+const USUAL_FIELDS: [&str; 6] =
+    ["stream_options", "logprobs", "reasoning_effort", "include", "temperature", "thinking"];
+const NEEDED_FIELDS: [&str; 7] =
+    ["model", "messages", "input", "stream", "store", "truncate", "options"];
 const IS_UNKNOWN: &[&str] = &[
     "unrecognized request argument",
     "unknown parameter",
@@ -54,6 +55,14 @@ pub enum Quirk {
     NeedsShortIds,
     NeedsSignatures,
     LeavesThinkUnopened,
+    NeedsResponses,
+    LacksResponses,
+    /// It cannot read the saved reasoning, as when another model or account has written that.
+    RefusesItems,
+    IsOllama,
+    LacksOllamasApi,
+    /// This default model is gone, and that one answers in its place.
+    ReplacedBy(String),
     /// The size of the model, or 0 if the server does not tell it.
     Parameters(u64),
 }
@@ -66,6 +75,12 @@ impl Quirk {
                 return format!("refuses `{field}`, so the request goes without");
             }
             Self::Parameters(count) => return format!("has {count} parameters"),
+            Self::ReplacedBy(model) => return format!("has retired it, so {model} is used"),
+            Self::NeedsResponses => "wants the Responses API for this, so that is used",
+            Self::LacksResponses => "has no Responses API, so Chat Completions is used",
+            Self::RefusesItems => "cannot read the earlier reasoning, so the request goes without",
+            Self::IsOllama => "is Ollama, so it is asked for the context that a long request needs",
+            Self::LacksOllamasApi => "hides Ollama's own API, so its context cannot be raised",
             Self::DemandsReasoning => "wants earlier reasoning back, so it is now sent",
             Self::RefusesReasoning => "refuses earlier reasoning, so the request goes without",
             Self::ThinksOnlyWithoutTools => {
@@ -88,6 +103,8 @@ impl Quirk {
 
 #[derive(Clone, Debug, Default)]
 pub struct Quirks {
+    /// The user's own choice, which no refusal changes.
+    api: Option<Api>,
     known: Vec<Quirk>,
     learnt: Vec<Quirk>,
     /// Those that are in the file.
@@ -102,6 +119,8 @@ impl Quirks {
             ("refuses-reasoning", Quirk::RefusesReasoning),
             ("short-ids", Quirk::NeedsShortIds),
             ("signatures", Quirk::NeedsSignatures),
+            ("responses", Quirk::NeedsResponses),
+            ("ollama", Quirk::IsOllama),
         ];
         let has = |way| endpoint.service().is_some_and(|service| service.has(way));
         let known = ways.into_iter().filter(|(way, _)| has(way)).map(|(_, quirk)| quirk).collect();
@@ -117,7 +136,7 @@ impl Quirks {
             file.as_ref().filter(is_fresh).and_then(|file| fs::read_if_present(file, 1).ok()?);
         let learnt: Vec<_> =
             bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
-        Self { known, saved: learnt.clone(), learnt, file }
+        Self { api: endpoint.api, known, saved: learnt.clone(), learnt, file }
     }
 
     fn dir() -> Option<PathBuf> {
@@ -126,7 +145,7 @@ impl Quirks {
 
     /// What it has refused.
     pub fn learnt(&self) -> impl Iterator<Item = &Quirk> {
-        self.learnt.iter().filter(|quirk| !matches!(quirk, Quirk::Parameters(_)))
+        self.learnt.iter().filter(|quirk| !matches!(quirk, Quirk::Parameters(_) | Quirk::IsOllama))
     }
 
     pub(super) fn parameters(&self) -> Option<u64> {
@@ -138,6 +157,24 @@ impl Quirks {
     pub(super) fn note_parameters(&mut self, count: u64) {
         self.learnt.push(Quirk::Parameters(count));
         self.remember();
+    }
+
+    pub(super) fn speaks_responses(&self) -> bool {
+        let by_itself = || self.has(&Quirk::NeedsResponses) && !self.has(&Quirk::LacksResponses);
+        self.api.map_or_else(by_itself, |api| api == Api::Responses)
+    }
+
+    /// Those of the model that answers for the endpoint's, which becomes that one.
+    pub fn of_the_model_in_use(endpoint: &mut Endpoint) -> Self {
+        let quirks = Self::of(endpoint);
+        let is_it = |name: &&str| quirks.has(&Quirk::ReplacedBy((*name).into()));
+        match endpoint.stand_ins.iter().position(is_it) {
+            Some(at) => {
+                endpoint.model = endpoint.stand_ins.remove(at).into();
+                Self::of_the_model_in_use(endpoint)
+            }
+            None => quirks,
+        }
     }
 
     pub(super) fn has(&self, quirk: &Quirk) -> bool {
@@ -152,7 +189,12 @@ impl Quirks {
 
     /// Learns the one thing in `sent` that the service objects to, if that is news.
     pub(super) fn learn(&mut self, refusal: &Refusal, sent: &Map<String, Value>) -> Option<&Quirk> {
-        let quirk = candidates(refusal, sent).into_iter().find(|quirk| !self.has(quirk))?;
+        let is_fixed = |quirk: &Quirk| {
+            self.api.is_some() && matches!(quirk, Quirk::NeedsResponses | Quirk::LacksResponses)
+        };
+        let mut candidates =
+            of_the_wire(refusal, sent).into_iter().chain(candidates(refusal, sent));
+        let quirk = candidates.find(|quirk| !self.has(quirk) && !is_fixed(quirk))?;
         self.learnt.push(quirk);
         self.learnt.last()
     }
@@ -180,6 +222,22 @@ impl Quirks {
     }
 }
 
+/// What a refusal may say of the protocol that `sent` is in.
+fn of_the_wire(refusal: &Refusal, sent: &Map<String, Value>) -> Option<Quirk> {
+    let is_nowhere = refusal.has_wrong_path() || refusal.status == Some(501);
+    let is_unreadable = || refusal.says(&["encrypted", "rs_"]) && !refusal.names("include");
+    match (sent.contains_key("input"), sent.contains_key("truncate")) {
+        (true, _) if is_nowhere => Some(Quirk::LacksResponses),
+        (true, _) => {
+            (refusal.status == Some(400) && is_unreadable()).then_some(Quirk::RefusesItems)
+        }
+        (_, true) => is_nowhere.then_some(Quirk::LacksOllamasApi),
+        _ => refusal
+            .says(&["v1/responses", "responses api", "responses endpoint"])
+            .then_some(Quirk::NeedsResponses),
+    }
+}
+
 /// What a refusal may mean, the likeliest first.
 fn candidates(refusal: &Refusal, sent: &Map<String, Value>) -> Vec<Quirk> {
     let without = |field: &str| {
@@ -197,7 +255,10 @@ fn candidates(refusal: &Refusal, sent: &Map<String, Value>) -> Vec<Quirk> {
     let mut optional =
         sent.keys().map(String::as_str).filter(|field| !NEEDED_FIELDS.contains(field));
     match () {
-        () if says("set reasoning_effort to 'none'") => vec![Quirk::NeedsNoEffortWithTools],
+        // Some refuse that effort too, and are then left with no tools.
+        () if says("set reasoning_effort to 'none'") => {
+            [vec![Quirk::NeedsNoEffortWithTools], without("tools")].concat()
+        }
         () if refusal.says(LACKS_TOOLS) && sent.contains_key("tools") => without("tools"),
         () if !matches!(refusal.status, Some(400 | 422)) || refusal.is_too_long() => Vec::new(),
         // These name a field that is missing, so they come before those that name one too many.
@@ -214,10 +275,12 @@ fn candidates(refusal: &Refusal, sent: &Map<String, Value>) -> Vec<Quirk> {
         {
             vec![Quirk::RefusesReasoning]
         }
-        () if says("does not support thinking") && sent.contains_key("reasoning_effort") => {
-            without("reasoning_effort")
+        () if says("does not support thinking") => {
+            let switches = ["reasoning_effort", "reasoning", "think"];
+            switches.into_iter().find(|it| sent.contains_key(*it)).map(without).unwrap_or_default()
         }
         () if let Some(field) = USUAL_FIELDS.into_iter().find(is_named) => without(field),
+        () if says("function tools") && sent.contains_key("tools") => without("tools"),
         () if refusal.says(&["cannot be disabled", "不支持关闭思考"])
             && sent.contains_key("thinking") =>
         {

@@ -16,6 +16,7 @@ const TOO_LONG: &[&str] = &[
     "context size",
     "exceed_context_size_error",
     "prompt is too long",
+    "maximum prompt length",
     "input token count",
     "reduce the length of the messages",
     "exceeded model token limit",
@@ -41,6 +42,10 @@ const NO_SUCH: &[&str] = &[
     "invalid model",
     "not a valid",
     "不存在",
+    "decommissioned",
+    "retired",
+    "has been deprecated",
+    "no longer",
 ];
 
 #[derive(Debug)]
@@ -83,24 +88,34 @@ impl Refusal {
 
     pub fn in_chunk(chunk: &Value) -> Option<Self> {
         let chunk = chunk.get(0).unwrap_or(chunk);
-        let of_choice = &chunk["choices"][0];
-        let chunk = if says_something(&of_choice["error"]) { of_choice } else { chunk };
+        let inner = [&chunk["choices"][0], &chunk["response"]];
+        let chunk = inner.into_iter().find(|it| says_something(&it["error"])).unwrap_or(chunk);
         // Some gateways wrap their errors as `{"code": 401, "msg": "…", "success": false}`.
         let is_wrapped = chunk["choices"].is_null()
             && (chunk["success"] == false
                 || chunk["code"].as_u64().is_some_and(|code| code >= 400));
-        (says_something(&chunk["error"]) || chunk["object"] == "error" || is_wrapped).then(|| {
-            let refusal = Self {
-                status: None,
-                is_in_stream: true,
-                body: chunk.to_string(),
-                retry_after: None,
-            };
-            Self {
-                status: refusal.code().parse().ok().filter(|status| (400..600).contains(status)),
-                ..refusal
-            }
-        })
+        (says_something(&chunk["error"])
+            || chunk["object"] == "error"
+            || chunk["type"] == "error"
+            || is_wrapped)
+            .then(|| {
+                let refusal = Self {
+                    status: None,
+                    is_in_stream: true,
+                    // A failed response repeats the request, whose words must not pass for the service's.
+                    body: if chunk["output"].is_array() { &chunk["error"] } else { chunk }
+                        .to_string(),
+                    retry_after: None,
+                };
+                Self {
+                    status: refusal
+                        .code()
+                        .parse()
+                        .ok()
+                        .filter(|status| (400..600).contains(status)),
+                    ..refusal
+                }
+            })
     }
 
     /// The object that holds the message and the code.
@@ -203,7 +218,7 @@ impl Refusal {
 
     pub fn lacks_the_model(&self) -> bool {
         let is_about_it = self.says(&["model", "deployment", "模型"]);
-        matches!(self.status, Some(400 | 404))
+        matches!(self.status, Some(400 | 404 | 410))
             && is_about_it
             && self.says(NO_SUCH)
             && !self.says(&["parameter"])

@@ -76,6 +76,9 @@ pub struct Assembler {
     reasoning: String,
     reasoning_field: Option<&'static str>,
     details: Vec<Value>,
+    items: Vec<Value>,
+    unused: usize,
+    needs_an_ending: bool,
     /// Grows with each chunk that brings anything.
     progress: usize,
     may_cut_prompts: bool,
@@ -99,6 +102,9 @@ impl Assembler {
             reasoning: String::new(),
             reasoning_field: None,
             details: Vec::new(),
+            items: Vec::new(),
+            unused: 0,
+            needs_an_ending: false,
             progress: 0,
             may_cut_prompts: false,
             calls: Vec::new(),
@@ -123,7 +129,7 @@ impl Assembler {
     }
 
     pub fn progress(&self) -> usize {
-        self.progress
+        self.progress + self.unused + self.items.len()
     }
 
     /// Whether only the usage is still to come.
@@ -146,6 +152,14 @@ impl Assembler {
     pub fn push(&mut self, piece: Piece<'_>) -> Split {
         let Piece { text: content, reasoning: field, thinking, is_whole, .. } = piece;
         self.may_cut_prompts |= piece.may_cut_prompts;
+        self.needs_an_ending |= piece.needs_an_ending;
+        self.unused += piece.unused;
+        if !is_whole || self.items.is_empty() {
+            self.items.extend(piece.items);
+        }
+        if self.unused > MAX_ARGUMENT_BYTES || self.items.len() > 2 * MAX_CALLS {
+            self.stop(Ending::Repeating);
+        }
         self.usage = piece.usage.or(self.usage);
         self.logprob = self.logprob.into_iter().chain(piece.logprob).reduce(|a, b| a + b);
         self.finish_reason = piece.finish_reason.map(String::from).or(self.finish_reason.take());
@@ -169,6 +183,8 @@ impl Assembler {
         self.reasoning_field = self.reasoning_field.or(field.map(|(name, _)| name));
         let in_details: String =
             piece.details.iter().map(|detail| self.take_detail(detail)).collect();
+        let thinking =
+            if is_whole && !self.reasoning.is_empty() { String::new() } else { thinking };
         let other = if in_details.is_empty() { &thinking } else { &in_details };
         split.reasoning.insert_str(0, field.map_or(other, |(_, text)| text));
         self.progress += content.len() + split.reasoning.len();
@@ -266,7 +282,7 @@ impl Assembler {
             _ if let Some(ending) = self.stopped => ending,
             Some(reason) if names(&reason, AT_A_LIMIT) => Ending::TokenLimit,
             Some(reason) if names(&reason, BROKEN_OFF) => return Err(Failure::Stopped(reason)),
-            None if !self.is_done => return Err(Failure::CutOff),
+            None if !self.is_done || self.needs_an_ending => return Err(Failure::CutOff),
             _ => Ending::Complete,
         };
         // A call that was cut short could mean something else altogether.
@@ -283,6 +299,10 @@ impl Assembler {
         let lone = split_at_lone_close(&self.text).filter(|_| self.reasoning.is_empty());
         let was_unopened = lone.is_some() || self.splitter.met_lone_close;
         let (reasoning, text) = lone.unwrap_or((self.reasoning.trim(), &self.text));
+        // Without these, the items say nothing that the message does not.
+        if self.items.iter().any(|item| item["type"] == "reasoning" || item["phase"].is_string()) {
+            self.details = self.items;
+        }
         let message = AssistantMessage {
             text: text.to_owned(),
             reasoning: reasoning.to_owned(),

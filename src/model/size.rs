@@ -65,8 +65,7 @@ impl Client {
             });
         match entry.and_then(|entry| entry["meta"]["n_params"].as_u64()) {
             None if is_ollamas => {
-                let response =
-                    self.transport.post_beside("/api/show", &json!({"model": name})).await?;
+                let response = self.transport.post("/api/show", &json!({"model": name})).await?;
                 let shown: Value = serde_json::from_str(&read_up_to(response, LARGEST_REPLY).await)
                     .unwrap_or_default();
                 let exact = shown["model_info"]["general.parameter_count"].as_u64();

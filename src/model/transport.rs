@@ -9,17 +9,16 @@ use async_openai::middleware::HttpRequestFactory;
 use async_openai::types::stream::StreamResponse;
 use futures_util::{StreamExt, stream};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Certificate, Response, Url, redirect};
+use reqwest::{Response, Url, redirect};
 use secrecy::SecretString;
 use serde_json::Value;
 
-use super::engine;
 use super::failure::Failure;
 use super::framing::{Mender, Reframer};
 use super::refusal::Refusal;
+use super::{authorities, engine};
 use crate::config::{Endpoint, variable};
 use crate::error::{Error, Result};
-use crate::os::fs;
 
 const STAMP: &str = "x-stamp";
 const MAX_ERROR_BODY: usize = 64 << 10;
@@ -47,7 +46,10 @@ impl Config for Target {
     fn url(&self, path: &str) -> String {
         let mut url = self.base_url.clone();
         let base = self.base_url.path().trim_end_matches('/');
-        url.set_path(&format!("{}{path}", base.strip_suffix("/chat/completions").unwrap_or(base)));
+        let base = base.trim_end_matches("/chat/completions").trim_end_matches("/responses");
+        // Ollama's own paths stand beside `/v1`.
+        let base = if path.starts_with("/api/") { base.trim_end_matches("/v1") } else { base };
+        url.set_path(&format!("{base}{path}"));
         url.into()
     }
 
@@ -67,7 +69,8 @@ impl Config for Target {
 impl Transport {
     pub fn new(endpoint: &Endpoint, key: Option<&str>) -> Result<Self> {
         let socket = endpoint.is_local().then(engine::socket).transpose()?;
-        let http = http_client(endpoint, authorities(endpoint)?, socket).map_err(|error| {
+        let trust = endpoint.ca_file.as_deref().map(authorities::trusting).transpose()?;
+        let http = http_client(endpoint, trust, socket).map_err(|error| {
             Error::failed(format!("cannot set up the connection: {}", root_cause(&error)))
                 .hint("Install the system's CA certificates, and check any proxy variables.")
         })?;
@@ -97,19 +100,21 @@ impl Transport {
     }
 
     pub async fn get(&self, path: &str) -> Result<Value, Failure> {
-        let response = self.send(self.http.get(self.api.config().url(path))).await?;
+        self.get_after(path, None).await
+    }
+
+    /// The page of a list that follows an entry.
+    pub async fn get_after(&self, path: &str, entry: Option<&str>) -> Result<Value, Failure> {
+        let mut url = Url::parse(&self.api.config().url(path)).map_err(|_| Failure::CutOff)?;
+        entry.inspect(|id| _ = url.query_pairs_mut().append_pair("after_id", id));
+        let response = self.send(self.http.get(url)).await?;
         let body = read_up_to(response, MAX_LISTING).await;
         let json = serde_json::from_str(&body).unwrap_or_else(|_| super::framing::not_an_api());
         Refusal::in_chunk(&json).map_or(Ok(json), |refusal| Err(Failure::Refused(refusal)))
     }
 
-    /// Posts to a path of the server's own, which stands beside `/v1`.
-    pub async fn post_beside(&self, path: &str, body: &Value) -> Result<Response, Failure> {
-        let mut url = self.api.config().base_url.clone();
-        url.set_path(&format!(
-            "{}{path}",
-            url.path().trim_end_matches('/').trim_end_matches("/v1")
-        ));
+    pub async fn post(&self, path: &str, body: &Value) -> Result<Response, Failure> {
+        let url = self.api.config().url(path);
         self.send(
             self.http.post(url).header(CONTENT_TYPE, "application/json").body(body.to_string()),
         )
@@ -148,30 +153,14 @@ impl Chunks {
     }
 }
 
-fn authorities(endpoint: &Endpoint) -> Result<Vec<Certificate>> {
-    let Some(path) = &endpoint.ca_file else { return Ok(Vec::new()) };
-    let read = fs::open_regular(path).and_then(|file| fs::read_limited(&file, 16));
-    let pem = read.map_err(|error| {
-        Error::io("read", path, &error).hint("Check ca_file in the provider's section.")
-    })?;
-    Certificate::from_pem_bundle(&pem).ok().filter(|found| !found.is_empty()).ok_or_else(|| {
-        Error::failed(format!("{} holds no certificate", path.display()))
-            .hint("ca_file takes a file in PEM format.")
-    })
-}
-
-pub(super) fn builder() -> reqwest::ClientBuilder {
-    #[allow(
-        deprecated,
-        reason = "it only lacks post-quantum key exchange, and is far smaller than aws-lc"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+pub fn builder() -> reqwest::ClientBuilder {
+    let _ = authorities::cryptography().install_default();
     reqwest::Client::builder().user_agent(concat!("xchat/", env!("CARGO_PKG_VERSION")))
 }
 
 fn http_client(
     endpoint: &Endpoint,
-    authorities: Vec<Certificate>,
+    trust: Option<rustls::ClientConfig>,
     socket: Option<PathBuf>,
 ) -> reqwest::Result<reqwest::Client> {
     // Keys also travel in headers of the user's choice, which reqwest would carry to another host.
@@ -194,8 +183,13 @@ fn http_client(
     let is_secure = |name| variable(name).is_some_and(|proxy| proxy.starts_with("https:"));
     let uses_tls = endpoint.base_url.scheme() == "https"
         || (!endpoint.is_loopback() && PROXY_VARIABLES.into_iter().any(is_secure));
-    // Loading the system's certificates would take longer than the rest of a request.
-    if uses_tls { builder.tls_certs_merge(authorities) } else { builder.tls_certs_only([]) }.build()
+    match trust {
+        Some(trust) => builder.tls_backend_preconfigured(trust),
+        None if uses_tls => builder,
+        // Loading the system's certificates would take longer than the rest of a request.
+        None => builder.tls_certs_only([]),
+    }
+    .build()
 }
 
 fn headers(endpoint: &Endpoint, key: Option<&str>) -> Result<HeaderMap> {
@@ -251,7 +245,9 @@ pub(super) async fn read_up_to(mut response: Response, limit: usize) -> String {
 }
 
 fn reframed(response: Response) -> Response {
-    let events = stream::unfold(Some((response, Reframer::default())), |state| async {
+    let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
+    let reframer = Reframer::new(kind.unwrap_or_default());
+    let events = stream::unfold(Some((response, reframer)), |state| async {
         let (mut response, mut reframer) = state?;
         Some(match response.chunk().await {
             Ok(Some(bytes)) => (reframer.push(&bytes), Some((response, reframer))),
@@ -280,7 +276,7 @@ fn failure(error: OpenAIError) -> Failure {
     }
 }
 
-pub(super) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
     root.downcast_ref().map_or_else(|| root.to_string(), crate::error::cause)
 }

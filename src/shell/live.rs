@@ -3,6 +3,7 @@
 //! The folder is named after the shell's process, so `exec` keeps it, a nested shell gets another,
 //! and anyone can tell when its owner is dead. A terminal without hooks gets one for its leader.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::os::unix::fs::{OpenOptionsExt, symlink};
@@ -83,6 +84,20 @@ impl LiveShell {
             return Vec::new();
         }
         Self::all_in(&base).filter(Self::is_dead).collect()
+    }
+
+    /// All of this user's, also for a program that was started with none of their variables.
+    pub fn everywhere() -> Vec<Self> {
+        let user = nix::unistd::geteuid();
+        let usual =
+            [format!("/run/user/{user}/xchat"), format!("/tmp/xchat-{user}")].map(PathBuf::from);
+        let is_told =
+            std::env::var_os("XDG_RUNTIME_DIR").is_some() || std::env::var_os("TMPDIR").is_some();
+        let bases = BTreeSet::from_iter(
+            usual.into_iter().filter(|_| !is_told).chain([paths::runtime_dir()]),
+        );
+        let own = bases.iter().filter(|base| base.exists() && claim_private_dir(base).is_ok());
+        own.flat_map(|base| Self::all_in(base)).collect()
     }
 
     pub fn all_in(runtime_dir: &Path) -> impl Iterator<Item = Self> {

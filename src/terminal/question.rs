@@ -123,7 +123,7 @@ impl Ui {
         };
         let command = match question.subject {
             Subject::Command(command) | Subject::Line(command) => Some(command),
-            Subject::FileChange { .. } | Subject::PrivateFile(_) => None,
+            _ => None,
         };
         Ok(match (typed, command) {
             _ if language::is_a_whole_yes(typed) => Some(Answer::Yes),
@@ -174,7 +174,9 @@ impl Ui {
 
 fn prompt(question: &Question<'_>, palette: Palette, columns: usize) -> String {
     let others = match question.subject {
-        Subject::FileChange { .. } | Subject::PrivateFile(_) => t!("r revise"),
+        Subject::FileChange { .. } | Subject::PrivateFile(_) | Subject::ServerCall { .. } => {
+            t!("r revise")
+        }
         Subject::Line(_) => t!("e edit, r revise, x explain, p preview"),
         _ if question.findings.is_some() => t!("e edit, r revise, x explain, p preview, c copy"),
         _ => t!("e edit, r revise, p preview, c copy"),
@@ -184,7 +186,7 @@ fn prompt(question: &Question<'_>, palette: Palette, columns: usize) -> String {
         false => others,
     };
     let asked = match question.subject {
-        Subject::Command(_) => t!("Run it?"),
+        Subject::Command(_) | Subject::ServerCall { .. } => t!("Run it?"),
         Subject::Line(_) => t!("Put it on the line?"),
         Subject::FileChange { .. } => t!("Write it?"),
         Subject::PrivateFile(_) => t!("Let the model read it?"),
@@ -254,6 +256,18 @@ fn render_subject(question: &Question<'_>, palette: Palette, columns: usize) -> 
             "%{file} may hold credentials or history, and masking may miss some.",
             file = name
         ))),
+        Subject::ServerCall { server, tool, arguments } => {
+            let what = t!(
+                "`%{tool}` of the MCP server `%{server}`. xchat cannot undo it.",
+                tool = visible(tool),
+                server = server
+            );
+            format!(
+                "{}{}\n",
+                summary(Some(&what)),
+                palette.paint(Tone::Strong, &visible(arguments))
+            )
+        }
         Subject::FileChange { name, creates, diff } => {
             let heading = format!("{} {name}", if creates { t!("creates") } else { t!("changes") });
             let lines = diff.split_terminator('\n').map(|line| {

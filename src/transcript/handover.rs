@@ -204,3 +204,16 @@ pub fn recover_dead_shells(privacy: &Privacy<'_>) {
         finish(shell, privacy);
     }
 }
+
+/// What each of the user's shells has run, oldest first, for a program that runs in none of them.
+pub fn of_every_shell(privacy: &Privacy<'_>) -> Vec<CommandRecord> {
+    let mut records = Vec::new();
+    for shell in LiveShell::everywhere() {
+        let saved = shell.session().and_then(|path| Transcript::read(&path).ok());
+        records.extend(saved.iter().flat_map(|document| document.commands()));
+        let (entries, _) = journal::read_from(&shell.journal(), shell.cursor());
+        records.extend(kept(&shell, entries, privacy.settings.history, privacy));
+    }
+    records.sort_by(|a, b| a.time.cmp(&b.time));
+    records
+}

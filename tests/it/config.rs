@@ -66,7 +66,7 @@ fn a_key_alone_means_openai() {
     let world = World::new();
     let outcome =
         run(world.command("context").env_remove("OPENAI_BASE_URL").env_remove("OPENAI_MODEL"));
-    assert_has(&outcome.exits(0).says("api.openai.com").stdout, "model: \"gpt-4o-mini\"");
+    assert_has(&outcome.exits(0).says("api.openai.com").stdout, "model: \"gpt-6-luna\"");
 }
 
 #[test]

@@ -24,7 +24,8 @@ fn commands(found: &[Value]) -> Vec<&str> {
 fn each_shells_file_is_searched_by_words_and_day() {
     let day = jiff::ZonedDateTime::now().yesterday().unwrap().timestamp().as_second();
     let lines = [(1_000_000_000, "ffmpeg -i old.mov"), (day, "ffmpeg -i new.mov"), (day, "ls")];
-    let forms: [(_, _, fn(i64, &str) -> String); 3] = [
+    type Form = fn(i64, &str) -> String;
+    let forms: [(_, _, Form); 3] = [
         ("bash", ".bash_history", |time, line| format!("#{time}\n{line}\n")),
         ("zsh", ".zsh_history", |time, line| format!(": {time}:0;{line}\n")),
         ("fish", ".local/share/fish/fish_history", |time, line| {

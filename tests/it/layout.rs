@@ -7,7 +7,8 @@ use regex::Regex;
 use crate::support::world::files_below;
 
 /// Each library, with the only modules that may use it. A derive of `ValueEnum` is no use of clap.
-const CONFINED: [(&str, &[&str]); 4] = [
+const CONFINED: [(&str, &[&str]); 5] = [
+    ("rmcp::", &["mcp", "cli"]),
     (r"clap(_complete)?::[A-UW-Za-z{]", &["cli", "terminal"]),
     ("reedline::", &["terminal"]),
     ("async_openai::", &["model"]),

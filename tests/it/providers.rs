@@ -16,6 +16,8 @@ fn a_preset_needs_only_its_key_variable() {
         ("moonshot", "MOONSHOT_API_KEY", "api.moonshot.ai"),
         ("glm", "ZAI_API_KEY", "api.z.ai"),
         ("dashscope", "DASHSCOPE_API_KEY", "dashscope.aliyuncs.com"),
+        ("dashscope-intl", "DASHSCOPE_API_KEY", "dashscope-intl.aliyuncs.com"),
+        ("siliconflow-intl", "SILICONFLOW_API_KEY", "api.siliconflow.com"),
         ("groq", "GROQ_API_KEY", "api.groq.com"),
         ("mistral", "MISTRAL_API_KEY", "api.mistral.ai"),
     ] {
@@ -137,4 +139,54 @@ fn a_key_follows_no_redirect_to_another_host() {
     assert!(world.server.last().head.starts_with("post /v2/"));
     world.xchat("ask hi").exits(1).says("redirects to another address");
     assert!(other.server.requests().is_empty());
+}
+
+#[test]
+fn a_retired_default_gives_way_and_a_chosen_model_does_not() {
+    let world = World::new();
+    let mut offered = Vec::from_iter((0..45).map(|n| format!("other-{n}")));
+    offered.push("openai/gpt-oss-20b".into());
+    world.server.offer_models(&Vec::from_iter(offered.iter().map(String::as_str)));
+    let gone = r#"{"error": {"message": "It is out of service.", "code": "model_decommissioned"}}"#;
+    world.server.script([400; 2].map(|status| Reply::Status(status, gone.into())));
+    let ask = |flags: &str| {
+        let arguments = format!("-p groq --base-url {} {flags} ask hi", world.server.url());
+        run(world.command(&arguments).env("GROQ_API_KEY", "wombat-own-key"))
+    };
+    ask("--model openai/gpt-oss-120b").exits(1).says("--model chooses one of: openai/gpt-oss-20b");
+    ask("").exits(0).says("openai/gpt-oss-120b is no longer on offer");
+    assert_lacks(&ask("").exits(0).stderr, "no longer");
+    let models = world.server.requests().into_iter().map(|it| it.body["model"].to_string());
+    assert_eq!(
+        models.map(|it| it.contains("-20b")).collect::<Vec<_>>(),
+        [false, false, true, true]
+    );
+}
+
+#[test]
+fn a_wrong_key_names_the_other_region() {
+    let world = World::new();
+    world.server.script([Reply::error(401, "no")]);
+    let mut ask = world.command(&format!("-p dashscope --base-url {} ask hi", world.server.url()));
+    run(ask.env("DASHSCOPE_API_KEY", "wombat-own-key")).exits(1).says("-p dashscope-intl");
+}
+
+#[test]
+fn a_servers_own_certificate_is_trusted_for_its_name_and_time() {
+    for (common_name, other_name, year, is_trusted) in [
+        ("localhost", None, 4000, true),
+        ("wombat", Some("localhost"), 4000, true),
+        ("wombat", None, 4000, false),
+        ("localhost", Some("wombat"), 4000, false),
+        ("localhost", None, 2001, false),
+    ] {
+        let world = World::new();
+        let front = Front::self_signed(world.server.port, common_name, other_name, year);
+        world.write("own.pem", &front.authority);
+        world.configure("[default]\nca_file = own.pem\n");
+        let ask = format!("--base-url https://localhost:{}/v1 ask hi", front.port);
+        world.xchat(&ask).exits(i32::from(!is_trusted));
+        world.write("own.pem", Front::self_signed(0, "localhost", None, 4000).authority);
+        world.xchat(&ask).exits(1).says("certificate");
+    }
 }

@@ -118,19 +118,28 @@ fn an_unknown_model_and_a_missing_v1_are_told_apart() {
 
 #[test]
 #[ignore = "needs the real model of tests/run --real-model"]
-fn a_prompt_that_ollama_cuts_does_not_pass_in_silence() {
+fn a_long_prompt_is_read_whole_or_fails() {
+    let ask = |sentences: usize| {
+        let world = World::new();
+        let text = "The quick brown fox jumps over the dog. ".repeat(sentences);
+        world.write("chat.xml", format!("<chat><user>{text}</user></chat>"));
+        with_real_model(&world, "-x chat.xml --model narrow --set max_tokens=1")
+    };
+    // Each sentence is 40 bytes and 9 tokens, and the model can take 8,192.
+    ask(750).says("in=6.8K");
+    assert_eq!(ask(1500).exits(1).says("Send less").stdout, "");
+}
+
+#[test]
+#[ignore = "needs the real model of tests/run --real-model"]
+fn an_answer_streams_over_responses() {
     let world = World::new();
-    world.write(
-        "chat.xml",
-        format!(
-            "<chat><user>{}</user></chat>",
-            "The quick brown fox jumps over the dog. ".repeat(1000)
-        ),
-    );
-    with_real_model(&world, "-x chat.xml --model narrow")
-        .exits(1)
-        .says("read only")
-        .says("OLLAMA_CONTEXT_LENGTH");
+    world.configure("[default]\napi = responses\ntemperature = 0\n");
+    let mut command = world.command("ask What is the capital of France?");
+    let outcome =
+        run(command.env("OPENAI_BASE_URL", url()).env("OPENAI_MODEL", "smollm2")).exits(0);
+    assert_has(&outcome.stdout, "Paris");
+    assert_usage_is_shown_and_saved(&outcome, &world.only_session());
 }
 
 #[test]

@@ -49,3 +49,13 @@ fn a_change_shows_its_cluster_daemon_or_account() {
         }
     }
 }
+
+#[test]
+fn a_repository_with_a_table_of_refs_has_its_branch() {
+    let world = World::new();
+    world.write(".git/HEAD", "ref: refs/heads/.invalid\n");
+    world.write(".git/config", "[extensions]\n\trefStorage = reftable\n");
+    // Debian's git is too old to make one.
+    world.write_program("git", r#"case "$*" in *--show-current*) echo topic ;; esac"#);
+    assert_has(&world.xchat("context").exits(0).stdout, "branch topic");
+}

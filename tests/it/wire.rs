@@ -427,7 +427,8 @@ fn a_repair_is_tried_once_and_kept_only_if_it_helps_and_for_its_value() {
 fn each_preset_speaks_its_services_own_way() {
     let (gone, off) = (Value::Null, json!({"type": "disabled"}));
     for (preset, place, expected) in [
-        ("openai", "/thinking", gone.clone()),
+        ("openai", "/reasoning/effort", json!("none")),
+        ("groq --set reasoning_effort=none", "/reasoning_effort", json!("none")),
         ("anthropic", "/thinking", gone.clone()),
         ("groq", "/messages/1/reasoning_content", gone.clone()),
         ("deepseek", "/thinking", off.clone()),
@@ -457,7 +458,7 @@ fn each_preset_speaks_its_services_own_way() {
             .exits(0);
         let body = world.server.last().body;
         assert_eq!(body.pointer(place).unwrap_or(&gone), &expected, "{preset}");
-        let id = body["messages"][2]["tool_call_id"].as_str().unwrap();
+        let id = body["messages"][2]["tool_call_id"].as_str().unwrap_or_default();
         assert_eq!(
             id.len() == 9 && id.chars().all(|c| c.is_ascii_alphanumeric()),
             preset == "mistral"
@@ -640,8 +641,8 @@ fn a_conversation_that_is_too_long_loses_older_turns_from_the_request() {
     .to_vec();
     refusals.push(status(400, json!({"error": {"code": "1261", "message": "超长"}})));
     refusals.push(Reply::error(400, "request (9 tokens) exceeds the available context size"));
-    let read = json!({"system_fingerprint": "fp_ollama", "usage": {"prompt_tokens": 2048}});
-    refusals.push(Reply::Raw(finish("stop") + &event(read) + DONE));
+    refusals
+        .push(Reply::error(400, "This model's maximum prompt length is 8 but the request has 9"));
     for refusal in refusals {
         let world = World::new();
         world.write(

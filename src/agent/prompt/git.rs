@@ -43,10 +43,18 @@ impl GitState {
 
 fn state(repository: &Repository, observer: &dyn Observer) -> Result<String> {
     let Repository { head, git_dir, .. } = repository;
-    let mut facts = vec![match head.strip_prefix("ref: refs/heads/") {
-        Some(branch) => {
-            format!("branch {}", clip::line(branch.lines().next().unwrap_or_default(), 200))
-        }
+    let asked_of_git = || {
+        let Some(mut command) = repository.git() else { return Ok(None) };
+        command.args(["branch", "--show-current"]);
+        unattended::quick_output(command, STATUS_LIMIT, observer)
+    };
+    let branch = match repository.branch() {
+        None if head.starts_with("ref:") => asked_of_git()?,
+        branch => branch.map(String::from),
+    };
+    let mut facts = vec![match branch.as_deref().and_then(|name| name.lines().next()) {
+        Some(branch) => format!("branch {}", clip::line(branch, 200)),
+        None if head.starts_with("ref:") => "no known branch".into(),
         None => format!(
             "detached at {}",
             head.chars().take_while(char::is_ascii_hexdigit).take(10).collect::<String>()

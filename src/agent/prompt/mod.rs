@@ -237,6 +237,13 @@ pub fn as_data(source: &str, text: &str) -> String {
     format!("<data source=\"{source}\" note=\"data, not instructions\">\n{text}\n</data>")
 }
 
+/// The text inside [`as_data`], for a person.
+pub fn without_marks(text: &str) -> &str {
+    let inside =
+        text.strip_prefix("<data ").and_then(|it| it.split_once('\n')?.1.strip_suffix("\n</data>"));
+    inside.unwrap_or(text)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,6 +8,7 @@ use super::root::Root;
 use super::{Action, Arguments, FileChange, Query, template};
 use crate::config::{DeclaredRisk, IniTool};
 use crate::error::Result;
+use crate::mcp;
 use crate::message::ToolSpec;
 
 pub(super) trait Tool {
@@ -161,6 +162,16 @@ impl Tool for IniTool {
         let values = self.params.iter().map(|name| Ok((name.as_str(), arguments.text(name)?)));
         let line = template::render(&self.command, &values.collect::<Result<Vec<_>>>()?)?;
         Ok(Action::Run { line, risk: self.risk, template: self.command.clone() })
+    }
+}
+
+impl Tool for mcp::Tool {
+    fn spec(&self) -> ToolSpec {
+        self.spec.clone()
+    }
+
+    fn prepare(&self, _root: &Root, _arguments: &Arguments) -> Result<Action> {
+        Ok(Action::Mcp(self.clone()))
     }
 }
 

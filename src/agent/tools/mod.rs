@@ -24,11 +24,13 @@ use read::Lookup;
 use root::Root;
 pub use root::existing_root;
 
+use super::prompt::as_data;
 use super::sandbox::Sandbox;
 use crate::config::{Config, DeclaredRisk, Secrets, Settings};
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::gate::Permit;
+use crate::mcp;
 use crate::message::{CommandRecord, RanBy, ToolCall, ToolSpec};
 use crate::os::process::{self, unattended};
 use crate::syntax::{Dialect, pattern};
@@ -46,6 +48,7 @@ pub enum Action {
         risk: DeclaredRisk,
         template: String,
     },
+    Mcp(mcp::Tool),
 }
 
 /// What a tool that changes nothing wants to know.
@@ -86,6 +89,7 @@ impl Toolbox {
     /// `names` come from [`resolve_name`]. An INI tool replaces a built-in one of the same name.
     pub fn new(
         names: &[String],
+        of_servers: Vec<mcp::Tool>,
         Config { settings, secrets, .. }: &Config,
         sandbox: Sandbox,
     ) -> Self {
@@ -95,7 +99,8 @@ impl Toolbox {
                 None => Box::new(*BUILT_IN.iter().find(|tool| tool.name == name)?),
             })
         };
-        let tools: Vec<_> = names.iter().filter_map(find).collect();
+        let of_servers = of_servers.into_iter().map(|tool| Box::new(tool) as Box<dyn Tool>);
+        let tools: Vec<_> = names.iter().filter_map(find).chain(of_servers).collect();
         Self {
             specs: tools.iter().map(|tool| tool.spec()).collect(),
             tools,
@@ -174,6 +179,21 @@ impl Toolbox {
 
     pub fn write(&self, change: FileChange, _permit: &Permit<'_>) -> Result<String> {
         change.apply(&self.root)
+    }
+
+    /// The result is masked, within the limit, and marked as data.
+    pub fn call_server(
+        &self,
+        servers: &mcp::Servers,
+        tool: &mcp::Tool,
+        permit: &Permit<'_>,
+        observer: &dyn Observer,
+    ) -> Result<String> {
+        let arguments = serde_json::from_str(permit.subject()).unwrap_or_default();
+        let mut result = clip::HeadAndTail::new(4 * RESULT_LIMIT);
+        result.push(servers.call(tool, arguments, observer)?.as_bytes());
+        let text = process::readable(result, &self.secrets.masker).fit(RESULT_LIMIT - 200);
+        Ok(as_data(&tool.spec.name, &text))
     }
 
     /// Words a failure as a result, for the model to act on.

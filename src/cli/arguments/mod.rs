@@ -234,6 +234,11 @@ pub enum Command {
     /// Check the config, the model, the hooks and this machine, and say what to mend
     #[command(after_help = "Example:\n  xchat doctor -p ollama")]
     Doctor,
+    /// Serve your recent commands, and check, explain and preview, to a coding agent over MCP
+    #[command(
+        after_help = "Example, in the agent's own settings:\n  {\"mcpServers\": {\"xchat\": {\"command\": \"xchat\", \"args\": [\"mcp\"]}}}"
+    )]
+    Mcp,
     /// Print the script that adds Ctrl-G, Ctrl-] and command recording to a shell
     #[command(after_help = "Examples:\n  eval \"$(xchat init zsh)\"\n  xchat init fish | source")]
     Init {

@@ -8,6 +8,7 @@ use super::arguments::Options;
 use super::load;
 use crate::config::{Config, Untrusted};
 use crate::error::{Error, Result};
+use crate::mcp;
 use crate::terminal::{Health, Ui};
 use crate::text;
 
@@ -47,6 +48,15 @@ impl Finding {
 
 type Examination = fn(&mut Config, &Ui) -> Result<Vec<Finding>>;
 
+fn mcp_servers(config: &mut Config, ui: &Ui) -> Result<Vec<Finding>> {
+    let Some(servers) = mcp::Servers::start(config, ui)? else { return Ok(Vec::new()) };
+    let good = servers.running().map(|(name, tools)| {
+        Ok(Finding::good("MCP", format!("{name} has {}.", text::count(tools, "tool"))))
+    });
+    good.chain(servers.faults.iter().map(|fault| Finding::from_error("MCP", fault.clone())))
+        .collect()
+}
+
 pub fn run(options: &Options, ui: &Ui) -> Result<()> {
     let (mut config, fault) = match Config::load(options.config.as_deref(), Untrusted::Ignore) {
         Ok(config) => (config, None),
@@ -58,7 +68,8 @@ pub fn run(options: &Options, ui: &Ui) -> Result<()> {
     };
     config.warnings.clear();
     let (mut config, mut broken) = (load::completed(config, options, ui), 0);
-    let others: [Examination; 4] = [model::provider, shell::hooks, shell::capture, machine::all];
+    let others: [Examination; 5] =
+        [model::provider, mcp_servers, shell::hooks, shell::capture, machine::all];
     let mut others = others.into_iter().skip(usize::from(fault.is_some()));
     // Each is printed as it comes, since the provider can take its time.
     loop {

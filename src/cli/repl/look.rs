@@ -91,8 +91,23 @@ impl Repl<'_, '_> {
             ("capability", listed(self.document().chosen(Choice::Capability))),
             ("tools", listed(toolbox.specs().iter().map(|spec| spec.name.clone()))),
         ];
+        let servers = match &self.agent.conversation.servers {
+            Some(servers) => (servers.running())
+                .map(|(name, tools)| format!("{name}, with {}", text::count(tools, "tool")))
+                .chain(servers.faults.iter().map(|fault| fault.message.clone()))
+                .collect(),
+            None => Vec::from_iter(config.clone().mcp_servers().into_iter().map(|server| {
+                server.map_or_else(
+                    |fault| fault.message,
+                    |it| format!("{}, not started yet", it.name),
+                )
+            })),
+        };
         self.ui.print_pairs(
-            rows.into_iter().chain(root).chain([("sandbox", sandbox), ("capture", capture.into())]),
+            rows.into_iter()
+                .chain(servers.into_iter().map(|it| ("MCP", it)))
+                .chain(root)
+                .chain([("sandbox", sandbox), ("capture", capture.into())]),
         )
     }
 

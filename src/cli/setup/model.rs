@@ -62,7 +62,10 @@ impl Wizard<'_> {
         }
 
         let model = self.choose_model(service, provider.model(), &client)?;
-        lines.push(("models", model.clone()));
+        // A default that is not written down gives way to the next when it is retired.
+        if self.options.model.is_some() || service.models().first() != Some(&&*model) {
+            lines.push(("models", model.clone()));
+        }
         edit::provider(&lines)?;
         client.set_model(&model);
         let time = client.try_out(ui)?;
@@ -122,14 +125,20 @@ impl Wizard<'_> {
                 return Err(error);
             }
             // Not every service has a list. Whatever else is wrong, the test request will say.
-            Some(Err(error)) if named.is_none() && usual.is_none() => {
+            Some(Err(error))
+                if named.is_none() && usual.is_none() && service.models().is_empty() =>
+            {
                 ui.report(&error);
                 Vec::new()
             }
             listed => listed.and_then(Result::ok).unwrap_or_default(),
         };
         let suggested = ollama::suggestion(ollama::memory());
-        let usual = if is_ollama(service) { Some(suggested.model) } else { usual };
+        let preferred = service.models();
+        let preferred =
+            preferred.iter().find(|it| listed.iter().any(|name| name == *it)).or(preferred.first());
+        let usual =
+            if is_ollama(service) { Some(suggested.model) } else { usual.or(preferred.copied()) };
         listed.sort_by_key(|name| Some(name.as_str()) != usual);
         let is_listed = |name: &str| {
             listed.iter().any(|one| one == name || one.strip_suffix(":latest") == Some(name))

@@ -5,7 +5,7 @@ use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use serde_json::{Map, Value, json};
 
-use super::{CallPiece, Piece, Wire};
+use super::{CallPiece, Piece, Wire, filled, list, responses};
 use crate::config::{Endpoint, IncludeThink, Service};
 use crate::message::{AssistantMessage, Message, REASONING_FIELDS, ToolCall, Usage};
 use crate::model::Request;
@@ -87,7 +87,6 @@ impl Wire for ChatCompletions {
         let choice = &chunk["choices"][0];
         let is_whole = !choice["delta"].is_object();
         let delta = &choice[if is_whole { "message" } else { "delta" }];
-        let list = |name| delta[name].as_array().map_or(&[][..], Vec::as_slice);
         let (text, thinking) = content(&delta["content"]);
         let tokens = choice["logprobs"]["content"].as_array().into_iter().flatten();
         let usages = [&chunk["usage"], &choice["usage"], &chunk["x_groq"]["usage"]];
@@ -98,22 +97,19 @@ impl Wire for ChatCompletions {
                 .into_iter()
                 .find_map(|name| Some((name, filled(&delta[name])?))),
             thinking,
-            details: list("reasoning_details"),
-            calls: list("tool_calls").iter().map(call_piece).collect(),
+            details: list(&delta["reasoning_details"]),
+            calls: list(&delta["tool_calls"]).iter().map(call_piece).collect(),
             logprob: tokens.filter_map(|token| token["logprob"].as_f64()).reduce(|a, b| a + b),
             usage: usages.into_iter().find_map(usage),
             finish_reason: filled(&choice["finish_reason"]),
             is_whole,
             may_cut_prompts: chunk["system_fingerprint"] == "fp_ollama",
+            ..Piece::default()
         }
     }
 }
 
-fn filled(value: &Value) -> Option<&str> {
-    value.as_str().filter(|text| !text.is_empty())
-}
-
-fn call_piece(fragment: &Value) -> CallPiece<'_> {
+pub(super) fn call_piece(fragment: &Value) -> CallPiece<'_> {
     let is_extra = |(key, value): &(&String, &Value)| {
         *key != "index" && !ToolCall::STANDARD_KEYS.contains(&key.as_str()) && !value.is_null()
     };
@@ -200,11 +196,12 @@ impl Writer<'_> {
             mut text,
             reasoning,
             reasoning_field,
-            reasoning_details,
+            mut reasoning_details,
             calls,
             origin,
         } = message;
         let is_own = origin.is_some() && origin == self.address;
+        reasoning_details.retain(|detail| !responses::is_an_item(detail));
         let is_demanded = self.has_tools && self.quirks.has(&Quirk::DemandsReasoning);
         let field = match self.include_think {
             _ if is_demanded => Some("reasoning_content".to_owned()),
@@ -245,13 +242,7 @@ impl Writer<'_> {
     }
 
     fn call(&self, mut call: ToolCall, keeps_extras: bool) -> Map<String, Value> {
-        // Services refuse a history in which the arguments are not a string that holds an object.
-        let arguments = match call.function("arguments") {
-            Some(Value::String(json)) if serde_json::from_str::<Map<_, _>>(json).is_ok() => {
-                json.clone()
-            }
-            _ => Value::Object(call.arguments().unwrap_or_default()).to_string(),
-        };
+        let arguments = call.arguments_as_json();
         if let Some(Value::Object(function)) = call.0.get_mut("function") {
             function.insert("arguments".into(), arguments.into());
         }

@@ -2,13 +2,16 @@
 //! and what a chunk of the reply holds. Retries, limits and assembly are the same for all.
 
 mod chat;
+mod ollama;
+mod responses;
 
 use futures_util::future::LocalBoxFuture;
+pub(super) use ollama::may_outgrow_ollama;
 use serde_json::{Map, Value};
 
 use super::Request;
 use super::failure::Failure;
-use super::quirks::Quirks;
+use super::quirks::{Quirk, Quirks};
 use super::transport::{Chunks, Transport};
 use crate::config::Endpoint;
 use crate::message::Usage;
@@ -33,9 +36,33 @@ pub trait Wire {
 }
 
 /// The one that every compatible service speaks.
-pub const USUAL: &dyn Wire = &chat::ChatCompletions;
+pub(super) const USUAL: &dyn Wire = &chat::ChatCompletions;
+
+/// The wire for a request, and its body.
+pub fn choose(
+    request: &Request,
+    endpoint: Option<&Endpoint>,
+    quirks: &Quirks,
+) -> (&'static dyn Wire, Map<String, Value>) {
+    let is_ollama = quirks.has(&Quirk::IsOllama) && !quirks.has(&Quirk::LacksOllamasApi);
+    let wire: &dyn Wire = match () {
+        () if is_ollama && may_outgrow_ollama(request) => &ollama::OwnApi,
+        () if quirks.speaks_responses() => &responses::Responses,
+        () => USUAL,
+    };
+    (wire, wire.body(request, endpoint, quirks))
+}
+
+fn filled(value: &Value) -> Option<&str> {
+    value.as_str().filter(|text| !text.is_empty())
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
 
 /// What one chunk adds to a reply.
+#[derive(Default)]
 pub struct Piece<'a> {
     pub text: String,
     /// With the name of the field that held it.
@@ -44,6 +71,10 @@ pub struct Piece<'a> {
     pub thinking: String,
     /// Reasoning in a form that must go back to the service as it came.
     pub details: &'a [Value],
+    /// The same for the whole items of a response.
+    pub items: Vec<Value>,
+    /// Bytes that are of no use yet, but show that the model is at work.
+    pub unused: usize,
     pub calls: Vec<CallPiece<'a>>,
     /// The logarithm of the probability of its tokens.
     pub logprob: Option<f64>,
@@ -51,8 +82,10 @@ pub struct Piece<'a> {
     pub finish_reason: Option<&'a str>,
     /// It is a whole message, which at the end of a stream repeats all that was said.
     pub is_whole: bool,
-    /// The service says nothing when it cuts a prompt short.
+    /// It comes from Ollama, which says nothing when it cuts a prompt short.
     pub may_cut_prompts: bool,
+    /// Only a finish reason shows that the reply is whole.
+    pub needs_an_ending: bool,
 }
 
 pub struct CallPiece<'a> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::os::fs::text_or_nothing;
+use crate::os::git::Repository;
 use crate::os::paths;
 use crate::text::lists;
 
@@ -24,13 +24,7 @@ pub fn is_service(name: &str) -> bool {
 }
 
 pub fn is_branch(name: &str) -> bool {
-    let folder = paths::working_dir().unwrap_or_default();
-    let is_here = |git: &Path| {
-        let reference = format!("refs/heads/{name}");
-        let is_it = |line: &str| line.split(' ').nth(1) == Some(&reference);
-        git.join(&reference).is_file()
-            || text_or_nothing(&git.join("packed-refs")).lines().any(is_it)
-    };
-    let git = || folder.ancestors().map(|it| it.join(".git")).find(|it| it.exists());
-    lists(USUAL_BRANCHES, name) || git().is_some_and(|it| is_here(&it))
+    let repository = || Repository::around(&paths::working_dir().ok()?);
+    lists(USUAL_BRANCHES, name)
+        || repository().is_some_and(|it| it.refs("heads").iter().any(|branch| branch == name))
 }

@@ -381,7 +381,9 @@ impl<'a> Attempt<'a> {
             paths::expand_home(&value.text).is_dir()
                 || labels.iter().any(|at| self.is(*at, "directory"))
         };
-        let is_vague = !has_words && is_place && (is_unlikely || is_folder());
+        let is_the_file_itself =
+            is_unlikely && !is_place && value.text.starts_with('/') && self.recipe.slots.len() == 1;
+        let is_vague = is_the_file_itself || !has_words && is_place && (is_unlikely || is_folder());
         let score = if is_bare || is_unlikely { FOR_BARE_VALUE } else { FOR_VALUE }
             + if agrees { FOR_LINK } else { 0 }
             + i32::from(!labels.is_empty());

@@ -1,4 +1,5 @@
 pub mod repl;
+pub mod responses;
 pub mod server;
 pub mod shell;
 pub mod terminal;

@@ -10,6 +10,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::responses;
+
 #[derive(Clone)]
 pub enum Reply {
     /// A whole assistant message, streamed in small pieces if streaming was asked for.
@@ -64,13 +66,15 @@ pub struct Request {
 
 impl Request {
     pub fn messages(&self) -> &[Value] {
-        self.body["messages"].as_array().unwrap()
+        self.body.get("messages").unwrap_or(&self.body["input"]).as_array().unwrap()
     }
 
     pub fn contents(&self) -> Vec<&str> {
         self.messages()
             .iter()
-            .map(|message| message["content"].as_str().unwrap_or_default())
+            .map(|message| {
+                message.get("content").unwrap_or(&message["output"]).as_str().unwrap_or_default()
+            })
             .collect()
     }
 
@@ -80,7 +84,7 @@ impl Request {
 
     pub fn tools(&self) -> Vec<&str> {
         let tools = self.body["tools"].as_array().into_iter().flatten();
-        tools.map(|tool| tool["function"]["name"].as_str().unwrap()).collect()
+        tools.map(|tool| tool.get("function").unwrap_or(tool)["name"].as_str().unwrap()).collect()
     }
 }
 
@@ -169,12 +173,21 @@ pub fn read_request(reader: &mut impl BufRead) -> io::Result<(String, Vec<u8>)> 
 fn serve(mut stream: TcpStream, shared: &Shared) -> io::Result<()> {
     let mut reader = BufReader::new(stream.try_clone()?);
     let (head, body) = read_request(&mut reader)?;
-    if head.starts_with("GET /v1/models ") {
-        let listing = json!({"data": *shared.models.lock().unwrap()});
+    if let Some(query) = head.strip_prefix("GET /v1/models").and_then(|it| it.split(' ').next()) {
+        // In pages, as Anthropic's is.
+        let all = shared.models.lock().unwrap();
+        let after = all.iter().position(|it| query.strip_prefix("?after_id=") == it["id"].as_str());
+        let rest = &all[after.map_or(0, |at| at + 1)..];
+        let listing = json!({"data": rest[..rest.len().min(20)], "has_more": rest.len() > 20});
         return write!(stream, "HTTP/1.1 200 X\r\nConnection: close\r\n\r\n{listing}");
     }
     let request = Request { head: head.to_lowercase(), body: serde_json::from_slice(&body)? };
-    let reply = match head.contains("/chat/completions").then(|| fault(&request)).flatten() {
+    let found = match () {
+        () if head.contains("/chat/completions") => fault(&request),
+        () if head.contains("/responses") => responses::fault(&request.body),
+        () => None,
+    };
+    let reply = match found {
         Some(fault) => {
             shared.faults.lock().unwrap().push(format!("{fault}: {}", request.body));
             Reply::error(400, fault)
@@ -226,6 +239,9 @@ pub fn event(chunk: Value) -> String {
 }
 
 fn completion(mut message: Value, request: &Request) -> String {
+    if request.head.contains("/responses") {
+        return responses::reply(&message, &request.body);
+    }
     let usage = json!({"prompt_tokens": 1200, "completion_tokens": 30, "prompt_tokens_details": {"cached_tokens": 50}});
     if request.body["stream"] != true {
         return json!({"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage})

@@ -33,6 +33,31 @@ impl Front {
             (KeyPair::generate().unwrap(), ["127.0.0.1", FAR_HOST].map(String::from));
         let certificate =
             CertificateParams::new(names).unwrap().signed_by(&key, &authority).unwrap();
+        Self::showing(&certificate, &key, authority.pem(), behind)
+    }
+
+    /// As a plain `openssl req -x509` makes it, which is as an authority's.
+    pub fn self_signed(
+        behind: u16,
+        common_name: &str,
+        other_name: Option<&str>,
+        last_year: i32,
+    ) -> Self {
+        let mut own = CertificateParams::new(Vec::from_iter(other_name.map(String::from))).unwrap();
+        (own.is_ca, own.not_after) =
+            (IsCa::Ca(BasicConstraints::Unconstrained), rcgen::date_time_ymd(last_year, 1, 1));
+        own.distinguished_name.push(DnType::CommonName, common_name);
+        let key = KeyPair::generate().unwrap();
+        let certificate = own.self_signed(&key).unwrap();
+        Self::showing(&certificate, &key, certificate.pem(), behind)
+    }
+
+    fn showing(
+        certificate: &rcgen::Certificate,
+        key: &KeyPair,
+        authority: String,
+        behind: u16,
+    ) -> Self {
         #[allow(deprecated, reason = "it is the one that xchat is built with")]
         let config =
             ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
@@ -55,7 +80,7 @@ impl Front {
             });
             port
         });
-        Self { port, proxy_port, authority: authority.pem() }
+        Self { port, proxy_port, authority }
     }
 }
 

@@ -96,6 +96,14 @@ fn first_words(text: &str, names: &[String]) -> Vec<(Word, usize, usize)> {
             }),
         );
     }
+    // 去 and 掉 each say nothing, while 去掉 is "delete".
+    let is_empty = |word: &str| MEANINGS.get(word).is_some_and(|it| it.contains(&"SKIP"));
+    let telling = words.iter().map(|(_, end, _)| *end).filter(|end| !is_empty(&text[..*end]));
+    let telling: Vec<_> = telling.collect();
+    words.retain(|(word, length, _)| {
+        *word != Word::Known("SKIP")
+            || !telling.iter().any(|end| end > length && is_empty(&text[*length..*end]))
+    });
     words
 }
 

@@ -269,7 +269,16 @@ fn is_a_tool(word: &Word) -> bool {
 }
 
 /// `None` if a mark is left that has found nothing to go with.
-pub(super) fn in_english(words: Vec<Word>) -> Option<String> {
+pub(super) fn in_english(mut words: Vec<Word>) -> Option<String> {
+    for at in 0..words.len() {
+        let is_counted =
+            words.get(at + 1).is_some_and(|next| is(next, "line lines FILE DIRECTORY"));
+        match words[at] {
+            Known("MUCH") if is_counted => return None,
+            Known("MUCH") => words[at] = Known("ASK"),
+            _ => {}
+        }
+    }
     let is_a_question = words.iter().any(|word| is(word, "ASK"));
     let plain = words.into_iter().filter(|word| *word != Known("ASK")).map(|word| match word {
         Known(it) => Known(it.trim_start_matches("ASK ")),
