@@ -38,16 +38,16 @@ __xchat_note_gap() {
 # Stands for `xchat`, and tells it the line that calls it. PS0 sees whether the history took a line, but
 # not what it says, and without ignorespace the history takes one that starts with a space.
 __xchat_call_with_line() {
-    local entry number private=$__xchat_private line=''
-    entry=$(HISTTIMEFORMAT=$'\x1f%s\x1f' builtin history 1)
-    number=${entry%%$'\x1f'*} entry=${entry#*$'\x1f'}
-    number=${number//[!0-9]/}
-    if [[ ${HISTCONTROL-} == *erasedups* && ${entry/$'\x1f'/ } != "${__xchat_last_entry%$'\n'}" ]]; then
+    local entry='' number private=$__xchat_private line='' __xchat_number=''
+    __xchat_read_last_entry 2>/dev/null || :
+    number=$__xchat_number
+    if [[ ${HISTCONTROL-} == *erasedups* && $entry != "$__xchat_last_entry" ]]; then
         private=0 number=$__xchat_next_entry
     elif ((__xchat_version < 404)) || ! builtin shopt -q promptvars; then
         private=$((${number:-0} < __xchat_next_entry))
     fi
-    ((private || ${number:-0} < __xchat_next_entry)) || [[ -z $__xchat_cwd ]] || line=${entry#*$'\x1f'}
+    ((private || ${number:-0} < __xchat_next_entry)) || [[ -z $__xchat_cwd ]] || line=${entry#* }
+    line=${line%$'\n'}
     __xchat_private=$private XCHAT_LINE=${line:0:4000} XCHAT_HISTFILE=${HISTFILE-} command xchat "$@"
 }
 
@@ -285,7 +285,7 @@ __xchat_list_names() {
 # Reads the last $1 entries into the caller's `parts`, whose final index is `last`. The parts are a
 # number, then for each entry its time, and its text with the next number on a line of its own.
 __xchat_read_entries() {
-    local HISTTIMEFORMAT=$'\x1f%s\x1f'
+    local HISTTIMEFORMAT=$'\x1f%s\x1f' || { __xchat_read_stamped_entries "$1"; return; }
     # Overwriting in place is far cheaper than truncating, and the NUL marks the end.
     { builtin history "$1" && builtin printf '\0'; } 1<>"$XCHAT_SHELL_DIR/entry" || return
     IFS=$'\x1f' builtin read -r -d '' -a parts <"$XCHAT_SHELL_DIR/entry"
@@ -293,10 +293,33 @@ __xchat_read_entries() {
     ((last >= 2))
 }
 
-# Sets the caller's `entry` to the time and the text of the last entry.
+# The same under a read-only HISTTIMEFORMAT. The digits of an entry's stamp stand for a time that is not past.
+__xchat_read_stamped_entries() {
+    local count listed='' newer='' text stamp='' digits
+    [[ -z $HISTTIMEFORMAT ]] || builtin printf -v stamp "%($HISTTIMEFORMAT)T" -1
+    parts=('')
+    for ((count = 1; count <= $1; count++)); do
+        builtin history "$count" >|"$XCHAT_SHELL_DIR/entry" || return
+        IFS='' builtin read -r -d '' listed <"$XCHAT_SHELL_DIR/entry"
+        [[ $listed != "$newer" ]] || break
+        text=${listed%"$newer"} newer=$listed
+        digits=${text%%[0-9][ *]*}
+        digits=${text:0:${#digits}+3} text=${text:${#digits}}
+        parts=("$digits" "${text:0:${#stamp}}" "${text:${#stamp}}${parts[0]}" "${parts[@]:1}")
+        digits=000000000000${parts[1]//[!0-9]/}
+        parts[1]=1${digits: -12}
+    done
+    last=$((${#parts[@]} - 1))
+    ((last >= 2))
+}
+
+# Sets the caller's `entry` to the time and the text of the last entry, and __xchat_number to its number.
 __xchat_read_last_entry() {
     local parts last
-    __xchat_read_entries 1 && entry="${parts[last - 1]} ${parts[last]}"
+    if __xchat_read_entries 1; then
+        entry="${parts[last - 1]} ${parts[last]}"
+        __xchat_number=${parts[0]//[!0-9]/}
+    fi
     : >|"$XCHAT_SHELL_DIR/entry"
 }
 
@@ -352,6 +375,8 @@ __xchat_prepare() {
 }
 
 __xchat_prepare_first() {
+    # Under some histchars, entries get no time until this has been set once.
+    { local HISTTIMEFORMAT=%s || :; } 2>/dev/null
     __xchat_trap_exit
     [[ -z $__xchat_guard ]] || __xchat_take_enter 2>/dev/null || :
     __xchat_list_names || :
@@ -360,7 +385,7 @@ __xchat_prepare_first() {
 
 __xchat_add_timer() {
     builtin shopt -q promptvars || return 0
-    PS0=${PS0-}$__xchat_timer
+    builtin printf -v PS0 %s "${PS0-}$__xchat_timer"
     builtin export -n PS0
 }
 
@@ -375,6 +400,16 @@ __xchat_take_over_ignoredups() {
     __xchat_histcontrol=${HISTCONTROL-}
 }
 
+# An assignment to a read-only variable would end the function, noisily. With no hook after a command,
+# nothing may start to record or save before one.
+__xchat_may_place_hooks() {
+    ! builtin printf -v PROMPT_COMMAND %s "${PROMPT_COMMAND-}" || return 0
+    [[ -n ${__xchat_has_said-} ]] ||
+        builtin echo 'xchat: PROMPT_COMMAND is read-only, so no command is recorded or guarded here. Ctrl-G still works.' >/dev/tty
+    __xchat_has_said=1 __xchat_token='' __xchat_marker='' __xchat_guard='' __xchat_watch=''
+    return 1
+}
+
 # Keeps our two hooks outermost, whatever was loaded after us.
 # shellcheck disable=SC2178,SC2128  # PROMPT_COMMAND is a list from bash 5.1, and a string before.
 __xchat_place_hooks() {
@@ -387,8 +422,7 @@ __xchat_place_hooks() {
     elif ((__xchat_version < 501)); then
         [[ ${PROMPT_COMMAND-} != "$first"$'\n'*"$last" ]] || return 0
     fi
-    # A read-only PROMPT_COMMAND would end the function at the assignment, noisily.
-    builtin printf -v PROMPT_COMMAND %s "${PROMPT_COMMAND-}" || return
+    __xchat_may_place_hooks || return
     for hook in "${PROMPT_COMMAND[@]}"; do
         hook=${hook#__xchat_record$'\n'}
         hook=${hook%$'\n'__xchat_prepare}
@@ -508,8 +542,9 @@ __xchat_start() {
         builtin declare -F xchat >/dev/null || function xchat { __xchat_call_with_line "$@"; }
         __xchat_cwd='' __xchat_last_entry='' __xchat_was_private='' __xchat_proposed=''
         __xchat_histcontrol='' __xchat_drops_repeats='' __xchat_private_job='' __xchat_last_job=''
+        # In POSIX mode, a prompt's exclamation mark is the history's number, so none may stand in these.
         # shellcheck disable=SC2016  # In PS0 this notes the start time, and prints only the marker.
-        __xchat_timer='${$:(__xchat_started=${EPOCHREALTIME//[!0-9]/}+0,__xchat_runs+=1)*0:0}${__xchat_marker-}'
+        __xchat_timer='${$:(__xchat_started=${EPOCHREALTIME//[^0-9]/}+0,__xchat_runs+=1)*0:0}${__xchat_marker-}'
         # shellcheck disable=SC2016
         [[ -n ${EPOCHREALTIME-} ]] ||
             __xchat_timer='${$:(__xchat_started=(__xchat_epoch+SECONDS)*1000000,__xchat_runs+=1)*0:0}${__xchat_marker-}'
@@ -519,7 +554,9 @@ __xchat_start() {
         # shellcheck disable=SC2016  # A line is private if the history has no new entry for it.
         __xchat_timer='${$:(__xchat_private=HISTCMD<=__xchat_seen,__xchat_seen=HISTCMD)*0:0}'$__xchat_timer
         # Until the first prompt, stay out of element 0, which the rest of the rc file may assign.
-        if ((__xchat_version >= 501)); then
+        if ! __xchat_may_place_hooks; then
+            :
+        elif ((__xchat_version >= 501)); then
             PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]-}
             PROMPT_COMMAND+=(__xchat_prepare)
         else

@@ -39,6 +39,7 @@ use crate::agent::tools::built_in_names;
 use crate::config::{OPTIONS_VARIABLE, TEMPLATE, variable};
 use crate::error::{Error, Result};
 use crate::language;
+use crate::os::bubblewrap::APPARMOR_SCRIPT;
 use crate::shell::hooks::Extras;
 use crate::terminal::Ui;
 
@@ -134,7 +135,8 @@ fn dispatch(Cli { command, options, chat }: Cli, ui: &Ui) -> Result<u8> {
         Some(Command::Session { action }) => session::run(options, action, ui),
         Some(Command::Model { action }) => model::run(&options, action, ui),
         Some(Command::Setup(flags)) => setup::run(&options, &flags, ui),
-        Some(Command::Doctor) => doctor::run(&options, ui),
+        Some(Command::Doctor { apparmor: true }) => ui.print(APPARMOR_SCRIPT),
+        Some(Command::Doctor { .. }) => doctor::run(&options, ui),
         Some(Command::Mcp) => mcp::run(&options, ui),
         Some(Command::Trust) => trust::run(&options, ui),
         Some(Command::Completions { shell }) => completions::run(shell, ui),

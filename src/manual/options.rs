@@ -52,6 +52,16 @@ pub fn of_tag(tag: &str) -> Vec<(String, Value)> {
                 None => (None, piece.to_owned()),
             };
         let Some((name, rest)) = split_name(&piece) else { continue };
+        // The capitals of BSD's `-newerXY` are set as a value is, and make it a family of names.
+        let is_capital = |c: char| c == PLACEHOLDER || c.is_ascii_uppercase();
+        let capitals = &rest[..rest.len() - rest.trim_start_matches(is_capital).len()];
+        if dashes.len() == 1 && name.len() > 4 && capitals.matches(PLACEHOLDER).count() > 1 {
+            found.push((
+                name.to_owned() + &capitals.replace(PLACEHOLDER, ""),
+                value(&rest[capitals.len()..]),
+            ));
+            continue;
+        }
         found.push((name.to_owned(), value(rest)));
         found.extend(negation.map(|prefix| (prefix + &name[dashes.len()..], Value::None)));
     }

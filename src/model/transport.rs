@@ -69,7 +69,15 @@ impl Config for Target {
 impl Transport {
     pub fn new(endpoint: &Endpoint, key: Option<&str>) -> Result<Self> {
         let socket = endpoint.is_local().then(engine::socket).transpose()?;
-        let trust = endpoint.ca_file.as_deref().map(authorities::trusting).transpose()?;
+        // On Linux, the system's verifier reads this variable itself.
+        let usual =
+            variable("SSL_CERT_FILE").filter(|_| cfg!(target_os = "macos")).map(PathBuf::from);
+        let trust = endpoint
+            .ca_file
+            .as_deref()
+            .or(usual.as_deref())
+            .map(authorities::trusting)
+            .transpose()?;
         let http = http_client(endpoint, trust, socket).map_err(|error| {
             Error::failed(format!("cannot set up the connection: {}", root_cause(&error)))
                 .hint("Install the system's CA certificates, and check any proxy variables.")

@@ -51,7 +51,7 @@ pub fn is_private(path: &Path) -> bool {
     };
     homes.iter().any(is_dot_file)
         || own.iter().any(|folder| path.starts_with(folder))
-        || path.iter().any(|part| FOLDERS.iter().any(|folder| part == *folder))
+        || path.iter().any(|part| FOLDERS.iter().any(|folder| part.eq_ignore_ascii_case(folder)))
         || (path.starts_with("/proc") && path.ends_with("environ"))
         || (has_private_name(path) && !path.is_dir())
 }
@@ -77,6 +77,7 @@ mod tests {
             "passwords.txt",
             "ID_RSA",
             "x/.ssh/any",
+            "x/.AWS/any",
         ] {
             assert!(is_private(&Path::new("/no/work").join(name)), "{name}");
         }

@@ -1,6 +1,6 @@
 //! What programs' options and operands do, and the one reader of a command's arguments.
 //!
-//! The facts are data, in `spec/`, and `docs/programs.md` has their format. [`Call::read`] goes by
+//! The facts are data, in `spec/`, and `docs/contributing.md` has their format. [`Call::read`] goes by
 //! them alone, so what it says is the same on every machine. What they leave open stays marked.
 
 mod call;

@@ -67,8 +67,17 @@ pub fn script(dialect: Dialect, settings: &ShellSettings, extras: Extras) -> Str
     let code = hooks.lines().filter(|line| !line.trim_start().starts_with('#'));
     let code: String = code.flat_map(|line| [line, "\n"]).collect();
     let guard = if extras.guard { file_commands::prelude(dialect) } else { String::new() };
-    [variables.map(assign).concat(), ignore_function(dialect, &settings.ignore), guard, code]
-        .concat()
+    let ignored = ignore_function(dialect, &settings.ignore);
+    let script = [variables.map(assign).concat(), ignored, guard, code].concat();
+    match dialect {
+        // Options and aliases change how zsh parses, so it gets the script as text, to parse under its own.
+        Dialect::Zsh => format!(
+            "__xchat_load() {{ builtin emulate -L zsh; builtin setopt no_aliases no_warn_create_global; builtin eval \"$1\"; }}\n\
+             __xchat_load $'{}'\n",
+            script.replace('\\', r"\\").replace('\'', r"\'").replace('\n', r"\n")
+        ),
+        _ => script,
+    }
 }
 
 pub(super) fn key_notation(key: Key, dialect: Dialect) -> String {

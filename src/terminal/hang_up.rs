@@ -5,11 +5,17 @@
 
 use std::fs::File;
 use std::os::fd::AsFd;
+use std::time::Duration;
 use std::{io, thread};
 
 use nix::errno::Errno;
 use nix::libc;
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::termios::tcgetattr;
+
+use crate::os::process::readable_fds;
+
+/// No system tells of a hang-up in the same way, so the terminal is asked this often.
+const PAUSE: Duration = Duration::from_millis(200);
 
 /// Runs `wait`, and ends the process if the terminal goes meanwhile. So nothing may be unsaved.
 pub fn exits_during<T>(wait: impl FnOnce() -> T) -> T {
@@ -17,16 +23,10 @@ pub fn exits_during<T>(wait: impl FnOnce() -> T) -> T {
         return wait();
     };
     let watch = move || {
-        // With no event asked for, only a hang-up is reported.
-        let mut fds = [
-            PollFd::new(terminal.as_fd(), PollFlags::empty()),
-            PollFd::new(is_over.as_fd(), PollFlags::POLLIN),
-        ];
-        while poll(&mut fds, PollTimeout::NONE) == Err(Errno::EINTR) {}
-        let has_hung_up =
-            fds[0].revents().is_some_and(|events| events.contains(PollFlags::POLLHUP));
-        if has_hung_up && fds[1].any() == Some(false) {
-            std::process::exit(128 + libc::SIGHUP);
+        while readable_fds(&[is_over.as_fd()], PAUSE) == [false] {
+            if tcgetattr(&terminal).is_err_and(|error| error != Errno::EINTR) {
+                std::process::exit(128 + libc::SIGHUP);
+            }
         }
     };
     thread::scope(|scope| {

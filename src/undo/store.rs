@@ -1,4 +1,4 @@
-//! The private folder of records, and its limits. `docs/preview-and-undo.md` has the format.
+//! The private folder of records, and its limits. `docs/contributing.md` has the format.
 
 use std::fs::{self, File, TryLockError};
 use std::io;

@@ -17,7 +17,7 @@ use crate::config::SandboxSettings;
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::os::process::{shell_command, tool_shell, unattended};
-use crate::os::{fs, paths};
+use crate::os::{bubblewrap, fs};
 
 const PROBE_LIMIT: Duration = Duration::from_secs(10);
 
@@ -82,14 +82,15 @@ impl Sandbox {
     }
 
     fn try_bubblewrap(&self, observer: &dyn Observer) -> Result<Result<PathBuf, String>> {
-        let Some(bwrap) = paths::find_program("bwrap") else {
+        let Some(bwrap) = bubblewrap::find() else {
             return Ok(Err("bubblewrap (bwrap) is not installed".to_owned()));
         };
         match self.confined(&bwrap, ":").and_then(|it| unattended::run(it, PROBE_LIMIT, observer)) {
             Ok(finished) if finished.exit == Some(0) => Ok(Ok(bwrap)),
             Ok(finished) => {
                 let said = finished.stderr.into_excerpt().fit(400);
-                Ok(Err(format!("bubblewrap does not work here ({})", said.trim())))
+                let unknown = || format!("bubblewrap does not work here ({})", said.trim());
+                Ok(Err(bubblewrap::apparmor_fault(&said).unwrap_or_else(unknown)))
             }
             Err(error) if error.ends_the_run() => Err(error),
             Err(error) => Ok(Err(error.message)),

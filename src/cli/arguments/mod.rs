@@ -233,7 +233,11 @@ pub enum Command {
     Setup(Setup),
     /// Check the config, the model, the hooks and this machine, and say what to mend
     #[command(after_help = "Example:\n  xchat doctor -p ollama")]
-    Doctor,
+    Doctor {
+        /// Print the script that lets bubblewrap work under Ubuntu's AppArmor
+        #[arg(long)]
+        apparmor: bool,
+    },
     /// Serve your recent commands, and check, explain and preview, to a coding agent over MCP
     #[command(
         after_help = "Example, in the agent's own settings:\n  {\"mcpServers\": {\"xchat\": {\"command\": \"xchat\", \"args\": [\"mcp\"]}}}"

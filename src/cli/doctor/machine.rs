@@ -18,6 +18,14 @@ pub fn all(config: &mut Config, ui: &Ui) -> Result<Vec<Finding>> {
     Ok(vec![sandbox(config, ui)?, preview(config, ui)?, manuals()])
 }
 
+fn remedy(cause: &str, usual: &'static str) -> &'static str {
+    match cause.contains("AppArmor") {
+        true => "Run that once. Without `| sudo sh`, it shows what it would do.",
+        false if cfg!(target_os = "macos") => "macOS has no bubblewrap. Undo works all the same.",
+        false => usual,
+    }
+}
+
 fn sandbox(config: &Config, ui: &Ui) -> Result<Finding> {
     let settings = &config.settings.sandbox;
     let is_on = settings.confines();
@@ -27,7 +35,8 @@ fn sandbox(config: &Config, ui: &Ui) -> Result<Finding> {
         paths::working_dir().unwrap_or(std::env::temp_dir()),
         std::iter::empty(),
     );
-    let install = "Install bubblewrap, and allow user namespaces.";
+    let install =
+        |error: &Error| remedy(&error.message, "Install bubblewrap, and allow user namespaces.");
     Ok(match sandbox.bubblewrap(ui) {
         Ok(_) if is_on => Finding::good("sandbox", "The model's commands run in bubblewrap."),
         Ok(_) => Finding::absent(
@@ -39,12 +48,12 @@ fn sandbox(config: &Config, ui: &Ui) -> Result<Finding> {
         Err(error) if is_on => Finding::broken(
             "sandbox",
             format!("It is switched on, but {}.", error.message),
-            install,
+            install(&error),
         ),
         Err(error) => Finding::absent(
             "sandbox",
             format!("It is switched off, and {}.", error.message),
-            install,
+            install(&error),
         ),
     })
 }
@@ -66,7 +75,10 @@ fn preview(config: &Config, ui: &Ui) -> Result<Finding> {
         Some(gap) => Finding::absent(
             "preview",
             format!("There are only estimates: {}.", gap.describe(scratch.path())),
-            "An overlay needs Linux 6.6, bubblewrap and user namespaces.",
+            remedy(
+                &gap.describe(scratch.path()),
+                "An overlay needs Linux 6.6, bubblewrap and user namespaces.",
+            ),
         ),
     })
 }

@@ -7,8 +7,29 @@ use crate::error::Result;
 use crate::shell::capture::{recorder, scrollback, this_terminal};
 use crate::shell::startup::StartupFile;
 use crate::shell::state::{Binding, HookState};
-use crate::shell::{LiveShell, RunningShell};
+use crate::shell::{LiveShell, RunningShell, journal};
 use crate::terminal::Ui;
+
+/// Hooks can fire and still record nothing, so only the journal is proof.
+fn recorded(shell: &LiveShell, name: &str) -> Finding {
+    let has_run_any = shell.journal().metadata().is_ok_and(|it| it.len() > 0);
+    match journal::read_end(&shell.journal()).len() {
+        0 if has_run_any => Finding::broken(
+            "hooks",
+            format!("They fire in this {name}, but have recorded none of its commands."),
+            "A line that the history does not take is private. Look for a setting that turns the history off, or ignores every line.",
+        ),
+        0 => Finding::absent(
+            "hooks",
+            format!("They fire in this {name}, but have had no command to record."),
+            "Run any command, and then this again.",
+        ),
+        _ => Finding::good(
+            "hooks",
+            format!("They fire in this {name}, and have recorded its commands."),
+        ),
+    }
+}
 
 pub fn hooks(config: &mut Config, ui: &Ui) -> Result<Vec<Finding>> {
     let dialect = RunningShell::detect(None).dialect;
@@ -34,7 +55,7 @@ pub fn hooks(config: &mut Config, ui: &Ui) -> Result<Vec<Finding>> {
     };
     let state = HookState::of(&shell, dialect);
     let mut findings = vec![match state.as_ref().is_some_and(HookState::fires) {
-        true => Finding::good("hooks", format!("They fire in this {name}.")),
+        true => recorded(&shell, name),
         false => Finding::broken(
             "hooks",
             "They were loaded, but did not fire for this command.",

@@ -1,7 +1,7 @@
 //! Repairs of a failed command that need no model, and run nothing.
 //!
 //! A repair differs from the line, passes `check`, and neither forces a push nor resets hard. The
-//! rules are in `rules/`, and `docs/fix.md` describes their format.
+//! rules are in `rules/`, and `docs/contributing.md` describes their format.
 
 mod edit;
 mod finders;

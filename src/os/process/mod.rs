@@ -4,13 +4,16 @@ pub mod unattended;
 
 use std::env;
 use std::io::{self, Read};
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsRawFd, BorrowedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
+use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::select::{FD_SETSIZE, FdSet, select};
+use nix::sys::time::{TimeVal, TimeValLike};
 use nix::unistd::Pid;
 
 use super::paths;
@@ -73,9 +76,34 @@ pub fn cannot_start(command: &Command, error: &io::Error) -> Error {
 
 /// Waits until some of `fds` can be read or have ended, and says which. A signal ends the wait.
 pub fn readable_fds(fds: &[BorrowedFd<'_>], timeout: Duration) -> Vec<bool> {
-    let mut polled: Vec<_> = fds.iter().map(|fd| PollFd::new(*fd, PollFlags::POLLIN)).collect();
-    let _ = poll(&mut polled, PollTimeout::try_from(timeout).unwrap_or(PollTimeout::MAX));
-    polled.iter().map(|fd| fd.any().unwrap_or(true)).collect()
+    ready_fds(&Vec::from_iter(fds.iter().map(|fd| (*fd, PollFlags::POLLIN))), Some(timeout))
+}
+
+/// The same for any events, and with `None` for no limit.
+pub fn ready_fds(fds: &[(BorrowedFd<'_>, PollFlags)], timeout: Option<Duration>) -> Vec<bool> {
+    let mut polled: Vec<_> = fds.iter().map(|(fd, events)| PollFd::new(*fd, *events)).collect();
+    let limit = timeout.map(|time| PollTimeout::try_from(time).unwrap_or(PollTimeout::MAX));
+    let _ = poll(&mut polled, limit.unwrap_or(PollTimeout::NONE));
+    // macOS cannot poll /dev/tty, and says so at once. `select` can, but takes only low numbers.
+    let is_refused =
+        |fd: &PollFd<'_>| fd.revents().is_some_and(|it| it.contains(PollFlags::POLLNVAL));
+    if !polled.iter().any(is_refused)
+        || fds.iter().any(|(fd, _)| fd.as_raw_fd() as usize >= FD_SETSIZE)
+    {
+        return polled.iter().map(|fd| fd.any().unwrap_or(true)).collect();
+    }
+    let [mut reads, mut writes] = [PollFlags::POLLIN, PollFlags::POLLOUT].map(|wanted| {
+        let mut set = FdSet::new();
+        fds.iter()
+            .filter(|(_, events)| events.contains(wanted))
+            .for_each(|(fd, _)| set.insert(*fd));
+        set
+    });
+    let mut limit = timeout.map(|time| TimeVal::milliseconds(time.as_millis().min(1 << 30) as i64));
+    match select(None, &mut reads, &mut writes, None, limit.as_mut()) {
+        Ok(_) => fds.iter().map(|(fd, _)| reads.contains(*fd) || writes.contains(*fd)).collect(),
+        Err(error) => vec![error != Errno::EINTR; fds.len()],
+    }
 }
 
 /// One read from a source that is ready. `None` means that it has ended.

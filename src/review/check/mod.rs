@@ -324,6 +324,11 @@ fn well_known_slips(call: &Invocation, reading: &Reading<'_>, findings: &mut Fin
     let gives = |option: &str, fits: fn(&str) -> bool| {
         call.words.windows(2).any(|pair| pair[0].text == option && fits(&pair[1].text))
     };
+    let is_no_ending = |next: &str| {
+        next.starts_with('-')
+            || next.contains(['/', '|', ',', ' '])
+            || next.ends_with('d') && !next.starts_with('.')
+    };
     let is_unended =
         call.arguments.last().is_some_and(|it| it.kind == Kind::Inner && !call.word(it).expands);
     let (kind, text) = match call.name() {
@@ -341,6 +346,35 @@ fn well_known_slips(call: &Invocation, reading: &Reading<'_>, findings: &mut Fin
             ProblemKind::UnknownOption,
             t!("`-f FORMAT` is BSD's way; this `stat` takes its format after `-c`"),
         ),
+        "sed" if has("-I") && !has("--in-place") && gives("-i", is_no_ending) => (
+            ProblemKind::UnknownOption,
+            t!("`-i` alone is GNU's way; this `sed` needs an ending for its backup, as in `-i ''`"),
+        ),
+        "date" if has("-j") && gives("-d", |next| next.parse::<u8>().is_err()) => (
+            ProblemKind::UnknownOption,
+            t!(
+                "`-d DATE` is GNU's way; this `date` takes `-v-1d`, `-r SECONDS` or `-j -f FORMAT DATE`"
+            ),
+        ),
+        "head"
+            if has("-n")
+                && !has("--zero-terminated")
+                && gives("-n", |next| next.starts_with('-')) =>
+        {
+            (
+                ProblemKind::UnknownOption,
+                t!("a count below zero is GNU's way; this `head` takes none"),
+            )
+        }
+        "find"
+            if has("-Btime")
+                && call
+                    .words
+                    .get(1)
+                    .is_some_and(|it| it.text.starts_with('-') && it.text.len() > 4) =>
+        {
+            (ProblemKind::Syntax, t!("this `find` needs a folder before its tests, such as `.`"))
+        }
         _ => return,
     };
     findings.fault(kind, text, page.map(|page| page.digest("", EXCERPT_CHARS)));

@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Surroundings;
+use crate::text::lists;
 
 pub fn home(at: &Surroundings) -> PathBuf {
     at.home.clone().unwrap_or_else(|| "/home/user".into())
@@ -48,8 +49,23 @@ pub fn abbreviated(path: &Path, at: &Surroundings) -> String {
     match in_a_home {
         Some(rest) if rest.as_os_str().is_empty() => "~".to_owned(),
         Some(rest) => format!("~/{}", rest.display()),
-        None => path.display().to_string(),
+        None => as_on_linux(path),
     }
+}
+
+/// On macOS, `/etc` is a link to `/private/etc`, and `/ETC` is the same.
+pub fn as_on_linux(path: &Path) -> String {
+    let written = path.display().to_string();
+    let mut parts: Vec<_> = written.split('/').map(String::from).collect();
+    if parts.len() > 2 && parts[1].eq_ignore_ascii_case("private") {
+        parts.remove(1);
+    }
+    if let Some(top) =
+        parts.get_mut(1).filter(|it| lists("etc var usr bin sbin dev", &it.to_lowercase()))
+    {
+        top.make_ascii_lowercase();
+    }
+    parts.join("/")
 }
 
 /// `/{a,b}` as `/a` and `/b`.

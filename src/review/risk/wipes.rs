@@ -4,14 +4,27 @@ use std::path::{Path, PathBuf};
 
 use rust_i18n::t;
 
-use super::paths::{brace_alternatives, normalize, place};
+use super::paths::{as_on_linux, brace_alternatives, normalize, place};
 use super::step::{Step, Walk};
 use super::{Reason, Surroundings, danger};
 use crate::programs::{Kind, Role};
 use crate::syntax::{Invocation, Script};
 
 const SYSTEM_DIRS: &[&str] = &[
-    "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/sbin", "/usr", "/var", "/Users", "/System",
+    "/bin",
+    "/boot",
+    "/dev",
+    "/etc",
+    "/home",
+    "/lib",
+    "/sbin",
+    "/usr",
+    "/var",
+    "/Users",
+    "/System",
+    "/Library",
+    "/Applications",
+    "/private",
 ];
 const DISK_NAMES: &[&str] = &[
     "sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "loop", "mapper/",
@@ -115,7 +128,7 @@ fn loss(path: &Path, at: &Surroundings) -> Option<String> {
             home = home?.display()
         )
         .into_owned(),
-        () if SYSTEM_DIRS.iter().any(|dir| path == Path::new(dir)) => {
+        () if SYSTEM_DIRS.iter().any(|dir| as_on_linux(path).eq_ignore_ascii_case(dir)) => {
             t!("deletes %{folder}, which the system needs", folder = shown).into_owned()
         }
         () => return None,

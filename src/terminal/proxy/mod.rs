@@ -12,9 +12,10 @@ use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use nix::fcntl::{FcntlArg, FdFlag, OFlag, fcntl};
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::poll::PollFlags;
 use nix::pty::{ForkptyResult, forkpty};
 use nix::sys::signal::{SigSet, SigmaskHow, Signal, kill, raise};
 use nix::sys::termios::cfmakeraw;
@@ -28,7 +29,7 @@ use signals::Signals;
 use super::tty::{self, Tty};
 use crate::config::variable;
 use crate::error::{Error, Result};
-use crate::os::process::{CHUNK, cannot_start, read_ready};
+use crate::os::process::{CHUNK, cannot_start, read_ready, ready_fds};
 use crate::os::procfs;
 use crate::shell::capture::marker::{Kind, Piece, Scanner};
 use crate::shell::capture::restart::Restart;
@@ -142,19 +143,12 @@ impl Proxy {
         let (reads, writes) = (PollFlags::POLLIN, PollFlags::POLLOUT);
         let for_keys = if self.keys.len() < CHUNK { reads } else { PollFlags::empty() };
         let for_shell = if self.keys.is_empty() { reads } else { reads | writes };
-        let mut fds = vec![
-            PollFd::new(self.signals.as_fd(), reads),
-            PollFd::new(self.terminal.file.as_fd(), for_keys),
-        ];
-        fds.extend(self.is_open.then(|| PollFd::new(self.master.as_fd(), for_shell)));
-        fds.extend(self.feed.awaited().map(|pipe| PollFd::new(pipe, writes)));
-        let timeout = if self.scanner.is_holding() {
-            PollTimeout::from(HOLD_MILLIS)
-        } else {
-            PollTimeout::NONE
-        };
-        let _ = poll(&mut fds, timeout);
-        [0, 1, 2].map(|at| fds.get(at).is_some_and(|fd| fd.any() != Some(false)))
+        let mut fds = vec![(self.signals.as_fd(), reads), (self.terminal.file.as_fd(), for_keys)];
+        fds.extend(self.is_open.then(|| (self.master.as_fd(), for_shell)));
+        fds.extend(self.feed.awaited().map(|pipe| (pipe, writes)));
+        let hold = Duration::from_millis(HOLD_MILLIS.into());
+        let ready = ready_fds(&fds, self.scanner.is_holding().then_some(hold));
+        [0, 1, 2].map(|at| ready.get(at) == Some(&true))
     }
 
     /// Passes on what is ready, less the markers, and says how much that was.

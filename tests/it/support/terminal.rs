@@ -73,19 +73,24 @@ impl Terminal {
             File::options().read(true).write(true).custom_flags(libc::O_NOCTTY).open(path).unwrap()
         };
         let master = Arc::new(open("/dev/ptmx"));
-        let mut number = 0_u32;
-        // SAFETY: the descriptor is a pty master, and TIOCGPTN writes one integer.
-        unsafe {
-            assert_eq!(libc::unlockpt(master.as_raw_fd()), 0);
-            assert_eq!(libc::ioctl(master.as_raw_fd(), libc::TIOCGPTN, &raw mut number), 0);
-        }
-        let slave = open(&format!("/dev/pts/{number}"));
+        static NAMING: Mutex<()> = Mutex::new(());
+        let naming = NAMING.lock().unwrap();
+        // SAFETY: the descriptor is a pty master, and the lock guards the buffer that `ptsname` returns.
+        let name = unsafe {
+            assert_eq!(
+                (libc::grantpt(master.as_raw_fd()), libc::unlockpt(master.as_raw_fd())),
+                (0, 0)
+            );
+            std::ffi::CStr::from_ptr(libc::ptsname(master.as_raw_fd()))
+        };
+        let slave = open(name.to_str().unwrap());
+        drop(naming);
         set_size(&master, columns);
         command.stdin(slave.try_clone().unwrap()).stdout(slave.try_clone().unwrap()).stderr(slave);
         let take_terminal = || {
             super::world::detach()?;
             // SAFETY: TIOCSCTTY takes an integer.
-            unsafe { libc::ioctl(0, libc::TIOCSCTTY, 0) };
+            unsafe { libc::ioctl(0, libc::TIOCSCTTY as _, 0) };
             Ok(())
         };
         // SAFETY: the closure makes only async-signal-safe calls.

@@ -62,12 +62,14 @@ impl Desk {
 
     /// For many files, which some disks take minutes to delete.
     pub fn in_memory(who: Who) -> Option<Self> {
-        use nix::sys::statvfs::{FsFlags, statvfs};
         // A container's is often small, and runs no program.
-        let suits = statvfs("/dev/shm").is_ok_and(|it| {
+        #[cfg(target_os = "linux")]
+        let suits = nix::sys::statvfs::statvfs("/dev/shm").is_ok_and(|it| {
             it.blocks_available() * it.fragment_size() > 500_000_000
-                && !it.flags().contains(FsFlags::ST_NOEXEC)
+                && !it.flags().contains(nix::sys::statvfs::FsFlags::ST_NOEXEC)
         });
+        #[cfg(not(target_os = "linux"))]
+        let suits = false;
         Self::of(if suits { World::below(Path::new("/dev/shm")) } else { World::new() }, who)
     }
 

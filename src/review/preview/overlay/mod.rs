@@ -23,7 +23,7 @@ use super::files::any_path;
 use super::{Gap, Report, Setting};
 use crate::error::Result;
 use crate::event::Observer;
-use crate::os::paths;
+use crate::os::bubblewrap;
 use crate::os::process::{self, unattended};
 use crate::text::{self, clip, escape};
 use nix::unistd::geteuid;
@@ -56,7 +56,7 @@ pub fn run(
     observer: &dyn Observer,
 ) -> Result<Report> {
     let not_run = |cause: String| Ok(Report::not_run(cause));
-    let (Some(bwrap), Ok(xchat)) = (paths::find_program("bwrap"), env::current_exe()) else {
+    let (Some(bwrap), Ok(xchat)) = (bubblewrap::find(), env::current_exe()) else {
         return not_run(t!("bubblewrap (bwrap) is not installed").into());
     };
     if holds_a_mount(root) {
@@ -98,6 +98,7 @@ pub fn run(
             }
             (_, None) => return Ok(Report { gaps: vec![Gap::OutOfTime], ..Report::default() }),
             _ if !request.has_own_users => request.has_own_users = true,
+            _ if let Some(fault) = bubblewrap::apparmor_fault(&said) => return not_run(fault),
             _ => return not_run(t!("there is no overlay here (%{said})", said = said).into()),
         }
     }

@@ -1,4 +1,4 @@
-//! The embedded rule files. Loading only cuts them into lines; `docs/risk.md` has the format.
+//! The embedded rule files. Loading only cuts them into lines; `docs/contributing.md` has the format.
 
 use std::sync::LazyLock;
 

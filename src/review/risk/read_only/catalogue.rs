@@ -1,4 +1,4 @@
-//! The embedded lists of reading commands. `docs/risk.md` has the format.
+//! The embedded lists of reading commands. `docs/contributing.md` has the format.
 
 use std::sync::LazyLock;
 
