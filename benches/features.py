@@ -14,10 +14,11 @@ import time
 from http.server import BaseHTTPRequestHandler, HTTPServer, ThreadingHTTPServer
 from pathlib import Path
 
-from measure import XCHAT, Repl, Terminal, environment, from_pypi, median_times
+from measure import XCHAT, Repl, Terminal, environment, from_conda, from_pypi, median_times
 
 GIGABYTE = "yes a line of output | head -c 1000000000"
 PROMPTS = 1000
+LONG_HISTORY = "HISTSIZE=200000 HISTFILESIZE=200000; seq -f 'git commit -m step%g' 100000 >~/.bash_history"
 
 
 def turn(tool_command=None, piped_command=None, arguments=("-y", "ask", "go")):
@@ -83,6 +84,7 @@ def prompts():
     true = shutil.which("true")
     for shell, rc_file, base, hooks, process in [
         ("bash", ".bashrc", "PS1='ready>' HISTCONTROL=ignoreboth", 'eval "$(xchat init bash)"', f"PROMPT_COMMAND={true}"),
+        ("bash", ".bashrc", f"PS1='ready>' HISTCONTROL=ignoreboth; {LONG_HISTORY}", 'eval "$(xchat init bash)"', f"PROMPT_COMMAND={true}"),
         ("zsh", ".zshrc", "PS1='ready>'", 'eval "$(xchat init zsh)"', f"precmd() {{ {true}; }}"),
         (
             "fish",
@@ -94,7 +96,19 @@ def prompts():
     ]:
         bare, ours, peer = prompt_times(shell, rc_file, [f"{base}\n{line}\n" for line in ("", hooks, process)])
         ours, peer = ours - bare, peer - bare
-        print(f"  {shell:5} hooks {ours:5.0f} µs, one trivial process {peer:5.0f} µs, ratio {ours / peer:.2f}")
+        print(f"  {shell:5} hooks {ours:5.0f} µs, one trivial process {peer:5.0f} µs, ratio {ours / peer:.2f}", "with 100,000 lines of history" * (LONG_HISTORY in base))
+
+
+def backlog() -> None:
+    times = []
+    for _ in range(3):
+        shell = Terminal(["bash"], ".bashrc", "PS1='ready>'; eval \"$(xchat init bash)\"; cd")
+        record = "printf '\\036bash\\0%s\\0%s\\0%s\\0%s\\0%s\\0' 0 1 ~ \"git commit -m 'step $n' src/$n.c\" $EPOCHSECONDS"
+        shell.time_until(b"\n.*ready>", f"for n in {{1..20000}}; do {record}; done >>$XCHAT_SHELL_DIR/journal\r".encode())
+        times.append([shell.time_until(b"\ndf.*ready>", b"xchat cmd --print show disk usage\r") * 1000 for _ in range(2)])
+        shell.close()
+    first, second = map(statistics.median, zip(*times))
+    print(f"After 20,000 commands, the first call takes {first:.0f} ms and the next {second:.0f} ms. Median of 3.")
 
 
 def explain():
@@ -280,8 +294,14 @@ def knowledge():
         indexing = time.perf_counter() - started
         assert b"Rebuild the ledger." in first.stdout
         peer, bare, ours = median_times([["grep", "-rli", "ledger", "kb"], [XCHAT, "context", *question], [XCHAT, "context", "--kb", "kb", *question]], 15, **how)
+        [changed] = median_times([["sh", "-c", f"echo more >>kb/0/0.md; {XCHAT} context --kb kb ledger"]], 15, **how)
+        Path(home, "zh").mkdir()
+        Path(home, "zh/random.txt").write_text("".join(chr(0x4E00 + pick.randrange(20_000)) for _ in range(20_000_000 // 3)))
+        peak = subprocess.run([from_conda("time"), "-f", "%M", XCHAT, "context", "--kb", "zh", "x"], stdin=subprocess.DEVNULL, capture_output=True, check=True, **how)
     print(f"{megabytes:.0f} MB in 5,000 files are indexed in {indexing:.1f} s. grep -rli takes {peer:.0f} ms.")
     print(f"  A question adds {ours - bare:.0f} ms, ratio {(ours - bare) / peer:.2f}, and finds its passage")
+    print(f"  After one file has changed, it adds {changed - bare:.0f} ms, ratio {(changed - bare) / peer:.2f}")
+    print(f"  Indexing 20 MB of random Chinese characters takes {int(peak.stderr.split()[-1]) / 1024:.0f} MB")
 
 
 def preview():
@@ -330,4 +350,4 @@ def guard() -> None:
             terminal.close()
 
 
-ALL = [prompts, guard, limits, explain, proxy, digest, fix, offline, repl, sessions, history, knowledge, preview]
+ALL = [prompts, backlog, guard, limits, explain, proxy, digest, fix, offline, repl, sessions, history, knowledge, preview]

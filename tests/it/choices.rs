@@ -165,3 +165,27 @@ fn turns_that_leave_the_window_are_summed_up_now_and_then() {
     );
     assert_eq!(texts(&world.only_session(), "user").len(), 8);
 }
+
+#[test]
+fn a_changed_file_is_indexed_alone_and_the_result_is_that_of_a_fresh_index() {
+    let world = World::new();
+    let cache = world.root.join("home/.cache/xchat/kb");
+    let sizes =
+        || Vec::from_iter(world::files_below(&cache).iter().map(|it| it.metadata().unwrap().len()));
+    let asked = || world.xchat("context --kb kb wombat burrow").exits(0).stdout;
+    (0..40).for_each(|n| world.write(&format!("kb/{n}.md"), format!("burrow {n} of wombat{n}\n")));
+    asked();
+    let whole = sizes();
+    world.write("kb/0.md", "wombat the first\n");
+    assert_has(&asked(), "wombat the first");
+    assert!(sizes().contains(&whole[0]) && sizes().iter().sum::<u64>() < whole[0] * 11 / 10);
+    for n in 1..14 {
+        world.write(&format!("kb/{n}.md"), "wombat burrow\n".repeat(n));
+        std::fs::remove_file(world.work.join(format!("kb/{}.md", n + 20))).unwrap();
+        assert_lacks(&asked(), &format!("burrow {n} of"));
+    }
+    assert!(sizes().len() < 10);
+    let grown = asked();
+    std::fs::remove_dir_all(&cache).unwrap();
+    assert_eq!(grown, asked());
+}

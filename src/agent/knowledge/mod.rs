@@ -2,12 +2,14 @@
 
 mod index;
 mod passages;
+mod segment;
 
 use std::io::{Read, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use index::{Builder, Index, Place};
+use index::Index;
+use segment::{Builder, FileKey, Place};
 
 use crate::error::{Error, Result};
 use crate::event::Observer;
@@ -17,7 +19,7 @@ use crate::text::terms::{self, Reader};
 use crate::text::{self};
 
 /// Raise it when the cutting, the terms or the index's format change.
-const INDEX_VERSION: u32 = 2;
+const INDEX_VERSION: u32 = 3;
 const LARGEST_FILE_MB: u64 = 256;
 const MOST_FILES: usize = 200_000;
 const MOST_SENT: usize = 5;
@@ -74,9 +76,9 @@ impl Base {
         })
     }
 
-    /// Its files in order, and a number that changes when any of them does.
-    fn survey(&self, observer: &dyn Observer) -> Result<(Vec<PathBuf>, u64)> {
-        let mut files = Vec::new();
+    /// Its files in order, and their keys.
+    fn survey(&self, observer: &dyn Observer) -> Result<(Vec<PathBuf>, Vec<FileKey>)> {
+        let (mut files, version) = (Vec::new(), terms::hash((INDEX_VERSION, terms::TABLE)));
         // Only its own ignore files count: a home folder that is kept in git ignores everything.
         let walk = ignore::WalkBuilder::new(&self.root)
             .parents(false)
@@ -87,10 +89,9 @@ impl Base {
             observer.pulse()?;
             let is_open = !private_files::has_private_name(entry.path());
             if let Some(found) = entry.metadata().ok().filter(|found| found.is_file() && is_open) {
-                files.push((
-                    entry.into_path(),
-                    (found.len(), found.mtime(), found.ctime(), found.ctime_nsec()),
-                ));
+                let state = (found.len(), found.mtime(), found.ctime(), found.ctime_nsec());
+                let key = terms::hash((version, entry.path().as_os_str(), state));
+                files.push((entry.into_path(), key));
             }
             if files.len() > MOST_FILES {
                 return Err(Error::failed(format!(
@@ -101,8 +102,7 @@ impl Base {
             }
         }
         files.sort_unstable_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
-        let fingerprint = terms::hash((INDEX_VERSION, terms::TABLE, &files));
-        Ok((files.into_iter().map(|(path, _)| path).collect(), fingerprint))
+        Ok(files.into_iter().unzip())
     }
 
     /// A file's path from the base's own name on.
@@ -110,51 +110,30 @@ impl Base {
         self.root.parent().and_then(|parent| file.strip_prefix(parent).ok()).unwrap_or(file)
     }
 
-    fn index(&self, files: &[PathBuf], fingerprint: u64, observer: &dyn Observer) -> Result<Index> {
-        let dir = paths::cache_dir()
-            .ok()
-            .map(|dir| dir.join("kb"))
-            .filter(|dir| fs::create_private_dirs(dir).is_ok());
-        let cache = dir.map(|dir| dir.join(format!("{:016x}", terms::hash(&self.root))));
-        if let Some(index) =
-            cache.as_ref().and_then(|path| Index::of(fs::open_regular(path).ok()?, fingerprint))
-        {
+    /// Brings it up to date first.
+    fn index(&self, files: &[PathBuf], keys: &[FileKey], observer: &dyn Observer) -> Result<Index> {
+        let dir = paths::cache_dir().ok().map(|dir| dir.join("kb"));
+        let dir = dir.filter(|dir| fs::create_private_dirs(dir).is_ok());
+        let own = format!("{:016x}", terms::hash(&self.root));
+        let saved = dir.iter().flat_map(|dir| dir.read_dir()).flatten().flatten();
+        let saved = saved.filter(|it| it.file_name().to_string_lossy().starts_with(&own));
+        let mut index = Index::open(saved.map(|it| it.path()).collect(), keys);
+        let changed: Vec<_> =
+            files.iter().zip(keys).filter(|(_, key)| index.lacks(**key)).collect();
+        if changed.is_empty() {
             return Ok(index);
         }
         observer.waiting(&format!("indexing {}", self.label(&self.root).display()));
         let (mut builder, mut reader, mut unread) = (Builder::default(), Reader::new(), Vec::new());
-        for (number, path) in (0..).zip(files) {
-            let bytes = match fs::read_if_present(path, LARGEST_FILE_MB) {
-                Ok(Some(bytes)) if !bytes.iter().take(8000).any(|byte| *byte == 0) => bytes,
-                Ok(Some(bytes)) if encoding_rs::Encoding::for_bom(&bytes).is_none() => continue,
-                _ => {
-                    unread.push(path);
-                    continue;
-                }
-            };
-            unread.extend(str::from_utf8(&bytes).is_err().then_some(path));
-            let name = path.strip_prefix(&self.root).unwrap_or(path).with_extension("");
-            let mut terms = Vec::new();
-            for cut in passages::cut(&bytes) {
-                observer.pulse()?;
-                if builder.is_full() {
-                    return Err(Error::failed(format!(
-                        "{} is too large to index",
-                        self.root.display()
-                    ))
-                    .hint("Name a folder inside it."));
-                }
-                terms.clear();
-                for part in [
-                    name.as_os_str().as_encoded_bytes(),
-                    &bytes[cut.heading],
-                    &bytes[cut.bytes.clone()],
-                ] {
-                    reader.terms(&String::from_utf8_lossy(part), &mut terms);
-                }
-                let [first_line, start, length] =
-                    [cut.first_line, cut.bytes.start, cut.bytes.len()].map(|number| number as u32);
-                builder.add(Place { file: number, first_line, start, length }, &mut terms);
+        for (done, (path, key)) in (1..).zip(&changed) {
+            if !self.add_file(path, &mut builder, &mut reader, observer)? {
+                unread.push(path);
+            }
+            builder.end_file(**key);
+            if builder.has_enough() || done == changed.len() {
+                let path = dir.as_ref().map(|dir| dir.join(format!("{own}-{key:016x}-{done}")));
+                let segment = std::mem::take(&mut builder).finish(path.as_deref());
+                index.add(segment.map_err(|error| Error::io("index", &self.root, &error))?);
             }
         }
         if let Some(first) = unread.first() {
@@ -164,19 +143,52 @@ impl Base {
                 first.display()
             ));
         }
-        builder
-            .finish(fingerprint, cache.as_deref())
-            .map_err(|error| Error::io("index", &self.root, &error))
+        Ok(index)
     }
 
-    /// The passages that match best. The index is made anew if any file has changed.
+    /// False if it is text that cannot be read in full.
+    fn add_file(
+        &self,
+        path: &Path,
+        builder: &mut Builder,
+        reader: &mut Reader,
+        observer: &dyn Observer,
+    ) -> Result<bool> {
+        let bytes = match fs::read_if_present(path, LARGEST_FILE_MB) {
+            Ok(Some(bytes)) if !bytes.iter().take(8000).any(|byte| *byte == 0) => bytes,
+            Ok(Some(bytes)) => return Ok(encoding_rs::Encoding::for_bom(&bytes).is_none()),
+            _ => return Ok(false),
+        };
+        let (name, mut terms) =
+            (path.strip_prefix(&self.root).unwrap_or(path).with_extension(""), Vec::new());
+        for cut in passages::cut(&bytes) {
+            observer.pulse()?;
+            terms.clear();
+            for part in [
+                name.as_os_str().as_encoded_bytes(),
+                &bytes[cut.heading],
+                &bytes[cut.bytes.clone()],
+            ] {
+                reader.terms(&String::from_utf8_lossy(part), &mut terms);
+            }
+            let [first_line, start, length] =
+                [cut.first_line, cut.bytes.start, cut.bytes.len()].map(|number| number as u32);
+            if !builder.add(Place { first_line, start, length }, &mut terms) {
+                return Err(Error::failed(format!("{} is too large to index", path.display()))
+                    .hint("Name a folder that does not hold it."));
+            }
+        }
+        Ok(str::from_utf8(&bytes).is_ok())
+    }
+
+    /// The passages that match best.
     pub fn search(
         &self,
         question: &str,
         masker: &Masker,
         observer: &dyn Observer,
     ) -> Result<Vec<Passage>> {
-        let (files, fingerprint) = self.survey(observer)?;
+        let (files, keys) = self.survey(observer)?;
         if files.is_empty() {
             observer.warn(&format!("the knowledge base {} has no files", self.root.display()));
         }
@@ -185,8 +197,8 @@ impl Base {
         terms.truncate(MOST_TERMS);
         terms.sort_unstable();
         terms.dedup();
-        let read = |(score, place): (f64, Place)| {
-            let path = files.get(place.file as usize)?;
+        let read = |(score, file, place): (f64, u32, Place)| {
+            let path = files.get(file as usize)?;
             let text = masked_passage(path, place, masker)?;
             let text = text.trim_start_matches('\u{feff}').trim_end().replace("\r\n", "\n");
             let last_line = place.first_line as usize + text.lines().count().saturating_sub(1);
@@ -194,7 +206,7 @@ impl Base {
             Some(Passage { source, text, score })
         };
         Ok(self
-            .index(&files, fingerprint, observer)?
+            .index(&files, &keys, observer)?
             .best(&terms, MOST_SENT)
             .into_iter()
             .filter_map(read)
