@@ -4,7 +4,6 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rerun-if-changed=locales");
     println!("cargo::rerun-if-env-changed=XCHAT_PORTABLE");
     println!("cargo::rustc-check-cfg=cfg(native_arithmetic)");
     #[cfg(all(feature = "engine", target_os = "linux"))]

@@ -4,12 +4,44 @@
 //! sentences of the recipes and rules, which pass through [`translated`].
 
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::LazyLock;
 
-use rust_i18n::t;
+use rust_i18n::{Backend, t};
 
 use crate::text::{self, lists};
 
 const CHINESE: &str = "zh";
+
+const FILES: [&str; 7] = [
+    include_str!("../locales/copilot.zh.json"),
+    include_str!("../locales/fixes.zh.json"),
+    include_str!("../locales/messages.zh.json"),
+    include_str!("../locales/recipes/files.zh.json"),
+    include_str!("../locales/recipes/system.zh.json"),
+    include_str!("../locales/recipes/tools.zh.json"),
+    include_str!("../locales/risk.zh.json"),
+];
+
+/// Those in `locales/`, which are read when the first is needed.
+pub struct Translations;
+
+impl Backend for Translations {
+    fn available_locales(&self) -> Vec<Cow<'_, str>> {
+        vec![CHINESE.into()]
+    }
+
+    fn translate(&self, locale: &str, message: &str) -> Option<Cow<'_, str>> {
+        static ALL: LazyLock<Vec<HashMap<String, String>>> = LazyLock::new(|| {
+            FILES.iter().filter_map(|file| serde_json::from_str(file).ok()).collect()
+        });
+        (locale == CHINESE).then(|| ALL.iter().find_map(|file| Some(file.get(message)?.into())))?
+    }
+
+    fn messages_for_locale(&self, _: &str) -> Option<Vec<(Cow<'_, str>, Cow<'_, str>)>> {
+        None
+    }
+}
 
 fn is_han(c: char) -> bool {
     matches!(c, '\u{3400}'..='\u{9fff}')
@@ -77,6 +109,15 @@ pub fn is_a_yes(answer: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_file_of_translations_is_read() {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/locales");
+        let files = walkdir::WalkDir::new(folder).into_iter().flatten();
+        let texts: Vec<_> =
+            files.filter_map(|it| std::fs::read_to_string(it.path()).ok()).collect();
+        assert!(texts.len() == FILES.len() && texts.iter().all(|it| FILES.contains(&&**it)));
+    }
 
     #[test]
     fn a_name_or_a_quotation_does_not_make_a_request_chinese() {

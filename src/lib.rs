@@ -28,7 +28,8 @@ mod undo;
 
 use std::process::ExitCode;
 
-rust_i18n::i18n!("locales");
+// The macro would build its table of every message at the first one, also for English. So it gets no folder.
+rust_i18n::i18n!("none", backend = language::Translations);
 
 /// Runs xchat with this process's arguments, environment and standard streams.
 pub fn main() -> ExitCode {

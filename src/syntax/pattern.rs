@@ -10,10 +10,18 @@ use crate::text::wildcard::fits;
 /// The first of `patterns` that matches `line` or a command anywhere in it.
 pub fn first_match<'a>(patterns: &'a [String], line: &str, dialect: Dialect) -> Option<&'a str> {
     // Most lines name none of the programs, and need no parse to show it.
-    let unquoted = unquoted(line);
+    let (unquoted, has_escapes) = (unquoted(line), line.contains('\\'));
     let might_match = |pattern: &&String| {
-        let start = pattern.trim_start_matches('^').split([' ', '*', '.', '$', '\\', '"']).next();
-        line.contains('\\') || unquoted.contains(&start.unwrap_or_default().to_lowercase())
+        let pattern = pattern.strip_prefix('^').unwrap_or(pattern).as_bytes();
+        let is_plain = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'-';
+        let start = &pattern[..pattern.iter().take_while(is_plain).count()];
+        let Some(first) = start.first().filter(|_| !has_escapes) else { return true };
+        let mut places = memchr::memchr_iter(first.to_ascii_lowercase(), unquoted.as_bytes());
+        places.any(|at| {
+            unquoted.as_bytes()[at..]
+                .get(..start.len())
+                .is_some_and(|it| it.eq_ignore_ascii_case(start))
+        })
     };
     patterns.iter().find(might_match)?;
     first_match_in(patterns, line, &Script::parse(line, dialect))

@@ -290,13 +290,14 @@ impl Document {
 
     fn append_at(&mut self, index: usize, element: &Element) {
         // Deleting an answer by hand leaves its <think>, and a second one would not load.
-        let previous = self.chat.children[..index].iter_mut().rev().find_map(|node| match node {
+        let earlier = &mut self.chat.children[..if element.name == "think" { index } else { 0 }];
+        let previous = earlier.iter_mut().rev().find_map(|node| match node {
             Node::Element(earlier) if earlier.name == "think" || is_message(earlier) => {
                 Some(earlier)
             }
             _ => None,
         });
-        match previous.filter(|earlier| earlier.name == "think" && element.name == "think") {
+        match previous.filter(|earlier| earlier.name == "think") {
             Some(earlier) => earlier.text.extend(["\n\n", &element.text]),
             None => self.insert(index, element.clone()),
         }

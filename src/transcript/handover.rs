@@ -52,7 +52,11 @@ fn kept(
         is_on_screen &= gap.is_none();
         let record = privacy.screen(command);
         let is_latest = records.is_empty();
-        let is_withheld = record.is_none() || !captures || echoes::opens_a_shell(&line, dialect);
+        let may_have_output =
+            matches!(recording, Recording::Slice(_)) || (is_latest && is_on_screen);
+        let is_withheld = record.is_none()
+            || !captures
+            || (may_have_output && echoes::opens_a_shell(&line, dialect));
         if let (Recording::Slice(id), true) = (&recording, is_withheld) {
             slices::forget(shell, id);
         }

@@ -152,6 +152,10 @@ impl Masker {
     }
 
     fn spans(&self, text: &str) -> Spans {
+        // The finders take longer to build than the rest of a question takes to ask.
+        if text.trim().is_empty() {
+            return Spans::new();
+        }
         let mut spans = self.key_spans(text);
         for value in &self.values {
             let is_whole_line = |span: &Range<usize>| {
