@@ -403,7 +403,7 @@ __xchat_take_over_ignoredups() {
 # An assignment to a read-only variable would end the function, noisily. With no hook after a command,
 # nothing may start to record or save before one.
 __xchat_may_place_hooks() {
-    ! builtin printf -v PROMPT_COMMAND %s "${PROMPT_COMMAND-}" || return 0
+    ! builtin declare PROMPT_COMMAND || return 0
     [[ -n ${__xchat_has_said-} ]] ||
         builtin echo 'xchat: PROMPT_COMMAND is read-only, so no command is recorded or guarded here. Ctrl-G still works.' >/dev/tty
     __xchat_has_said=1 __xchat_token='' __xchat_marker='' __xchat_guard='' __xchat_watch=''

@@ -1,8 +1,6 @@
 //! The notebooks as a source of commands, and of examples for a model.
 
 use std::path::Path;
-use std::sync::Once;
-use std::thread;
 
 use rust_i18n::t;
 
@@ -18,10 +16,7 @@ use crate::offline::recipes::{
     Answer, Library, Near, Notebook, Slot, System, Value, fill, project, store, version_control,
 };
 use crate::os::paths;
-use crate::review::risk::{self, Surroundings};
-use crate::syntax::{Dialect, Script};
 use crate::text::clip;
-use crate::text::secrets::Masker;
 
 const NEAREST: usize = 5;
 const EXAMPLES: usize = 3;
@@ -33,24 +28,12 @@ pub fn notebooks(observer: &dyn Observer) -> Vec<Notebook> {
     notebooks
 }
 
-/// Has another core read the tables that will judge the answer, while this one reads the recipes.
-fn warm_up() {
-    static ONCE: Once = Once::new();
-    let work = || {
-        let nowhere = Surroundings { working_dir: "/nowhere".into(), home: None };
-        let script = Script::parse("ls", Dialect::Bash);
-        (Masker::default().mask("ls").len(), risk::rate("ls", &script, &[], &nowhere).level)
-    };
-    ONCE.call_once(|| drop(thread::Builder::new().spawn(work)));
-}
-
 /// Gives `work` the recipes that hold here, and what decides between their forms.
 fn with_library<T>(
     conversation: &Conversation,
     observer: &dyn Observer,
     work: impl FnOnce(&Library<'_>, &System<'_>) -> T,
 ) -> T {
-    warm_up();
     let (mut notebooks, folder) = (notebooks(observer), paths::working_dir().unwrap_or_default());
     notebooks.retain(|notebook| !(conversation.is_private && notebook.is_memory()));
     notebooks.iter_mut().for_each(|notebook| notebook.keep_those_for(&folder));

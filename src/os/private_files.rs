@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use super::paths;
-use crate::text::wildcard::fits_listed;
+use crate::text::wildcard::{fits, fits_listed};
 
 /// Of a file, in lower case.
 const NAMES: &str = ".env .env.* .env-* *.env .envrc .dev.vars .pgpass pgpass.conf .pg_service.conf .my.cnf \
@@ -31,7 +31,18 @@ pub fn has_private_name(path: &Path) -> bool {
     // A backup is as private as its original.
     let endings = [".bak", ".old", ".orig", ".backup", "~"];
     let name = endings.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(&name);
-    fits_listed(NAMES, name) && !fits_listed(OPEN_NAMES, name)
+    // A search or a knowledge base asks this of every file.
+    static PATTERNS: LazyLock<Vec<&str>> =
+        LazyLock::new(|| NAMES.split_ascii_whitespace().collect());
+    let agrees = |of_pattern: Option<&u8>, of_name: Option<&u8>| {
+        of_pattern == Some(&b'*') || of_pattern == of_name
+    };
+    let may_fit = |pattern: &[u8]| {
+        agrees(pattern.first(), name.as_bytes().first())
+            && agrees(pattern.last(), name.as_bytes().last())
+    };
+    PATTERNS.iter().any(|it| may_fit(it.as_bytes()) && fits(it, name))
+        && !fits_listed(OPEN_NAMES, name)
 }
 
 /// `path` is absolute. Symlinks in it are not followed.

@@ -17,6 +17,7 @@ mod explain;
 mod file_chat;
 mod fix;
 mod guard;
+mod guide;
 mod history;
 mod hooks;
 mod layout;

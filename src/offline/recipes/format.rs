@@ -79,7 +79,10 @@ fn read<'a>(
     for (line, end) in (1..).zip(ends) {
         let (start, raw) = (offset, &text[offset..end]);
         offset = end;
-        let content = raw.strip_prefix('\u{feff}').unwrap_or(raw).trim_ascii().trim();
+        let content = match raw.is_ascii() {
+            true => raw.trim_ascii(),
+            false => raw.trim_start_matches('\u{feff}').trim(),
+        };
         let (key, rest) = content.split_at(
             content.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(content.len()),
         );

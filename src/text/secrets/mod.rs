@@ -4,6 +4,7 @@
 //! program that takes it (`programs`), or by its exact value. Masking never adds or removes a line.
 
 mod apart;
+mod finder;
 mod lines;
 mod named;
 mod names;
@@ -18,7 +19,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use aho_corasick::{AhoCorasick, MatchKind};
 
 use names::Certainty;
 
@@ -78,14 +79,6 @@ pub fn may_span_lines(text: &str) -> bool {
 /// The end of `text` that may name a secret of the text after it.
 pub fn within_reach(text: &str) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(REACH))..]
-}
-
-/// Finds any of some words, in any case.
-fn finder<'a>(words: impl IntoIterator<Item = &'a str>) -> AhoCorasick {
-    let mut builder = AhoCorasick::builder();
-    // A full automaton takes longer to build than most texts take to search.
-    builder.kind(Some(AhoCorasickKind::ContiguousNFA)).ascii_case_insensitive(true);
-    builder.build(words).expect(WITHIN_LIMITS)
 }
 
 /// Masks secrets, among them some whose values it is told, whatever those look like.
@@ -152,10 +145,6 @@ impl Masker {
     }
 
     fn spans(&self, text: &str) -> Spans {
-        // The finders take longer to build than the rest of a question takes to ask.
-        if text.trim().is_empty() {
-            return Spans::new();
-        }
         let mut spans = self.key_spans(text);
         for value in &self.values {
             let is_whole_line = |span: &Range<usize>| {

@@ -2,11 +2,9 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
-
 use super::names::{self, Certainty, is_name_char};
 use super::values::{self, is_secret, quoted};
-use super::{Spans, apart, finder, lines, span_of};
+use super::{Spans, apart, finder::Finder, lines, span_of};
 use crate::os::paths;
 use crate::text::{is_variable_name, lists};
 
@@ -29,9 +27,9 @@ const ENGLISH: &str = "time yes true false top free more less look see open view
     file date test link touch watch write sleep head tail split join cut sort tree at as w red";
 
 pub fn find(text: &str, spans: &mut Spans) {
-    static STEMS: LazyLock<AhoCorasick> = LazyLock::new(|| finder(names::STEMS.split(' ')));
+    static STEMS: LazyLock<Finder> = LazyLock::new(|| Finder::new(names::STEMS.split(' ')));
     let mut done = 0;
-    for stem in STEMS.find_iter(text) {
+    for stem in STEMS.places(text) {
         if stem.start() < done {
             continue;
         }

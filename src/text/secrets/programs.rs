@@ -2,10 +2,8 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
-
 use super::names::{self, is_name_char};
-use super::{Spans, finder, lines, span_of, values};
+use super::{Spans, finder::Finder, lines, span_of, values};
 use crate::text::entries::{blocks, first_word};
 use crate::text::lists;
 use crate::text::wildcard::fits_listed;
@@ -22,7 +20,7 @@ struct Program {
     last: Option<usize>,
 }
 
-static TABLE: LazyLock<(Vec<Program>, AhoCorasick)> = LazyLock::new(|| {
+static TABLE: LazyLock<(Vec<Program>, Finder)> = LazyLock::new(|| {
     let programs = blocks(include_str!("programs.table")).map(|block| Program {
         names: block.text,
         when: block.get("when"),
@@ -34,14 +32,14 @@ static TABLE: LazyLock<(Vec<Program>, AhoCorasick)> = LazyLock::new(|| {
     });
     let programs: Vec<_> = programs.collect();
     let names = programs.iter().flat_map(|program| program.names.split(' '));
-    let finder = finder(names.map(|name| name.trim_end_matches('*')));
+    let finder = Finder::new(names.map(|name| name.trim_end_matches('*')));
     (programs, finder)
 });
 
 pub fn find(text: &str, spans: &mut Spans) {
     let (programs, finder) = &*TABLE;
     let mut done = 0;
-    for hit in finder.find_overlapping_iter(text) {
+    for hit in finder.places(text) {
         if hit.start() < done || text[..hit.start()].ends_with(is_name_char) {
             continue;
         }

@@ -4,10 +4,9 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::AhoCorasick;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::{Spans, finder, span_of, values};
+use super::{Spans, finder::Finder, span_of, values};
 
 pub struct Rule {
     /// In any case.
@@ -150,16 +149,16 @@ fn in_pgpass(line: &str) -> Option<&str> {
 
 pub fn find(text: &str, spans: &mut Spans) {
     spans.extend(text.lines().filter_map(in_pgpass).map(|password| span_of(text, password)));
-    static KEYWORDS: LazyLock<(Vec<usize>, AhoCorasick)> = LazyLock::new(|| {
+    static KEYWORDS: LazyLock<(Vec<usize>, Finder)> = LazyLock::new(|| {
         let all = RULES
             .iter()
             .enumerate()
             .flat_map(|(at, rule)| rule.keywords.iter().map(move |it| (at, *it)));
         let (rules, keywords): (_, Vec<_>) = all.unzip();
-        (rules, finder(keywords))
+        (rules, Finder::new(keywords))
     });
     let mut may_apply = [false; RULES.len()];
-    for hit in KEYWORDS.1.find_overlapping_iter(text) {
+    for hit in KEYWORDS.1.places(text) {
         may_apply[KEYWORDS.0[hit.pattern().as_usize()]] = true;
     }
     for ((rule, compiled), _) in RULES.iter().zip(&COMPILED).zip(may_apply).filter(|(_, it)| *it) {
