@@ -14,7 +14,15 @@ import time
 from http.server import BaseHTTPRequestHandler, HTTPServer, ThreadingHTTPServer
 from pathlib import Path
 
-from measure import XCHAT, Repl, Terminal, environment, from_conda, from_pypi, median_times
+from measure import (
+    XCHAT,
+    Repl,
+    Terminal,
+    environment,
+    from_conda,
+    from_pypi,
+    median_times,
+)
 
 GIGABYTE = "yes a line of output | head -c 1000000000"
 PROMPTS = 1000

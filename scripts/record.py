@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-COLUMNS, ROWS, CELL, LINE, MARGIN = 88, 22, 8.45, 19, 14
+COLUMNS, ROWS, CELL, LINE, MARGIN = 88, 24, 8.45, 19, 14
 COLOURS = {"1": "font-weight:bold", "2": "opacity:.65", "31": "fill:#ff7b72", "32": "fill:#7ee787", "33": "fill:#e3b341", "36": "fill:#79c0ff"}
 # What is typed, the key after it, and how the last line then starts.
 Step = tuple[str, str, str]
@@ -34,7 +34,8 @@ def steps(request: str, question: str, yes: str, undo_question: str) -> list[Ste
 
 
 def record(binary: Path, locale: str, script: list[Step]) -> list[Frame]:
-    with tempfile.TemporaryDirectory() as home:
+    # The shell still writes there as it ends.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         logs = Path(home, "site/logs")
         logs.mkdir(parents=True)
         for day in (1, 2, 3):

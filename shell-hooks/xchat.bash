@@ -153,6 +153,7 @@ __xchat_take_enter() {
     local keymap key stock
     for keymap in emacs vi-insert vi-command; do
         stock=$(builtin bind -m "$keymap" -q accept-line) || continue
+        # shellcheck disable=SC2016  # Readline expands it.
         builtin bind -m "$keymap" -x '"\C-x\C-_g": __xchat_enter "$_"'
         for key in '"\C-m"' '"\C-j"'; do
             [[ $stock == *"$key"* ]] || continue

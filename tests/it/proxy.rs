@@ -206,7 +206,8 @@ fn a_hang_up_ends_everything(setup: Setup) {
 #[test]
 fn the_shell_works_when_nothing_can_be_recorded() {
     let Some((setup, shell)) = Setup::new("bash").map(proxied) else { return };
-    fs::remove_dir_all(setup.world.root.join("run/xchat")).unwrap();
+    // The recorder may be writing there just now.
+    wait_until("it is gone", || fs::remove_dir_all(setup.world.root.join("run/xchat")).is_ok());
     shell.run("echo still; echo here");
     assert_has(&shell.text(), "still\nhere\ntop");
     shell.exit();
