@@ -102,6 +102,8 @@ const TOOL_KEYS: &[Setter<IniTool>] = keys! {
 
 const MCP_KEYS: &[Setter<McpServer>] = keys! {
     "command" => |to, value| to.command = value.words()?,
+    "cwd" => |to, value| to.folder = value.path()?,
+    "disabled_tools" => |to, value| to.disabled_tools = value.names(),
     "url" => |to, value| to.url = value.expanded()?,
     "timeout" => |to, value| to.timeout = Some(value.seconds()?),
     "trust_read_only" => |to, value| to.trusts_read_only = value.boolean()?,

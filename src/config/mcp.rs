@@ -1,6 +1,6 @@
 //! The MCP servers that the user has named, in `[mcp.NAME]` sections and in `mcp.json`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -9,6 +9,7 @@ use super::settings::Expanded;
 use super::{Config, variable};
 use crate::error::{Error, Result};
 use crate::os::{fs, paths};
+use crate::text::secrets::Masker;
 
 #[derive(Clone, Default)]
 pub struct McpServer {
@@ -16,11 +17,16 @@ pub struct McpServer {
     /// The program and its arguments. It is empty for a server at a `url`.
     pub command: Vec<Expanded>,
     pub env: Vec<(String, Expanded)>,
+    /// Where it starts. By default that is the home folder: `npx` and `python -m` would run
+    /// whatever they find in the working one.
+    pub folder: Option<PathBuf>,
     pub url: Option<Expanded>,
     pub headers: Vec<(String, Expanded)>,
     pub timeout: Option<Duration>,
     /// A tool that it calls read-only runs unasked.
     pub trusts_read_only: bool,
+    /// The tools that the user has switched off.
+    pub disabled_tools: Vec<String>,
 }
 
 impl McpServer {
@@ -32,6 +38,20 @@ impl McpServer {
     /// What it runs, or where it is. That may hold a secret.
     pub fn place(&self) -> String {
         Vec::from_iter(self.command.iter().chain(&self.url).map(|it| &*it.text)).join(" ")
+    }
+
+    pub(super) fn add_secrets_to(&self, masker: &mut Masker) {
+        let is_set = |(_, value): &&(String, Expanded)| value.unset.is_none();
+        for (name, value) in self.headers.iter().filter(is_set) {
+            if super::names_a_credential(name) {
+                masker.add_key(value.text.rsplit(' ').next().unwrap_or_default());
+            }
+        }
+        self.env.iter().filter(is_set).for_each(|(name, it)| masker.add_variable(name, &it.text));
+        let words = Vec::from_iter(self.command.iter().flat_map(|it| it.text.splitn(2, '=')));
+        for pair in words.windows(2) {
+            masker.add_variable(pair[0].trim_start_matches('-'), pair[1]);
+        }
     }
 
     pub(super) fn fault(&self) -> Option<&'static str> {
@@ -64,6 +84,10 @@ impl McpServer {
             env: named("env")?,
             url: expanded(&entry["url"]),
             headers: named("headers")?,
+            folder: expanded(&entry["cwd"]).map(|it| paths::expand_home(&it.text)),
+            disabled_tools: serde_json::from_value::<Option<_>>(entry["disabledTools"].clone())
+                .ok()?
+                .unwrap_or_default(),
             ..Self::default()
         })
     }
@@ -77,7 +101,8 @@ fn read_json(path: &Path) -> Result<Vec<Result<McpServer>>> {
     let shape =
         r#"Write it as {"mcpServers": {"NAME": {"command": "PROGRAM", "args": [], "env": {}}}}."#;
     let fault = |cause: String| Error::failed(format!("{}: {cause}", path.display())).hint(shape);
-    let json: Value = serde_json::from_str(&text).map_err(|error| fault(error.to_string()))?;
+    let json: Value = jsonc_parser::parse_to_serde_value(&text, &Default::default())
+        .map_err(|error| fault(error.to_string()))?;
     let entries =
         json["mcpServers"].as_object().ok_or_else(|| fault("it has no `mcpServers`".into()))?;
     let server = |(name, entry): (&String, &Value)| {
@@ -89,28 +114,19 @@ fn read_json(path: &Path) -> Result<Vec<Result<McpServer>>> {
         }
         .map_err(|cause| fault(format!("`{name}` {cause}")))
     };
-    Ok(entries.iter().filter(|(_, entry)| entry["disabled"] != true).map(server).collect())
+    let is_on = |entry: &Value| entry["disabled"] != true && entry["enabled"] != false;
+    Ok(entries.iter().filter(|(_, entry)| is_on(entry)).map(server).collect())
 }
 
 impl Config {
-    /// A section comes before an entry of its name. Their secrets are among ours from now on.
-    pub fn mcp_servers(&mut self) -> Vec<Result<McpServer>> {
+    /// A section comes before an entry of its name.
+    pub fn mcp_servers(&self) -> Vec<Result<McpServer>> {
         let sections = &self.settings.mcp_servers;
         let listed = paths::config_dir().and_then(|dir| read_json(&dir.join("mcp.json")));
         let mut listed = listed.unwrap_or_else(|fault| vec![Err(fault)]);
         listed.retain(|it| {
             !it.as_ref().is_ok_and(|it| sections.iter().any(|own| own.name == it.name))
         });
-        let servers: Vec<_> = sections.iter().cloned().map(Ok).chain(listed).collect();
-        for (name, value) in
-            servers.iter().flatten().flat_map(|it| it.env.iter().chain(&it.headers))
-        {
-            let secret = value.text.rsplit(' ').next().unwrap_or_default();
-            if value.unset.is_none() && super::names_a_credential(name) {
-                self.secrets.masker.add_key(secret);
-            }
-            self.secrets.masker.add_variable(name, &value.text);
-        }
-        servers
+        sections.iter().cloned().map(Ok).chain(listed).collect()
     }
 }

@@ -106,7 +106,11 @@ impl FolderFile {
 
     /// The file's settings in full, as they would be if it were trusted.
     pub fn parse(&self) -> Result<Config> {
-        ConfigFile::parse(Path::new(FOLDER_FILE), &self.bytes).map(Config::from)
+        let mut config = Config::from(ConfigFile::parse(Path::new(FOLDER_FILE), &self.bytes)?);
+        for server in &mut config.settings.mcp_servers {
+            server.folder.get_or_insert(".".into());
+        }
+        Ok(config)
     }
 }
 
@@ -120,6 +124,7 @@ impl Config {
     fn new(path: Option<PathBuf>, settings: Settings, warnings: Vec<String>) -> Self {
         let (flags, mut secrets) = (Flags::default(), Secrets::default());
         add_keys(&mut secrets.masker, &settings.providers);
+        settings.mcp_servers.iter().for_each(|it| it.add_secrets_to(&mut secrets.masker));
         Self { path, settings, warnings, folder: FolderConfig::NoConcern, flags, secrets }
     }
 
@@ -178,7 +183,9 @@ impl Config {
         self.settings.sandbox.enabled &=
             !self.flags.no_sandbox && !is_switched_on("XML_CHAT_NO_SANDBOX");
         let in_use = self.provider().ok().flatten();
+        let servers = self.mcp_servers();
         let Secrets { masker, variables } = &mut self.secrets;
+        servers.iter().flatten().for_each(|server| server.add_secrets_to(masker));
         for key in [self.flags.api_key.clone(), variable("OPENAI_API_KEY")].iter().flatten() {
             masker.add_key(key);
         }

@@ -96,8 +96,13 @@ impl Expanded {
         let mut pieces = written.split("${");
         let mut value = Self { text: pieces.next().unwrap_or_default().into(), ..Self::default() };
         for piece in pieces {
-            let reference = piece.split_once('}').filter(|(name, _)| is_variable_name(name));
-            match reference.map(|(name, rest)| (name, lookup(name), rest)) {
+            let reference = piece.split_once('}').and_then(|(inside, rest)| {
+                let (name, default) = inside.split_once(":-").unzip();
+                let name = name.unwrap_or(inside).trim_start_matches("env:");
+                is_variable_name(name)
+                    .then(|| (name, lookup(name).or(default.map(String::from)), rest))
+            });
+            match reference {
                 Some((name, Some(content), rest)) => {
                     value.variables.push(name.to_owned());
                     value.text.extend([content.as_str(), rest]);

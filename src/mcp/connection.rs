@@ -9,7 +9,9 @@ use rmcp::model::{
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::async_rw::AsyncRwTransport;
-use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::transport::streamable_http_client::{
+    StreamableHttpClientTransportConfig, StreamableHttpError,
+};
 use rmcp::{RoleClient, ServiceError};
 use tokio::time::timeout;
 
@@ -56,7 +58,7 @@ impl Connection {
                         session => session,
                     };
                 let session =
-                    session.map_err(|error| format!("did not start: {}", root_cause(&error)))?;
+                    session.map_err(|error| format!("did not start: {}", why_not(&error)))?;
                 let tools = session.list_all_tools_with_max_pages(MOST_PAGES).await;
                 Ok((session, tools.map_err(|error| format!("lists no tools: {error}"))?.items))
             };
@@ -64,6 +66,10 @@ impl Connection {
             Ok((session, tools)) => Ok((Self { session, process }, tools)),
             Err(cause) => Err(with_last_words(cause, process.as_ref()).await),
         }
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.session.is_transport_closed()
     }
 
     pub async fn call(
@@ -80,6 +86,20 @@ impl Connection {
                 Err(with_last_words(format!("has failed: {error}"), self.process.as_ref()).await)
             }
         }
+    }
+}
+
+fn why_not(error: &ClientInitializeError) -> String {
+    match error {
+        // Its own text names the transport's Rust type.
+        ClientInitializeError::TransportError { error, .. } => {
+            match error.error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
+                Some(StreamableHttpError::AuthRequired(_)) => "it wants a token (401)".into(),
+                Some(StreamableHttpError::Client(error)) => root_cause(error),
+                _ => root_cause(&*error.error),
+            }
+        }
+        _ => root_cause(error),
     }
 }
 

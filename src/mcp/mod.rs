@@ -15,12 +15,13 @@ use connection::Connection;
 
 use crate::config::{Config, McpServer};
 use crate::error::{Error, Result};
-use crate::event::Observer;
+use crate::event::{Observer, Silent};
 use crate::message::ToolSpec;
 use crate::model::Waiter;
 use crate::text::{clip, escape, terms};
 
 const START_LIMIT: Duration = Duration::from_secs(20);
+const TO_CANCEL: Duration = Duration::from_millis(30);
 /// Services take 128 in all.
 const MOST_TOOLS: usize = 100;
 const LONGEST_NAME: usize = 64;
@@ -54,7 +55,7 @@ pub struct Servers {
 
 impl Servers {
     /// Starts all at once. `None` if there is none to start.
-    pub fn start(config: &mut Config, observer: &dyn Observer) -> Result<Option<Self>> {
+    pub fn start(config: &Config, observer: &dyn Observer) -> Result<Option<Self>> {
         let named = config.mcp_servers();
         if named.is_empty() {
             return Ok(None);
@@ -81,14 +82,15 @@ impl Servers {
                 Err(cause) => servers
                     .faults
                     .push(fault(&server.name, &config.mask(&cause)).hint(
-                        "Check its command or url. If it is only slow, raise its `timeout`.",
+                        "Check its command, or its url and headers. If it is only slow, raise its `timeout`.",
                     )),
             }
         }
         Ok(Some(servers))
     }
 
-    fn add(&mut self, server: &McpServer, tools: Vec<rmcp::model::Tool>) {
+    fn add(&mut self, server: &McpServer, mut tools: Vec<rmcp::model::Tool>) {
+        tools.retain(|tool| !server.disabled_tools.iter().any(|name| *name == tool.name));
         let (offered, before) = (tools.len(), self.tools.len());
         for tool in tools {
             let mut schema = (*tool.input_schema).clone();
@@ -128,10 +130,12 @@ impl Servers {
         }
     }
 
-    /// Each that has started, with the number of its tools.
-    pub fn running(&self) -> impl Iterator<Item = (&str, usize)> {
+    /// Each that has started, with the number of its tools, or `None` if it has ended since.
+    pub fn started(&self) -> impl Iterator<Item = (&str, Option<usize>)> {
         let tools = |name: &str| self.tools.iter().filter(|tool| tool.server == name).count();
-        self.running.iter().map(move |it| (it.name.as_str(), tools(&it.name)))
+        self.running
+            .iter()
+            .map(move |it| (&*it.name, it.connection.is_open().then(|| tools(&it.name))))
     }
 
     /// The result as text, of any length and with any secrets in it.
@@ -145,9 +149,12 @@ impl Servers {
         let server = server.ok_or_else(|| fault(&tool.server, "is not running"))?;
         let request = CallToolRequestParams::new(tool.name.clone()).with_arguments(arguments);
         observer.waiting("running");
-        let result =
-            self.waiter.wait(server.connection.call(request, server.call_limit), observer)?;
-        Ok(as_text(&json!(result.map_err(|cause| fault(&tool.server, &cause))?)))
+        let result = self.waiter.wait(server.connection.call(request, server.call_limit), observer);
+        if !matches!(result, Ok(Ok(_))) {
+            // The word to cancel goes out only while the runtime runs.
+            self.waiter.wait(async { tokio::time::sleep(TO_CANCEL).await }, &Silent)?;
+        }
+        Ok(as_text(&json!(result?.map_err(|cause| fault(&tool.server, &cause))?)))
     }
 }
 

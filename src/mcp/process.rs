@@ -11,6 +11,7 @@ use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 
 use crate::config::{McpServer, SERVICES, Secrets, Service};
+use crate::os::paths;
 use crate::os::process::{pid_of, withhold_keys};
 
 /// Its input ends when xchat does, even by SIGKILL, and it then ends the whole group.
@@ -31,12 +32,18 @@ impl Process {
         server: &McpServer,
         secrets: &Secrets,
     ) -> io::Result<(Self, ChildStdout, ChildStdin)> {
+        let folder = server.folder.clone().map_or_else(paths::home, Ok);
+        let folder = folder.map_err(|error| io::Error::other(error.message))?;
+        if !folder.is_dir() {
+            return Err(io::Error::other(format!("its cwd, {}, is no folder", folder.display())));
+        }
         let mut watch = Command::new("/bin/sh");
         watch.args(["-c", WATCH]).env_clear().env("PATH", "/bin:/usr/bin").process_group(0);
         let mut watchdog =
             watch.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
 
         let mut command = Command::new(&server.command[0].text);
+        command.current_dir(folder);
         withhold_keys(&mut command, &secrets.variables, &secrets.masker);
         SERVICES
             .iter()

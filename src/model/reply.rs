@@ -81,6 +81,10 @@ pub struct Assembler {
     needs_an_ending: bool,
     /// Grows with each chunk that brings anything.
     progress: usize,
+    /// The bytes of text that came in pieces.
+    streamed: usize,
+    /// The whole reply, which came last, held more than its pieces.
+    has_lost_text: bool,
     may_cut_prompts: bool,
     calls: Vec<PartialCall>,
     usage: Option<Usage>,
@@ -106,6 +110,8 @@ impl Assembler {
             unused: 0,
             needs_an_ending: false,
             progress: 0,
+            streamed: 0,
+            has_lost_text: false,
             may_cut_prompts: false,
             calls: Vec::new(),
             usage: None,
@@ -167,8 +173,10 @@ impl Assembler {
             piece.calls.into_iter().for_each(|call| self.take_call(call, is_whole));
         }
         if is_whole && (!self.text.is_empty() || self.splitter.is_holding()) {
+            self.has_lost_text = content.trim().len() > self.streamed;
             return Split::default();
         }
+        self.streamed += content.len();
         if !self.reasoning.is_empty() {
             self.splitter.stop_holding();
         }
@@ -283,6 +291,7 @@ impl Assembler {
             Some(reason) if names(&reason, AT_A_LIMIT) => Ending::TokenLimit,
             Some(reason) if names(&reason, BROKEN_OFF) => return Err(Failure::Stopped(reason)),
             None if !self.is_done || self.needs_an_ending => return Err(Failure::CutOff),
+            _ if self.has_lost_text => return Err(Failure::CutOff),
             _ => Ending::Complete,
         };
         // A call that was cut short could mean something else altogether.

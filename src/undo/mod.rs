@@ -20,7 +20,7 @@ mod seal;
 mod step;
 mod store;
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -42,10 +42,14 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
     std::fs::set_permissions(to, PermissionsExt::from_mode(PRIVATE_FILE))
 }
 
+fn is_sparse(found: &Metadata) -> bool {
+    found.blocks() * 512 < found.len()
+}
+
 /// Fills an empty file. The holes of a sparse one stay holes.
 fn pour(mut source: &File, mut target: &File) -> io::Result<()> {
     let found = source.metadata()?;
-    if found.blocks() * 512 >= found.len() {
+    if !is_sparse(&found) {
         return io::copy(&mut source, &mut target).map(drop);
     }
     let mut end = 0;

@@ -91,6 +91,12 @@ fn needs<'a>(report: &'a Report, here: &Path) -> BTreeMap<&'a Path, Need<'a>> {
             (need, _) => need,
         };
     }
+    // If it is not removed after all, a new time or ACL would reach a link to it too.
+    for stake in report.stakes.iter().filter(|stake| stake.loss == Loss::Attributes) {
+        if let Some(need @ Need::Goes) = needs.get_mut(&*stake.path) {
+            *need = Need::Written;
+        }
+    }
     // Folders' times change with what they hold, if only for a moment.
     let held =
         report.changes.iter().filter(|change| !(change.is_dir && change.kind.keeps_content()));

@@ -12,7 +12,7 @@ use rust_i18n::t;
 use super::entry::{After, Entry, Form, Kept, State, has_real_parent};
 use super::step::{Step, is_replaced};
 use super::store::{self, Record};
-use super::{copy, flush, pour};
+use super::{copy, flush, is_sparse, pour};
 use crate::error::{Error, Result};
 use crate::event::Observer;
 use crate::os::fs::open_regular;
@@ -158,7 +158,8 @@ impl<'a> Restorer<'a> {
     fn write_back(&self, entry: &Entry, before: &State) -> io::Result<()> {
         let (path, stored) = (&*entry.path, self.record.stored(entry).unwrap_or_default());
         let _ = fs::set_permissions(path, Permissions::from_mode(before.mode | 0o600));
-        if !files::have_same_bytes(path, &stored)? {
+        let has_lost_holes = is_sparse(&stored.metadata()?) && !is_sparse(&path.metadata()?);
+        if has_lost_holes || !files::have_same_bytes(path, &stored)? {
             let file = fs::File::options().write(true).truncate(true).open(path)?;
             pour(&open_regular(&stored)?, &file).and_then(|()| file.sync_all())?;
         }

@@ -245,13 +245,12 @@ impl Record {
     fn is_as_before(&self, entry: &Entry, before: &State, now: &State) -> bool {
         let looks_so =
             before.form == now.form && (before.size, before.modified) == (now.size, now.modified);
-        let is_relinked = !before.has_inode_of(now)
-            && entry
-                .after()
-                .is_some_and(|after| after.has_inode_of(now) && after.links.max(before.links) > 1);
+        // However alike, the command's own file may have other links or attributes.
+        let is_the_commands =
+            !before.has_inode_of(now) && entry.after().is_some_and(|it| it.has_inode_of(now));
         match self.stored(entry) {
             Some(file) if file.metadata().is_ok_and(|it| files::id_of(&it) == now.id) => true,
-            _ if is_relinked => false,
+            _ if is_the_commands => false,
             Some(file) => looks_so && files::have_same_bytes(&file, &entry.path).unwrap_or(false),
             None => looks_so,
         }

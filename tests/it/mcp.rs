@@ -95,7 +95,8 @@ fn a_header_goes_to_its_server_and_stays_out_of_errors() {
         "[mcp.web]\nurl = {}\nheader.Authorization = Bearer tiger-tiger-1234\n",
         other.url()
     ));
-    assert_lacks(&world.xchat("ask hi").exits(0).says("`web` did not start").stderr, "tiger");
+    let said = world.xchat("ask hi").exits(0).says("`web` did not start").stderr;
+    ["tiger", "rmcp"].iter().for_each(|it| assert_lacks(&said, it));
     assert_has(&other.last().head, "authorization: bearer tiger-tiger-1234");
 }
 
@@ -103,7 +104,7 @@ fn a_header_goes_to_its_server_and_stays_out_of_errors() {
 fn each_call_asks_with_its_arguments_unless_the_user_trusts_the_hint() {
     let Some(_) = modules() else { return };
     let world = World::new();
-    let section = "[mcp.files]\ncommand = mcp-server-filesystem .\n";
+    let section = "[mcp.files]\ncommand = mcp-server-filesystem .\ncwd = .\n";
     let write =
         ("files__write_file", json!({"path": world.work.join("b.txt"), "content": "wombat"}));
     let calls = [("files__list_allowed_directories", json!({})), write.clone()];
@@ -133,7 +134,7 @@ fn pages_are_followed_and_a_server_that_misbehaves_costs_only_its_tools() {
     };
     let world = World::new();
     let others = "[mcp.mute]\ncommand = sleep 600\ntimeout = 0.2\n[mcp.noisy]\ncommand = yes\ntimeout = 0.2\n[mcp.gone]\ncommand = wombat\n";
-    world.configure(&(sections + others));
+    world.configure(&(sections + "disabled_tools = large\n" + others));
     let calls = ["a__hang", "a__large", "b__crash", "b__large", "c__flood", "a__last_page"]
         .map(|name| (name, json!({})));
     let told = results(&world, "--yes", &calls);
@@ -145,6 +146,52 @@ fn pages_are_followed_and_a_server_that_misbehaves_costs_only_its_tools() {
     );
     told[2..5].iter().for_each(|it| assert_has(it, "Error: the MCP server"));
     assert_has(&told[5], "reached");
+    assert!(world.exists("../home/cancelled"));
+    let tools = world.server.last().body["tools"].to_string();
+    assert!(tools.contains("b__large") && !tools.contains("c__large"));
+}
+
+#[test]
+fn status_tells_of_a_server_that_has_ended() {
+    let Some(section) = odd_server("odd") else { return };
+    let world = World::new();
+    world.configure(&section);
+    world.server.script([Reply::call("odd__crash", json!({})), Reply::text("ok")]);
+    let repl = world.repl("--yes");
+    repl.enter("go");
+    assert_has(&repl.enter("/status"), "odd, which has ended");
+}
+
+#[test]
+fn a_list_is_read_as_other_clients_write_it_and_no_server_starts_in_a_strange_folder() {
+    let world = World::new();
+    world.write_program("mark", "touch \"$1\"");
+    world.write("sub/keep", "");
+    world.write(
+        JSON_FILE,
+        r#"{"mcpServers": { // mine
+            "a": {"command": "mark", "args": ["${WOMBAT:-at-home}",]},
+            "b": {"command": "mark", "args": ["chosen"], "cwd": "${env:HOME}/../work/sub"},
+            "c": {"command": "mark", "args": ["off"], "enabled": false},
+        }}"#,
+    );
+    world.xchat("ask hi").exits(0);
+    let made =
+        ["../home/at-home", "sub/chosen", "at-home", "../home/off"].map(|it| world.exists(it));
+    assert_eq!(made, [true, true, false, false]);
+}
+
+#[test]
+fn a_servers_secrets_are_masked_though_it_never_starts() {
+    let world = World::new();
+    let env = json!({"MY_TOKEN": "tiger-tiger-1234", "AUTH_MODE": "production"});
+    let server = json!({"command": "x", "args": ["--api-key", "lion-lion-5678"], "env": env});
+    world.write(JSON_FILE, json!({"mcpServers": {"a": server}}).to_string());
+    world.server.script([Reply::command("true")]);
+    world.xchat("cmd --print feed tiger-tiger-1234 and lion-lion-5678 in production").exits(0);
+    let sent = world.server.last().last().to_owned();
+    ["tiger", "lion"].iter().for_each(|it| assert_lacks(&sent, it));
+    assert_has(&sent, "in production");
 }
 
 #[test]

@@ -43,6 +43,15 @@ fn the_question_survives_two_long_reads() {
 }
 
 #[test]
+fn a_size_that_the_user_names_holds_for_a_short_request_too() {
+    let world = World::new();
+    world.server.script([lines(&said(json!({"content": "Fine."})))]);
+    let url = world.server.url();
+    world.xchat(&format!("-p ollama --model m --base-url {url} --set num_ctx=2000 -m hi")).exits(0);
+    assert_eq!(world.server.last().body["options"], json!({"num_ctx": 2000}));
+}
+
+#[test]
 fn an_answer_to_a_request_that_may_be_cut_is_never_shown() {
     let world = with_two_reads();
     let blind = event(

@@ -108,6 +108,15 @@ fn a_cut_damaged_or_failed_stream_runs_no_tool() {
             ),
             "wombat",
         ),
+        (ended("response.incomplete", json!({})), "incomplete"),
+        (
+            event("response.output_text.delta", json!({"delta": "Do"}))
+                + &ended(
+                    "response.completed",
+                    json!({"output": [{"type": "message", "content": [{"text": "Do not."}]}]}),
+                ),
+            "cut its reply off",
+        ),
         (incomplete("max_output_tokens"), "token limit"),
         (incomplete("content_filter"), "content filter"),
     ] {

@@ -642,6 +642,23 @@ fn a_hard_link_is_used_only_where_nothing_can_write_through_it() {
 }
 
 #[test]
+fn a_file_whose_bytes_stay_the_same_gets_all_else_back() {
+    let (Some(desk), Some(_)) = (Desk::new(Who::Tester), find("setfattr")) else { return };
+    desk.world.write_program("bwrap", "exit 1");
+    for (layout, line) in [
+        ("echo x >a; cp -p a b; setfattr -n user.note -v kept b", "mv a b"),
+        ("echo x >a; touch -d 2020-01-01 a", "mkdir d || sed -i 1d a && touch a"),
+        ("echo x >a", "mkdir d || rm a && setfattr -n user.note -v new a"),
+        ("truncate -s 300000 a; touch -d 2020-01-01 a; ln a b", "dd if=a of=a conv=notrunc"),
+    ] {
+        let before = desk.lay(layout);
+        desk.xchat(&["-y", "run", line]).exits(0);
+        desk.xchat(&["-y", "undo"]).exits(0);
+        before.assert_same(&desk.tree(), line);
+    }
+}
+
+#[test]
 fn a_closed_folder_a_path_outside_and_a_huge_move_come_back() {
     let (desk, before) = desk_after("chmod -R u-x,go= src 2>/dev/null; true");
     desk.xchat(&["-y", "undo"]).exits(0);

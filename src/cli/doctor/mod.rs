@@ -50,8 +50,8 @@ type Examination = fn(&mut Config, &Ui) -> Result<Vec<Finding>>;
 
 fn mcp_servers(config: &mut Config, ui: &Ui) -> Result<Vec<Finding>> {
     let Some(servers) = mcp::Servers::start(config, ui)? else { return Ok(Vec::new()) };
-    let good = servers.running().map(|(name, tools)| {
-        Ok(Finding::good("MCP", format!("{name} has {}.", text::count(tools, "tool"))))
+    let good = servers.started().map(|(name, tools)| {
+        Ok(Finding::good("MCP", format!("{name} has {}.", text::count(tools.unwrap_or(0), "tool"))))
     });
     good.chain(servers.faults.iter().map(|fault| Finding::from_error("MCP", fault.clone())))
         .collect()

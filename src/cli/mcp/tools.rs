@@ -11,7 +11,7 @@ use crate::event::Silent;
 use crate::message::CommandRecord;
 use crate::os::paths;
 use crate::review::Review;
-use crate::review::preview::{Change, Kind};
+use crate::review::preview::{Change, Gap, Kind};
 use crate::shell::privacy::only_calls_xchat;
 use crate::shell::{Privacy, RunningShell};
 use crate::syntax::Dialect;
@@ -182,7 +182,11 @@ fn previewed(review: &Review<'_>, config: &Config) -> Result<Value> {
     let all = report.listed();
     let listed = all.iter().copied().filter(is_known).take(MOST_CHANGES);
     let changes: Vec<_> = listed.map(|it| preview::change_as_json(it, planner.folder())).collect();
+    // A gap's own words may hold a path or a message that the command made of a file.
+    let beyond = report.gaps.iter().filter(|gap| !matches!(gap, Gap::Unreadable(_)));
+    let beyond = Vec::from_iter(beyond.filter_map(|gap| gap.uncovered(planner.folder())));
+    let has_failed = report.gaps.iter().any(|gap| matches!(gap, Gap::Failed { .. }));
     Ok(
-        json!({"complete": report.is_complete(), "unlisted": all.len() - changes.len(), "changes": changes}),
+        json!({"complete": report.is_complete(), "estimate": report.is_estimate(), "failed": has_failed, "not_covered": beyond, "unlisted": all.len() - changes.len(), "changes": changes}),
     )
 }

@@ -92,11 +92,14 @@ impl Repl<'_, '_> {
             ("tools", listed(toolbox.specs().iter().map(|spec| spec.name.clone()))),
         ];
         let servers = match &self.agent.conversation.servers {
-            Some(servers) => (servers.running())
-                .map(|(name, tools)| format!("{name}, with {}", text::count(tools, "tool")))
+            Some(servers) => (servers.started())
+                .map(|(name, tools)| match tools {
+                    Some(tools) => format!("{name}, with {}", text::count(tools, "tool")),
+                    None => format!("{name}, which has ended"),
+                })
                 .chain(servers.faults.iter().map(|fault| fault.message.clone()))
                 .collect(),
-            None => Vec::from_iter(config.clone().mcp_servers().into_iter().map(|server| {
+            None => Vec::from_iter(config.mcp_servers().into_iter().map(|server| {
                 server.map_or_else(
                     |fault| fault.message,
                     |it| format!("{}, not started yet", it.name),

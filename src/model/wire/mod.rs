@@ -46,7 +46,12 @@ pub fn choose(
 ) -> (&'static dyn Wire, Map<String, Value>) {
     let is_ollama = quirks.has(&Quirk::IsOllama) && !quirks.has(&Quirk::LacksOllamasApi);
     let wire: &dyn Wire = match () {
-        () if is_ollama && may_outgrow_ollama(request) => &ollama::OwnApi,
+        () if is_ollama && ollama::names_a_size(request) => {
+            &ollama::OwnApi { has_a_chosen_size: true }
+        }
+        () if is_ollama && may_outgrow_ollama(request) => {
+            &ollama::OwnApi { has_a_chosen_size: false }
+        }
         () if quirks.speaks_responses() => &responses::Responses,
         () => USUAL,
     };

@@ -25,7 +25,10 @@ const FOR_A_MESSAGE: usize = 8;
 const OPTIONS: &str =
     "temperature top_p top_k min_p seed stop presence_penalty frequency_penalty num_ctx";
 
-pub struct OwnApi;
+pub struct OwnApi {
+    /// By the user, who may want less than is loaded.
+    pub has_a_chosen_size: bool,
+}
 
 /// More than any usual tokenizer makes of it.
 fn most_tokens(text: &str) -> usize {
@@ -48,8 +51,13 @@ fn needed_context(request: &Request) -> usize {
     request.messages.iter().map(of_message).sum::<usize>() + tools + FOR_THE_ANSWER
 }
 
+pub fn names_a_size(request: &Request) -> bool {
+    request.parameters.extra.get("num_ctx").is_some_and(Value::is_u64)
+}
+
+/// Or the user has named a size, which only this API takes.
 pub fn may_outgrow_ollama(request: &Request) -> bool {
-    needed_context(request) > DEFAULT_CONTEXT
+    names_a_size(request) || needed_context(request) > DEFAULT_CONTEXT
 }
 
 impl Wire for OwnApi {
@@ -91,6 +99,7 @@ impl Wire for OwnApi {
         transport: &'a Transport,
         body: &'a Map<String, Value>,
     ) -> LocalBoxFuture<'a, Result<Chunks, Failure>> {
+        let is_chosen = self.has_a_chosen_size;
         let opened = async move {
             // A model that is loaded with more than is needed stays as it is.
             let (mut body, loaded) =
@@ -100,8 +109,8 @@ impl Wire for OwnApi {
             let model =
                 list(&loaded["models"]).iter().find(|it| name(&it["name"]) == name(&body["model"]));
             let context = &mut body["options"]["num_ctx"];
-            *context =
-                model.and_then(|it| it["context_length"].as_u64()).max(context.as_u64()).into();
+            let held = model.and_then(|it| it["context_length"].as_u64());
+            *context = held.filter(|_| !is_chosen).max(context.as_u64()).into();
             Chunks::of(
                 async { transport.api.chat().path("/api/chat")?.create_stream_byot(body).await }
                     .await,

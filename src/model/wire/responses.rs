@@ -74,8 +74,10 @@ impl Wire for Responses {
             }
             // An item's earlier copies may be partial.
             "output_item.done" => take_item(&chunk["item"], &mut piece),
-            "completed" | "incomplete" | "failed" => take_whole(&chunk["response"], &mut piece),
-            "" if chunk["output"].is_array() => take_whole(chunk, &mut piece),
+            end @ ("completed" | "incomplete" | "failed") => {
+                take_whole(&chunk["response"], end, &mut piece)
+            }
+            "" if chunk["output"].is_array() => take_whole(chunk, "completed", &mut piece),
             _ => piece.unused = delta.len(),
         }
         piece
@@ -156,7 +158,8 @@ fn take_item<'a>(item: &'a Value, piece: &mut Piece<'a>) {
     });
 }
 
-fn take_whole<'a>(response: &'a Value, piece: &mut Piece<'a>) {
+/// `end` is what the event calls it, which counts if the status says nothing worse.
+fn take_whole<'a>(response: &'a Value, end: &'a str, piece: &mut Piece<'a>) {
     for item in list(&response["output"]) {
         take_item(item, piece);
         let parts = list(&item["summary"]).iter().chain(list(&item["content"]));
@@ -171,11 +174,12 @@ fn take_whole<'a>(response: &'a Value, piece: &mut Piece<'a>) {
         cached: usage["input_tokens_details"]["cached_tokens"].as_u64().unwrap_or(0),
     });
     piece.is_whole = true;
-    piece.finish_reason = match filled(&response["status"]) {
-        Some("incomplete") => {
-            filled(&response["incomplete_details"]["reason"]).or(Some("incomplete"))
-        }
-        Some("queued" | "in_progress") => None,
-        status => status.or(Some("completed")),
+    piece.finish_reason = match filled(&response["status"])
+        .filter(|it| *it != "completed")
+        .unwrap_or(end)
+    {
+        "incomplete" => filled(&response["incomplete_details"]["reason"]).or(Some("incomplete")),
+        "queued" | "in_progress" => None,
+        status => Some(status),
     };
 }

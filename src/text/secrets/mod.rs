@@ -100,6 +100,7 @@ impl Masker {
 
     pub fn add_keys_of(&mut self, other: &Self) {
         other.keys.iter().for_each(|key| self.add_key(key));
+        self.values.extend_from_slice(&other.values);
     }
 
     /// Learns a variable's value, if its name says that it is a secret.

@@ -5,7 +5,7 @@ const { ListToolsRequestSchema, CallToolRequestSchema } = require("@modelcontext
 
 const text = (text) => ({ content: [{ type: "text", text }] });
 const tools = {
-  hang: () => new Promise(() => {}),
+  hang: ({ signal }) => new Promise(() => (signal.onabort = () => require("fs").writeFileSync("cancelled", ""))),
   crash: () => process.exit(3),
   flood: async () => {
     for (;;) await new Promise((done) => process.stdout.write("x".repeat(65536), done));
@@ -20,5 +20,5 @@ server.setRequestHandler(ListToolsRequestSchema, ({ params }) => {
   const page = cursors.indexOf(params?.cursor);
   return { tools: [{ name: Object.keys(tools)[page], inputSchema: { type: "object" } }], nextCursor: cursors[page + 1] };
 });
-server.setRequestHandler(CallToolRequestSchema, ({ params }) => tools[params.name]());
+server.setRequestHandler(CallToolRequestSchema, ({ params }, call) => tools[params.name](call));
 server.connect(new StdioServerTransport());
