@@ -150,7 +150,6 @@ impl Conversation {
     pub(super) fn start_servers(&mut self, mode: Mode, observer: &dyn Observer) -> Result<()> {
         if self.servers.is_none() && has_server_tools(mode, &self.capabilities(mode, &Silent)?) {
             self.servers = mcp::Servers::start(&self.config, observer)?;
-            self.transcript.masker = self.config.secrets.masker.clone();
             let faults = self.servers.iter().flat_map(|servers| &servers.faults);
             faults.for_each(|fault| observer.warn(&fault.to_string()));
         }

@@ -131,22 +131,12 @@ impl Service {
     }
 }
 
-/// Puts in the variables, of which each may have a default, as in `${NAME:default}`.
+/// A preset's URL with the variables put in, each as a part of an address.
 fn expand(written: &str) -> Expanded {
-    let mut pieces = written.split("${");
-    let mut value =
-        Expanded { text: pieces.next().unwrap_or_default().into(), ..Expanded::default() };
-    for (reference, rest) in pieces.filter_map(|piece| piece.split_once('}')) {
-        let (name, default) =
-            reference.split_once(':').map_or((reference, None), |(name, text)| (name, Some(text)));
-        match variable(name).or(default.map(String::from)) {
-            Some(host) if name == "OLLAMA_HOST" => value.text += &ollama_url(&host),
-            Some(text) => value.text += text.trim_end_matches('/'),
-            None => value.unset = Some(name.to_owned()),
-        }
-        value.text += rest;
-    }
-    value
+    Expanded::new(written, |name| match variable(name) {
+        host if name == "OLLAMA_HOST" => Some(ollama_url(&host.unwrap_or_default())),
+        text => Some(text?.trim_end_matches('/').to_owned()),
+    })
 }
 
 /// `OLLAMA_HOST` may lack the scheme, the host or the port, and may be an address to listen on.

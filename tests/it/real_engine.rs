@@ -12,6 +12,9 @@ use nix::unistd::Pid;
 use crate::support::world::{Outcome, files_below, run, spawn};
 use crate::support::*;
 
+/// A request that only a model answers.
+const NO_RECIPE: &str = "查看 docker 镜像的每一层是谁签名的";
+
 /// A world with no service, whose engine ends with it.
 struct Alone(World);
 
@@ -104,17 +107,17 @@ fn it_writes_commands_from_a_saved_start_and_stands_in_for_a_service() {
     let is_start = |file: &std::path::PathBuf| file.extension().is_some_and(|it| it == "start");
     assert!(files_below(&alone.0.root.join("home/.cache")).iter().any(is_start));
     alone.xchat("model stop");
-    let outcome = alone.xchat("cmd --print --json 查看 docker 占用的磁盘").exits(0);
+    let outcome = alone.xchat(&format!("cmd --print --json {NO_RECIPE}")).exits(0);
     let told: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
     assert!(told["source"] == "model" && told["sure"].is_boolean(), "{told}");
     assert_lacks(&outcome.stderr, "cache=0 ");
 
     let gone = Alone(World::new()).0.server.url();
     alone
-        .xchat(&format!("--base-url {gone} cmd --print 查看 docker 占用的磁盘"))
+        .xchat(&format!("--base-url {gone} cmd --print {NO_RECIPE}"))
         .exits(0)
-        .says("Answered by the model on this machine");
-    alone.xchat("--offline cmd --print 查看 docker 占用的磁盘").exits(1).says("--offline");
+        .says("由本机模型回答");
+    alone.xchat(&format!("--offline cmd --print {NO_RECIPE}")).exits(1).says("--offline");
     assert_has(&alone.xchat("doctor").stdout, "tiny on this machine answers in");
 }
 
@@ -138,7 +141,7 @@ fn ctrl_c_frees_it_and_a_crash_in_a_request_costs_one_retry() {
     assert_eq!(alone.answerer(), engine);
 
     wait_until("it rests", || !is_busy(&engine));
-    let cut = spawn(&mut alone.command("cmd --print 查看 docker 占用的磁盘"));
+    let cut = spawn(&mut alone.command(&format!("cmd --print {NO_RECIPE}")));
     wait_until("it works", || is_busy(&engine));
     signal(&engine, Signal::SIGKILL);
     Outcome::of(cut).exits(0);
