@@ -71,6 +71,10 @@ fn turned(words: &[Word]) -> Option<(Vec<Word>, usize)> {
         [Known("NTH"), number @ Number(_), Known(noun), ..] => {
             (vec![Known(noun.trim_end_matches('s')), number.clone()], 3)
         }
+        // Before a span of time, 最近 only says where it ends, and ranks nothing.
+        [Known("newest" | "latest" | "recent" | "recently"), age @ Amount(_), ..] => {
+            (vec![Known("last"), age.clone()], 2)
+        }
         [Known("last"), age @ Amount(_), Known("WITHIN"), ..] => {
             (vec![Known("last"), age.clone()], 3)
         }
