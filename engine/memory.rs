@@ -12,6 +12,8 @@ use crate::load::{self, Loaded};
 
 /// The tokens that are read at once. Ctrl-C is heard between two such.
 pub const BATCH: usize = 128;
+/// A wrong guess costs more than a token. After fewer tokens that are the same, too many are wrong.
+const ALIKE: usize = 2;
 const SMALLEST_CONTEXT: usize = 2048;
 
 pub struct Memory<'a> {
@@ -101,7 +103,7 @@ impl<'a> Memory<'a> {
             pairs.take(4).take_while(|(a, b)| a == b).count()
         };
         let places = (0..self.tokens.len()).filter(|at| self.tokens[*at] == next);
-        let best = places.max_by_key(|at| likeness(*at)).filter(|at| likeness(*at) > 0);
+        let best = places.max_by_key(|at| likeness(*at)).filter(|at| likeness(*at) >= ALIKE);
         best.map_or(Vec::new(), |at| self.tokens[at + 1..].iter().take(most).copied().collect())
     }
 

@@ -70,6 +70,8 @@ pub(super) fn ensure(model: &str, observer: &dyn Observer) -> Result<bool> {
         .arg(&socket)
         .arg(starts.join(format!("{stamp}.start")));
     command.args([stamp, idle.to_string()]).env_clear().current_dir("/");
+    // Each token goes through all the weights, which is quicker in large pages. Only glibc reads this.
+    command.env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
     // SAFETY: the closure makes only async-signal-safe calls, and allocates nothing.
     unsafe { command.pre_exec(detach) };

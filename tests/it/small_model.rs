@@ -7,6 +7,12 @@ use crate::support::*;
 
 const SURE: f64 = -0.1;
 const UNSURE: f64 = -6.0;
+const NOTEBOOK: &str = "../home/.config/xchat/notebooks/own.notebook";
+
+/// Close to the request "zzz qqq wombats", which it does not answer.
+fn close_recipe(name: &str) -> String {
+    format!("recipe {name}\n  ask zzz qqq wombats twice\n  run echo {name}\n")
+}
 
 fn small() -> World {
     let world = World::new();
@@ -99,13 +105,38 @@ fn what_is_certainly_wrong_goes_back_in_a_few_words() {
 }
 
 #[test]
-fn an_unsure_answer_is_asked_again_without_examples_and_the_likelier_counts() {
-    for (second, kept) in [(SURE, "git checkout -"), (UNSURE - 1.0, "git switch -")] {
+fn a_second_example_is_shown_only_if_the_first_gives_no_sure_answer() {
+    let endless = Reply::Raw(
+        event(json!({"choices": [{"delta": {"content": "echo"}, "finish_reason": "length"}]}))
+            + "data: [DONE]\n\n",
+    );
+    for (first, second, kept, is_sure) in [
+        (answer("echo one", UNSURE), SURE, "echo two", true),
+        (answer("echo one", UNSURE), UNSURE - 1.0, "echo one", false),
+        (endless, SURE, "echo two", true),
+    ] {
         let world = small();
-        world.server.script([answer("git switch -", UNSURE), answer("git checkout -", second)]);
-        let answer = told(&world, "回到刚才那个 git 分支");
+        world.write(NOTEBOOK, [close_recipe("a"), close_recipe("b")].concat());
+        world.server.script([first, answer("echo two", second)]);
+        let answer = told(&world, "zzz qqq wombats");
+        assert_eq!((&answer["command"], &answer["sure"]), (&json!(kept), &json!(is_sure)));
+        let requests = world.server.requests();
+        let [.., one, two] = &requests[..] else { panic!("it was asked once") };
+        assert_eq!(one.contents().len() + 2, two.contents().len());
+    }
+}
+
+#[test]
+fn an_unsure_answer_by_the_only_example_is_asked_again_without_it_and_the_likelier_counts() {
+    for (second, kept) in [(SURE, "echo own"), (UNSURE - 1.0, "echo led")] {
+        let world = small();
+        world.write(NOTEBOOK, close_recipe("shown"));
+        world.server.script([answer("echo led", UNSURE), answer("echo own", second)]);
+        let answer = told(&world, "zzz qqq wombats");
         assert_eq!((&answer["command"], &answer["sure"]), (&json!(kept), &json!(false)));
-        assert!(!world.server.last().contents().contains(&"git switch -"));
+        let shown =
+            world.server.requests().into_iter().map(|it| it.contents().contains(&"echo shown"));
+        assert_eq!(shown.collect::<Vec<_>>(), [true, false]);
     }
 }
 

@@ -11,7 +11,7 @@ use super::extract::Proposal;
 use super::{Copilot, Destination, Provenance, Request, Source, deliver, noted_proposal, recipes};
 use crate::agent::prompt::{self, Mode, brief};
 use crate::agent::{Agent, Conversation, Input};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::Client;
 use crate::review::{PartKind, Review};
 use crate::text::clip;
@@ -84,28 +84,34 @@ impl Source for SmallModel {
         } else {
             Vec::new()
         };
-        let [guided, plain] =
-            [&close[..], &[]].map(|it| input(&hidden, shown.clone(), it, copilot.conversation));
+        let [quick, guided, plain] = [&close[close.len().saturating_sub(1)..], &close, &[]]
+            .map(|it| input(&hidden, shown.clone(), it, copilot.conversation));
         let asked = Asked::new(&words, request, earlier, &close, &examples);
 
-        let mut best = self.attempt(&guided, &asked, copilot)?;
-        if let Some(doubt) = best.doubts.first() {
-            copilot.frontend.notice(&t!("asking again: %{why}", why = doubt));
-            let complaint = format!("wrong: {}. Correct it.", best.doubts.join("; "));
-            let complaint = copilot.conversation.config.mask(&copilot.typed.conceal(&complaint));
-            let second = self.further_attempt(&Input::new(&complaint), &asked, copilot)?;
-            if let Some(second) = second.filter(|it| it.doubts.len() < best.doubts.len()) {
-                // A correction mostly repeats the first answer, which makes it look likelier than it is.
-                let logprob = best.logprob.zip(second.logprob).map(|(a, b)| a + b);
-                best = Attempt { logprob, ..second };
+        // Each example takes a processor a second to read, and the closest one is mostly enough.
+        let (first, mut other) = match self.attempt(&quick, &asked, copilot) {
+            Ok(it) if close.len() > 1 && it.is_sure() != Some(true) => {
+                match self.further_attempt(&guided, &asked, copilot)? {
+                    Some(fuller) => (fuller, Some(it)),
+                    None => (it, None),
+                }
             }
-        }
+            Err(it)
+                if close.len() > 1 && it.kind == ErrorKind::Failed && !copilot.asks_back.get() =>
+            {
+                (self.attempt(&guided, &asked, copilot)?, None)
+            }
+            outcome => (outcome?, None),
+        };
+        let mut best = self.corrected(first, &asked, copilot)?;
         // An example that only looks close leads the model astray, and then it is unsure. It stays so,
-        // since a second answer that looks likely is still right only half of the time.
+        // since another answer that looks likely is still right only half of the time.
         self.is_sure = best.is_sure();
         if self.is_sure == Some(false) && !close.is_empty() {
-            let unguided = self.further_attempt(&plain, &asked, copilot)?;
-            best = unguided.filter(|it| it.is_better_than(&best)).unwrap_or(best);
+            if other.is_none() {
+                other = self.further_attempt(&plain, &asked, copilot)?;
+            }
+            best = other.filter(|it| it.is_better_than(&best)).unwrap_or(best);
         }
         self.words = words;
         let Proposal { command, .. } = best.proposal;
@@ -148,6 +154,27 @@ impl SmallModel {
         Ok(self.client.is_some())
     }
 
+    /// Tells the model what is certainly wrong with the answer that it has just given, if anything is.
+    fn corrected(
+        &mut self,
+        first: Attempt,
+        asked: &Asked<'_>,
+        copilot: &mut Copilot<'_>,
+    ) -> Result<Attempt> {
+        let Some(doubt) = first.doubts.first() else { return Ok(first) };
+        copilot.frontend.notice(&t!("asking again: %{why}", why = doubt));
+        let complaint = format!("wrong: {}. Correct it.", first.doubts.join("; "));
+        let complaint = copilot.conversation.config.mask(&copilot.typed.conceal(&complaint));
+        let second = self.further_attempt(&Input::new(&complaint), asked, copilot)?;
+        Ok(match second.filter(|it| it.doubts.len() < first.doubts.len()) {
+            // A correction mostly repeats the first answer, which makes it look likelier than it is.
+            Some(it) => {
+                Attempt { logprob: first.logprob.zip(it.logprob).map(|(a, b)| a + b), ..it }
+            }
+            None => first,
+        })
+    }
+
     /// There is a command already, so a failure costs only this try.
     fn further_attempt(
         &mut self,
@@ -168,7 +195,7 @@ impl SmallModel {
         copilot: &mut Copilot<'_>,
     ) -> Result<Attempt> {
         let client = self.client.as_mut().or(copilot.client.as_mut());
-        let client = client.ok_or_else(|| crate::error::Error::failed("no model is connected"))?;
+        let client = client.ok_or_else(|| Error::failed("no model is connected"))?;
         let mut agent =
             Agent { conversation: copilot.conversation, client, frontend: copilot.frontend };
         let outcome = agent.turn(Mode::Brief, input);
