@@ -7,6 +7,7 @@ use llama_cpp_2::context::LlamaContext;
 use llama_cpp_2::context::params::LlamaContextParams;
 use llama_cpp_2::llama_batch::LlamaBatch;
 use llama_cpp_2::token::LlamaToken;
+use llama_cpp_sys_2::{LLAMA_FLASH_ATTN_TYPE_AUTO, LLAMA_FLASH_ATTN_TYPE_DISABLED};
 
 use crate::load::{self, Loaded};
 
@@ -34,7 +35,13 @@ impl<'a> Memory<'a> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         // Beyond a few, the rest are hyperthreads or slow cores, for which all the others would wait.
         let threads = cores.min(4).max(cores / 2).min(16) as i32;
+        // On a processor, flash attention is slower than the plain kind for prompts as short as ours.
+        let attention = match loaded.backend.supports_gpu_offload() {
+            true => LLAMA_FLASH_ATTN_TYPE_AUTO,
+            false => LLAMA_FLASH_ATTN_TYPE_DISABLED,
+        };
         let settings = LlamaContextParams::default()
+            .with_flash_attention_policy(attention)
             .with_n_ctx(NonZeroU32::new(room.next_power_of_two().max(SMALLEST_CONTEXT) as u32))
             .with_n_batch(BATCH as u32)
             .with_n_ubatch(BATCH as u32)
