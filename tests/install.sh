@@ -97,5 +97,5 @@ prepare_engine_build() {
     if ! has cmake || ! has clang || ! compgen -G '/usr/lib/llvm-*/lib/libclang.so' >/dev/null; then
         from_apt cmake clang libclang-dev
     fi
-    export XCHAT_PORTABLE=1 CMAKE_CXX_FLAGS_RELEASE=-DNDEBUG GGML_LLAMAFILE=OFF GGML_CPU_REPACK=OFF
+    export CMAKE_CXX_FLAGS_RELEASE=-DNDEBUG GGML_LLAMAFILE=OFF GGML_CPU_REPACK=OFF
 }
