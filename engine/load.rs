@@ -13,7 +13,7 @@ use llama_cpp_sys_2::{GGML_LOG_LEVEL_ERROR, ggml_log_level, llama_log_set};
 
 use crate::template::Template;
 
-// `build.rs` says what this is.
+// `build/engine.rs` says what this is.
 #[cfg(native_arithmetic)]
 #[link(name = "native", kind = "static", modifiers = "+whole-archive")]
 unsafe extern "C" {}

@@ -21,8 +21,13 @@ use crate::text::clip;
 const NEAREST: usize = 5;
 const EXAMPLES: usize = 3;
 
+/// The user's own, and then those that are built in.
 pub fn notebooks(observer: &dyn Observer) -> Vec<Notebook> {
-    let notebooks = store::all();
+    own_notebooks(observer).into_iter().chain(store::built_in()).collect()
+}
+
+fn own_notebooks(observer: &dyn Observer) -> Vec<Notebook> {
+    let notebooks = store::own();
     let faults = notebooks.iter().flat_map(|notebook| &notebook.faults);
     faults.take(NEAREST).for_each(|fault| observer.warn(&fault.to_string()));
     notebooks
@@ -34,7 +39,8 @@ fn with_library<T>(
     observer: &dyn Observer,
     work: impl FnOnce(&Library<'_>, &System<'_>) -> T,
 ) -> T {
-    let (mut notebooks, folder) = (notebooks(observer), paths::working_dir().unwrap_or_default());
+    let (mut notebooks, folder) =
+        (own_notebooks(observer), paths::working_dir().unwrap_or_default());
     notebooks.retain(|notebook| !(conversation.is_private && notebook.is_memory()));
     notebooks.iter_mut().for_each(|notebook| notebook.keep_those_for(&folder));
     notebooks.extend(project::notebook(&folder));
@@ -196,8 +202,8 @@ pub fn examples(
 
 /// The user's own recipes and memories that have no slots, each as its words and its command.
 pub(super) fn own_examples(conversation: &Conversation, folder: &Path) -> Vec<(String, String)> {
-    let mut notebooks = store::all();
-    notebooks.retain(|it| it.path.is_some() && !(conversation.is_private && it.is_memory()));
+    let mut notebooks = store::own();
+    notebooks.retain(|it| !(conversation.is_private && it.is_memory()));
     notebooks.iter_mut().for_each(|notebook| notebook.keep_those_for(folder));
     notebooks.extend(project::notebook(folder));
     let plain =

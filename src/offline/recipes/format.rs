@@ -1,6 +1,5 @@
 //! A notebook's text, and the recipes in it. `docs/notebooks.md` describes the format.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use super::template;
@@ -8,17 +7,13 @@ use super::value::{TYPES, Type, Value};
 use crate::text;
 use crate::text::entries::first_word;
 
-/// The most frequent first.
 const KEYS: [&str; 11] =
     ["ask", "recipe", "does", "run", "also", "slot", "gnu", "bsd", "fish", "more", "in"];
 pub const MOST_SLOTS: usize = 6;
 
-/// What is built in is borrowed, since it is read at each request.
-pub type Text = Cow<'static, str>;
-
 #[derive(Clone, Debug)]
 pub struct Slot {
-    pub name: Text,
+    pub name: String,
     pub kind: Type,
     pub default: Option<Value>,
 }
@@ -27,19 +22,19 @@ pub struct Slot {
 pub struct Form {
     /// `run`, `gnu`, `bsd` or `fish`.
     pub key: &'static str,
-    pub template: Text,
+    pub template: String,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Recipe {
-    pub id: Text,
-    pub asks: Vec<Text>,
-    pub also: Text,
+    pub id: String,
+    pub asks: Vec<String>,
+    pub also: String,
     pub slots: Vec<Slot>,
     pub forms: Vec<Form>,
-    pub does: Text,
+    pub does: String,
     /// The one folder that it is for, if it is not for all.
-    pub folder: Option<Text>,
+    pub folder: Option<String>,
     /// Its bytes in the notebook.
     pub span: Range<usize>,
 }
@@ -58,35 +53,13 @@ pub struct Fault {
 }
 
 pub fn parse(text: &str) -> (Vec<Recipe>, Vec<Fault>) {
-    read(text, |piece| piece.to_owned().into(), Recipe::check)
-}
-
-/// Leaves the checks to the tests.
-pub fn parse_built_in(text: &'static str) -> (Vec<Recipe>, Vec<Fault>) {
-    read(text, Cow::Borrowed, |_| Ok(()))
-}
-
-fn read<'a>(
-    text: &'a str,
-    keep: fn(&'a str) -> Text,
-    check: fn(&Recipe) -> Result<(), String>,
-) -> (Vec<Recipe>, Vec<Fault>) {
     // Each recipe's first line, or `None` if one of its lines has a fault.
-    let (mut recipes, mut first_lines) =
-        (Vec::<Recipe>::with_capacity(text.len() / 200), Vec::new());
+    let (mut recipes, mut first_lines) = (Vec::<Recipe>::new(), Vec::new());
     let (mut faults, mut offset) = (Vec::new(), 0);
-    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1).chain([text.len()]);
-    for (line, end) in (1..).zip(ends) {
-        let (start, raw) = (offset, &text[offset..end]);
-        offset = end;
-        let content = match raw.is_ascii() {
-            true => raw.trim_ascii(),
-            false => raw.trim_start_matches('\u{feff}').trim(),
-        };
-        let (key, rest) = content.split_at(
-            content.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(content.len()),
-        );
-        let rest = rest.trim_ascii_start();
+    for (line, raw) in (1..).zip(text.split_inclusive('\n')) {
+        let start = offset;
+        offset += raw.len();
+        let (key, rest) = first_word(raw.trim_start_matches('\u{feff}').trim());
         if key.is_empty() || key.starts_with('#') {
             continue;
         } else if !KEYS.contains(&key) && text::nearest(key, KEYS) == Some("recipe") {
@@ -99,7 +72,7 @@ fn read<'a>(
             first_lines.push(None);
             continue;
         } else if key == "recipe" {
-            recipes.push(Recipe { id: keep(rest), span: start..offset, ..Recipe::default() });
+            recipes.push(Recipe { id: rest.into(), span: start..offset, ..Recipe::default() });
             first_lines.push(Some(line));
             continue;
         }
@@ -117,7 +90,7 @@ fn read<'a>(
         } else {
             rest
         };
-        if let Err(cause) = recipe.add(key, rest, keep) {
+        if let Err(cause) = recipe.add(key, rest) {
             faults.push(Fault { line, cause });
             *first_line = None;
         }
@@ -125,7 +98,7 @@ fn read<'a>(
     let mut first_lines = first_lines.into_iter();
     recipes.retain_mut(|recipe| {
         let Some(line) = first_lines.next().flatten() else { return false };
-        let fault = recipe.add_named_slots().and_then(|()| check(recipe)).err();
+        let fault = recipe.add_named_slots().and_then(|()| recipe.check()).err();
         faults.extend(
             fault
                 .as_ref()
@@ -137,23 +110,18 @@ fn read<'a>(
 }
 
 impl Recipe {
-    fn add<'a>(
-        &mut self,
-        key: &str,
-        text: &'a str,
-        keep: fn(&'a str) -> Text,
-    ) -> Result<(), String> {
+    fn add(&mut self, key: &str, text: &str) -> Result<(), String> {
         match (KEYS.iter().find(|known| **known == key).copied(), self.forms.last_mut()) {
-            (Some("more"), Some(form)) => form.template.to_mut().extend(["\n", text]),
+            (Some("more"), Some(form)) => form.template.extend(["\n", text]),
             (Some("more"), None) => return Err("`more` has no command to go on from".into()),
             (Some(_), _) if text.is_empty() => return Err(format!("`{key}` has no text")),
-            (Some("ask"), _) => self.asks.push(keep(text)),
-            (Some("also"), _) if self.also.is_empty() => self.also = keep(text),
-            (Some("also"), _) => self.also.to_mut().extend([" ", text]),
-            (Some("in"), _) => self.folder = Some(keep(text)),
-            (Some("does"), _) => self.does = keep(text),
-            (Some("slot"), _) => push_tightly(&mut self.slots, slot(text, keep)?),
-            (Some(key), _) => push_tightly(&mut self.forms, Form { key, template: keep(text) }),
+            (Some("ask"), _) => self.asks.push(text.into()),
+            (Some("also"), _) if self.also.is_empty() => self.also = text.into(),
+            (Some("also"), _) => self.also.extend([" ", text]),
+            (Some("in"), _) => self.folder = Some(text.into()),
+            (Some("does"), _) => self.does = text.into(),
+            (Some("slot"), _) => self.slots.push(slot(text)?),
+            (Some(key), _) => self.forms.push(Form { key, template: text.into() }),
             (None, _) if key.contains('\u{a0}') => {
                 return Err(
                     "it has no-break spaces, as text from a web page does; type plain ones".into(),
@@ -176,10 +144,7 @@ impl Recipe {
             if self.slots.iter().all(|slot| slot.name != name) {
                 let kind = Type::named(name)
                     .ok_or_else(|| format!("has no `slot` line for `{{{name}}}`"))?;
-                push_tightly(
-                    &mut self.slots,
-                    Slot { name: kind.name().into(), kind, default: None },
-                );
+                self.slots.push(Slot { name: kind.name().into(), kind, default: None });
             }
         }
         Ok(())
@@ -233,19 +198,13 @@ impl Recipe {
     }
 }
 
-/// Most recipes have one item, and the pages for room that is never used would show in the start-up time.
-fn push_tightly<T>(items: &mut Vec<T>, item: T) {
-    items.reserve_exact(1);
-    items.push(item);
-}
-
 pub fn is_id(text: &str) -> bool {
     !text.is_empty()
         && !text.starts_with(['-', '.'])
         && text.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
 }
 
-fn slot<'a>(text: &'a str, keep: fn(&'a str) -> Text) -> Result<Slot, String> {
+fn slot(text: &str) -> Result<Slot, String> {
     let (name, rest) = first_word(text);
     let (kind, default) = first_word(rest);
     let types = || TYPES.map(|(name, _)| name).join(", ");
@@ -254,7 +213,7 @@ fn slot<'a>(text: &'a str, keep: fn(&'a str) -> Text) -> Result<Slot, String> {
     let value = (!default.is_empty()).then(|| {
         kind.accept(default, true).ok_or_else(|| format!("`{default}` is no {}", kind.name()))
     });
-    Ok(Slot { name: keep(name), kind, default: value.transpose()? })
+    Ok(Slot { name: name.into(), kind, default: value.transpose()? })
 }
 
 /// The text of a recipe.

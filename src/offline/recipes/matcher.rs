@@ -1,5 +1,6 @@
 //! Whether a recipe accounts for all of a request, and with which values.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use super::exactness::{Placed, Reading};
@@ -7,6 +8,7 @@ use super::format::{Recipe, Slot};
 use super::phrasing::{self, Term};
 use super::request::Token;
 use super::value::{Found, Type, Value, is_value_word};
+use super::{Listed, chinese, index};
 use crate::os::paths;
 use crate::text::lists;
 use crate::text::terms::{Class, Concept, Lexicon};
@@ -23,45 +25,66 @@ const FOR_OTHER_WORD: i32 = 4;
 const FOR_LINK: i32 = 2;
 const FOR_GUESS: i32 = -4;
 
-/// A recipe's `ask` and `also` lines, as concepts.
-pub struct Phrasings {
-    pub vocabulary: Vec<Concept>,
-    /// Some `ask` line may need none of its words, as "show {path}" does not.
-    has_wordless_ask: bool,
-    /// Few recipes come into question for a request, and reading them all would double its time.
+/// A recipe, with its `ask` and `also` lines as concepts.
+pub struct Phrasings<'a> {
+    recipe: Place<'a>,
+    pub vocabulary: Cow<'static, [Concept]>,
+    /// A request that it answers has one of these, if there are any.
+    keywords: &'static [Concept],
+    /// Few recipes come into question for a request, so they are read only then.
     asks: OnceCell<Vec<Vec<Term>>>,
 }
 
-impl Phrasings {
-    pub fn new(recipe: &Recipe, lexicon: &mut Lexicon) -> Self {
-        let (mut vocabulary, mut has_wordless_ask) = (Vec::with_capacity(32), false);
-        for ask in &recipe.asks {
-            let start = vocabulary.len();
-            phrasing::learn(ask, false, lexicon, &mut vocabulary);
-            let classes = || vocabulary[start..].iter().map(|concept| lexicon.class(*concept));
-            has_wordless_ask |= classes().all(|class| matches!(class, Class::Filler | Class::Link))
-                || ask.as_bytes().contains(&b'?')
-                || (classes().any(|class| class == Class::Filler)
-                    && ask.as_bytes().contains(&b'|'));
-        }
-        phrasing::learn(&recipe.also, true, lexicon, &mut vocabulary);
-        Self { vocabulary, has_wordless_ask, asks: OnceCell::new() }
+enum Place<'a> {
+    Own(Listed<'a>),
+    /// Its number in the index.
+    BuiltIn(usize),
+}
+
+fn in_english(words: &str) -> Cow<'_, str> {
+    let gist = (!words.contains('|')).then(|| chinese::gist(words)).flatten();
+    gist.map_or(words.into(), Cow::Owned)
+}
+
+impl<'a> Phrasings<'a> {
+    pub fn learn(listed: Listed<'a>, lexicon: &mut Lexicon) -> Self {
+        let asks = Vec::from_iter(listed.recipe.asks.iter().map(|ask| in_english(ask)));
+        let vocabulary = phrasing::learn(&asks, &in_english(&listed.recipe.also), lexicon).into();
+        Self { recipe: Place::Own(listed), vocabulary, keywords: &[], asks: OnceCell::new() }
     }
 
-    fn asks(&self, recipe: &Recipe, lexicon: &Lexicon) -> &[Vec<Term>] {
-        self.asks
-            .get_or_init(|| recipe.asks.iter().map(|ask| phrasing::terms(ask, lexicon)).collect())
+    pub fn built_in() -> impl Iterator<Item = Self> {
+        index::words().enumerate().map(|(number, (vocabulary, keywords))| Self {
+            recipe: Place::BuiltIn(number),
+            vocabulary: vocabulary.into(),
+            keywords,
+            asks: OnceCell::new(),
+        })
+    }
+
+    pub fn listed(&self) -> Listed<'a> {
+        match self.recipe {
+            Place::Own(listed) => listed,
+            Place::BuiltIn(number) => index::recipe(number),
+        }
+    }
+
+    fn asks(&self, lexicon: &Lexicon) -> &[Vec<Term>] {
+        let terms = |ask: &String| phrasing::terms(&in_english(ask), lexicon);
+        self.asks.get_or_init(|| self.listed().recipe.asks.iter().map(terms).collect())
     }
 
     /// A quick test, which no recipe that could answer fails.
     fn may_suit(&self, tokens: &[Token], needed: &[Concept]) -> bool {
-        let is_shared = |token: &Token| !token.is(Class::Link) && token.is_one_of(&self.vocabulary);
-        needed.iter().all(|word| self.vocabulary.contains(word))
-            && (self.has_wordless_ask || tokens.iter().any(is_shared))
+        let is_said = |word: &Concept| {
+            tokens.iter().any(|token| [token.concept, token.format].contains(&Some(*word)))
+        };
+        (self.keywords.is_empty() || self.keywords.iter().any(is_said))
+            && needed.iter().all(|word| self.vocabulary.contains(word))
     }
 
     /// The largest share of one `ask` line's words that a request has, and how many those are.
-    pub fn coverage(&self, recipe: &Recipe, tokens: &[Token], lexicon: &Lexicon) -> (f64, usize) {
+    pub fn coverage(&self, tokens: &[Token], lexicon: &Lexicon) -> (f64, usize) {
         let share = |terms: &Vec<Term>| {
             let words: Vec<_> = terms
                 .iter()
@@ -75,7 +98,7 @@ impl Phrasings {
             let found = found.count();
             (found as f64 / words.len().max(1) as f64, found)
         };
-        let shares = self.asks(recipe, lexicon).iter().map(share);
+        let shares = self.asks(lexicon).iter().map(share);
         shares.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).unwrap_or_default()
     }
 }
@@ -105,7 +128,7 @@ type Used = u64;
 
 struct Attempt<'a> {
     recipe: &'a Recipe,
-    phrasings: &'a Phrasings,
+    phrasings: &'a Phrasings<'a>,
     terms: &'a [Term],
     tokens: &'a [Token],
     lexicon: &'a Lexicon,
@@ -120,12 +143,12 @@ pub fn needed(tokens: &[Token]) -> Vec<Concept> {
 }
 
 pub fn best<'a>(
-    recipe: &'a Recipe,
-    phrasings: &'a Phrasings,
+    phrasings: &'a Phrasings<'a>,
     (tokens, needed): (&'a [Token], &[Concept]),
     lexicon: &'a Lexicon,
 ) -> Option<Match<'a>> {
-    let asks = phrasings.may_suit(tokens, needed).then(|| phrasings.asks(recipe, lexicon))?;
+    let asks = phrasings.may_suit(tokens, needed).then(|| phrasings.asks(lexicon))?;
+    let recipe = phrasings.listed().recipe;
     let attempts = asks.iter().map(|terms| Attempt { recipe, phrasings, terms, tokens, lexicon });
     attempts.filter_map(|attempt| attempt.run()).max_by_key(Match::rank)
 }

@@ -4,6 +4,7 @@
 mod chinese;
 mod exactness;
 mod format;
+mod index;
 mod intent;
 mod known;
 mod matcher;
@@ -14,6 +15,7 @@ pub mod project;
 mod request;
 mod search;
 mod selection;
+mod shipped;
 pub mod store;
 mod template;
 #[cfg(test)]
@@ -21,6 +23,7 @@ mod tests;
 mod value;
 pub mod version_control;
 
+use std::cell::OnceCell;
 use std::path::Path;
 
 use chinese::Reading;
@@ -101,14 +104,13 @@ pub fn find<'a>(notebooks: &'a [Notebook], reference: &str) -> Result<Vec<Listed
 /// Some recipes, and a lexicon that knows their words.
 struct RecipeIndex<'a> {
     lexicon: Lexicon,
-    recipes: Vec<(Listed<'a>, Phrasings)>,
+    recipes: Vec<Phrasings<'a>>,
 }
 
 impl<'a> RecipeIndex<'a> {
     fn new(mut lexicon: Lexicon, notebooks: impl IntoIterator<Item = &'a Notebook>) -> Self {
         let listed = notebooks.into_iter().flat_map(Notebook::listed);
-        let recipes =
-            listed.map(|listed| (listed, Phrasings::new(listed.recipe, &mut lexicon))).collect();
+        let recipes = listed.map(|listed| Phrasings::learn(listed, &mut lexicon)).collect();
         Self { lexicon, recipes }
     }
 
@@ -125,11 +127,9 @@ impl<'a> RecipeIndex<'a> {
     fn answer(&self, request: &str, tokens: &[Token], system: &System<'_>) -> Option<Answer> {
         let needed = matcher::needed(tokens);
         let mut matches: Vec<_> = (self.recipes.iter())
-            .filter_map(|(listed, phrasings)| {
-                Some((
-                    listed,
-                    matcher::best(listed.recipe, phrasings, (tokens, &needed), &self.lexicon)?,
-                ))
+            .filter_map(|phrasings| {
+                let found = matcher::best(phrasings, (tokens, &needed), &self.lexicon)?;
+                Some((phrasings.listed(), found))
             })
             .collect();
         matches.sort_by_key(|(_, found)| -found.score);
@@ -157,19 +157,17 @@ fn is_called_for(answer: &Answer, request: &str) -> bool {
 
 pub struct Library<'a> {
     /// These stay out of the built-in lexicon, where a name in one of them would become a word.
-    own: Vec<&'a Notebook>,
+    own: &'a [Notebook],
     built_in: RecipeIndex<'a>,
-    grammar: Grammar,
+    grammar: OnceCell<Grammar>,
 }
 
 impl<'a> Library<'a> {
-    /// Earlier notebooks come first.
-    pub fn new(notebooks: &'a [Notebook]) -> Self {
-        let mut lexicon = Lexicon::new();
-        let grammar = Grammar::new(&mut lexicon);
-        let (own, built_in): (Vec<_>, Vec<_>) =
-            notebooks.iter().partition(|notebook| notebook.path.is_some());
-        Self { own, built_in: RecipeIndex::new(lexicon, built_in), grammar }
+    /// The user's notebooks come first, in their order, and then those that are built in.
+    pub fn new(own: &'a [Notebook]) -> Self {
+        let built_in =
+            RecipeIndex { lexicon: index::lexicon(), recipes: Phrasings::built_in().collect() };
+        Self { own, built_in, grammar: OnceCell::new() }
     }
 
     pub fn answer(&self, request: &str, system: &System<'_>) -> Option<Answer> {
@@ -192,8 +190,8 @@ impl<'a> Library<'a> {
     fn by_recipe(&self, request: &str, system: &System<'_>) -> Option<Answer> {
         let as_written = Reading { english: request.into(), is_whole: true, is_likely: true };
         let readings = Vec::from_iter([as_written].into_iter().chain(chinese::readings(request)));
-        let from_own = |notebook: &&'a Notebook| {
-            let index = RecipeIndex::new(self.built_in.lexicon.clone(), [*notebook]);
+        let from_own = |notebook: &'a Notebook| {
+            let index = RecipeIndex::new(self.built_in.lexicon.clone(), [notebook]);
             let answer = |words| index.answer(words, &index.tokens(words, request)?, system);
             readings.iter().find_map(|it| answer(&it.english))
         };
@@ -213,7 +211,9 @@ impl<'a> Library<'a> {
         system: &System<'_>,
     ) -> Option<Answer> {
         let composed = || {
-            let answer = self.grammar.compose(tokens, &self.built_in.lexicon, system)?;
+            let lexicon = &self.built_in.lexicon;
+            let grammar = self.grammar.get_or_init(|| Grammar::new(lexicon));
+            let answer = grammar.compose(tokens, lexicon, system)?;
             (is_called_for(&answer, request) || !answer.acts(system)).then_some(answer)
         };
         match self.built_in.answer(request, tokens, system) {

@@ -27,7 +27,7 @@ fn has_meaning(token: &Token) -> bool {
 impl<'a> Library<'a> {
     /// The recipes that share most with a request, rare words counting for more.
     pub fn nearest(&self, request: &str) -> Vec<Near<'a>> {
-        let own = RecipeIndex::new(self.built_in.lexicon.clone(), self.own.iter().copied());
+        let own = RecipeIndex::new(self.built_in.lexicon.clone(), self.own);
         let recipes: Vec<_> = own.recipes.iter().chain(&self.built_in.recipes).collect();
         let reading = chinese::readings(request).into_iter().next().map(|it| it.english);
         let mut all = request::tokens(reading.as_deref().unwrap_or(request), &own.lexicon);
@@ -35,24 +35,22 @@ impl<'a> Library<'a> {
         let tokens: Vec<_> =
             all.iter().filter(|it| it.class.is_some() && has_meaning(it)).cloned().collect();
 
-        let holders = |token: &Token| {
-            recipes.iter().filter(|(_, it)| token.is_one_of(&it.vocabulary)).count()
-        };
+        let holders =
+            |token: &Token| recipes.iter().filter(|it| token.is_one_of(&it.vocabulary)).count();
         let weights: Vec<_> = tokens.iter().map(|it| rarity(recipes.len(), holders(it))).collect();
         let enough = (weights.iter().sum::<f64>() / 3.0).max(2.0);
-        let weighed = |phrasings: &Phrasings| {
+        let weighed = |phrasings: &Phrasings<'_>| {
             let shared =
                 tokens.iter().zip(&weights).filter(|(it, _)| it.is_one_of(&phrasings.vocabulary));
             shared.map(|(_, weight)| weight).sum::<f64>()
         };
-        let mut heaviest: Vec<_> =
-            recipes.iter().map(|entry| (weighed(&entry.1), *entry)).collect();
+        let mut heaviest: Vec<_> = recipes.iter().map(|entry| (weighed(entry), *entry)).collect();
         heaviest.retain(|(weight, _)| *weight >= enough);
         heaviest.sort_by(|(a, _), (b, _)| b.total_cmp(a));
         heaviest.truncate(MOST_COMPARED);
-        let likeness = |(weight, (listed, phrasings)): (f64, &(Listed<'a>, Phrasings))| {
-            let coverage = phrasings.coverage(listed.recipe, &tokens, &own.lexicon);
-            (weight * (0.5 + coverage.0 / 2.0), Near::new(*listed, phrasings, &all, coverage))
+        let likeness = |(weight, phrasings): (f64, &Phrasings<'a>)| {
+            let coverage = phrasings.coverage(&tokens, &own.lexicon);
+            (weight * (0.5 + coverage.0 / 2.0), Near::new(phrasings, &all, coverage))
         };
         let mut ranked: Vec<_> = heaviest.into_iter().map(likeness).collect();
         ranked.retain(|(likeness, _)| *likeness >= enough);
@@ -70,12 +68,8 @@ impl<'a> Near<'a> {
         })
     }
 
-    fn new(
-        listed: Listed<'a>,
-        phrasings: &Phrasings,
-        tokens: &[Token],
-        (share, words): (f64, usize),
-    ) -> Self {
+    fn new(phrasings: &Phrasings<'a>, tokens: &[Token], (share, words): (f64, usize)) -> Self {
+        let listed = phrasings.listed();
         let mut is_heeded: Vec<_> =
             tokens.iter().map(|it| it.is_one_of(&phrasings.vocabulary)).collect();
         let mut values = Vec::new();

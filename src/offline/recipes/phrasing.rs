@@ -1,8 +1,7 @@
 //! An `ask` line, or a clause of the grammar for selecting files, as terms.
+//!
+//! `build/recipes.rs` compiles this file too, so it imports nothing else of ours but the lexicon.
 
-use std::borrow::Cow;
-
-use super::template::slot_at;
 use crate::text::terms::{Class, Concept, Lexicon};
 
 #[derive(Clone, Debug)]
@@ -26,6 +25,15 @@ impl Term {
     }
 }
 
+/// The name and the form of the `{slot.form}` that `text` starts with, and its length.
+pub fn slot_at(text: &str) -> Option<(&str, &str, usize)> {
+    let after = text.strip_prefix('{')?;
+    let inside =
+        &after[..after.find(|c: char| !c.is_ascii_alphanumeric() && !"_.-".contains(c))?];
+    let (name, form) = inside.split_once('.').unwrap_or((inside, ""));
+    after[inside.len()..].starts_with('}').then_some((name, form, inside.len() + 2))
+}
+
 enum Piece<'a> {
     Slot(&'a str),
     Phrase(Concept),
@@ -45,69 +53,47 @@ fn first_piece<'a>(words: &[&'a str], lexicon: &Lexicon) -> Option<(Piece<'a>, u
 }
 
 /// A slot's name keeps its case.
-fn lowered(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() && !text.as_bytes().iter().any(u8::is_ascii_uppercase) {
-        return text.into();
-    }
-    let text =
-        &(!text.contains('|')).then(|| super::chinese::gist(text)).flatten().unwrap_or(text.into());
+fn lowered(text: &str) -> String {
     let lower =
         |word: &str| if word.starts_with('{') { word.to_owned() } else { word.to_lowercase() };
-    text.split_whitespace().map(lower).collect::<Vec<_>>().join(" ").into()
+    text.split_whitespace().map(lower).collect::<Vec<_>>().join(" ")
 }
 
-// These two run on every word of every recipe, so they work on bytes.
-fn bare(word: &str) -> &str {
-    match word.as_bytes().last() {
-        Some(b',' | b'?' | b'.') => word.trim_end_matches([',', '?', '.']),
-        _ => word,
-    }
+fn words(text: &str) -> Vec<&str> {
+    text.split_ascii_whitespace().map(|word| word.trim_end_matches([',', '?', '.'])).collect()
 }
 
-fn spellings<'a>(choice: &'a str) -> impl Iterator<Item = &'a str> {
-    let mut rest = &choice[usize::from(choice.as_bytes().first() == Some(&b'?'))..];
-    let words = std::iter::from_fn(move || {
-        let end = rest.bytes().position(|byte| byte == b'|').unwrap_or(rest.len());
-        let word = (!rest.is_empty()).then(|| &rest[..end]);
-        rest = rest.get(end + 1..).unwrap_or_default();
-        word
-    });
-    let without_owner = |word: &'a str| {
-        if matches!(word.as_bytes(), [.., b'\'', b's']) { &word[..word.len() - 2] } else { word }
-    };
-    words.map(without_owner).filter(|word| !word.is_empty())
+fn spellings(choice: &str) -> impl Iterator<Item = &str> {
+    let words = choice.strip_prefix('?').unwrap_or(choice).split('|');
+    words.map(|word| word.strip_suffix("'s").unwrap_or(word)).filter(|word| !word.is_empty())
 }
 
-/// Teaches the lexicon the words of `text`, and adds their concepts to `vocabulary`. A list can spell a
-/// phrase by chance, so with `is_list` the words of a phrase also count one by one.
-pub fn learn(text: &str, is_list: bool, lexicon: &mut Lexicon, vocabulary: &mut Vec<Concept>) {
-    let text = lowered(text);
-    let mut words = text.split_ascii_whitespace().map(bare);
-    while let Some(word) = words.next() {
-        if word.as_bytes().first() == Some(&b'{') && slot_at(word).is_some() {
-            continue;
-        }
-        let whole = lexicon
-            .may_open_phrase(word)
-            .then(|| Vec::from_iter([word].into_iter().chain(words.clone())));
-        match whole.and_then(|whole| lexicon.phrase(&whole)) {
-            Some((concept, _)) if is_list => vocabulary.push(concept),
-            Some((concept, length)) => {
+/// Teaches the lexicon the words of a recipe's `ask` and `also` lines, and gives their concepts.
+pub fn learn(asks: &[impl AsRef<str>], also: &str, lexicon: &mut Lexicon) -> Vec<Concept> {
+    let mut vocabulary = Vec::new();
+    for (text, is_list) in asks.iter().map(|ask| (ask.as_ref(), false)).chain([(also, true)]) {
+        let text = lowered(text);
+        let (words, mut at) = (words(&text), 0);
+        while let Some((piece, length)) = first_piece(&words[at..], lexicon) {
+            if let Piece::Phrase(concept) = piece {
                 vocabulary.push(concept);
-                words.nth(length - 2);
-                continue;
             }
-            None => {}
+            // A list can spell a phrase by chance, so there its words also count one by one.
+            if matches!((&piece, is_list), (Piece::Choice(_), _) | (Piece::Phrase(_), true)) {
+                vocabulary.extend(spellings(words[at]).map(|word| lexicon.learn(word)));
+            }
+            at += if is_list { 1 } else { length };
         }
-        spellings(word).for_each(|word| vocabulary.push(lexicon.learn(word)));
     }
+    vocabulary.sort();
+    vocabulary.dedup();
+    vocabulary
 }
 
 /// The terms of a text that has been learnt. Fillers are dropped, and a choice that offers one is optional.
 pub fn terms(text: &str, lexicon: &Lexicon) -> Vec<Term> {
     let text = lowered(text);
-    let (words, mut terms, mut at) =
-        (Vec::from_iter(text.split_ascii_whitespace().map(bare)), Vec::new(), 0);
+    let (words, mut terms, mut at) = (words(&text), Vec::new(), 0);
     while let Some((piece, length)) = first_piece(&words[at..], lexicon) {
         let is_marked = words[at].starts_with('?');
         at += length;

@@ -38,5 +38,5 @@ pub fn notebook(folder: &Path) -> Option<Notebook> {
     for (number, (name, command)) in tasks.iter().enumerate().take(MOST_TASKS) {
         add(&format!("task-{number}"), &format!("run {name} ?task|script|target"), command);
     }
-    Some(Notebook::new(NAME, Some(folder.to_owned()), text.into()))
+    Some(Notebook::new(NAME, Some(folder.to_owned()), text))
 }

@@ -5,13 +5,12 @@ use super::exactness::PARTS;
 use super::phrasing::{self, Term};
 use super::request::{Bearing, Token};
 use super::search::Search;
+use super::shipped::GRAMMAR;
 use super::value::{Type, Value};
 use super::{Answer, System, template};
 use crate::text::entries::{entries, first_word};
 use crate::text::lists;
 use crate::text::terms::{Class, Lexicon};
-
-const GRAMMAR: &str = include_str!("selection.grammar");
 
 struct Clause {
     terms: Vec<Term>,
@@ -55,7 +54,7 @@ struct Reading {
 type Values = Vec<(String, Value)>;
 
 impl Grammar {
-    pub fn new(lexicon: &mut Lexicon) -> Self {
+    pub fn new(lexicon: &Lexicon) -> Self {
         let (mut clauses, mut actions) = (Vec::new(), Vec::<Action>::new());
         for (key, text) in entries(GRAMMAR) {
             let (left, right) = text
@@ -63,7 +62,6 @@ impl Grammar {
                 .map_or((text, ""), |(left, right)| (left.trim(), right.trim()));
             match (key, actions.last_mut()) {
                 ("clause", _) => {
-                    phrasing::learn(left, false, lexicon, &mut Vec::new());
                     clauses.push(Clause { terms: phrasing::terms(left, lexicon), effects: right })
                 }
                 ("bsd", Some(action)) => action.bsd = Some(text),

@@ -1,11 +1,11 @@
 //! The notebooks that are built in, and the user's files.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::format::{self, Fault, Recipe};
 use super::memory;
+use super::shipped::NOTEBOOKS;
 use crate::error::{Error, Result};
 use crate::os::fs::{self, PRIVATE_FILE, Staged};
 use crate::os::paths;
@@ -14,45 +14,23 @@ pub const MEMORY: &str = "memory";
 const ENDING: &str = "notebook";
 const LARGEST_MB: u64 = 4;
 
-macro_rules! built_in {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("built-in/", $name, ".notebook")))),*] };
-}
-
-const BUILT_IN: [(&str, &str); 12] = built_in!(
-    "files",
-    "text",
-    "archives",
-    "permissions",
-    "system",
-    "processes",
-    "disks",
-    "network",
-    "git",
-    "docker",
-    "kubectl",
-    "media"
-);
-
 pub fn is_built_in(name: &str) -> bool {
-    BUILT_IN.iter().any(|(known, _)| *known == name)
+    NOTEBOOKS.iter().any(|(known, _)| *known == name)
 }
 
 pub struct Notebook {
     pub name: String,
     /// `None` if it is built in.
     pub path: Option<PathBuf>,
-    pub text: Cow<'static, str>,
+    pub text: String,
     pub recipes: Vec<Recipe>,
     /// What could not be read, each with its place.
     pub faults: Vec<Error>,
 }
 
 impl Notebook {
-    pub fn new(name: &str, path: Option<PathBuf>, text: Cow<'static, str>) -> Self {
-        let (recipes, faults) = match text {
-            Cow::Borrowed(text) if path.is_none() => format::parse_built_in(text),
-            _ => format::parse(&text),
-        };
+    pub fn new(name: &str, path: Option<PathBuf>, text: String) -> Self {
+        let (recipes, faults) = format::parse(&text);
         let place = path.clone().unwrap_or(name.into());
         let faults = faults
             .into_iter()
@@ -78,7 +56,7 @@ impl Notebook {
 
     fn read(name: &str, path: PathBuf) -> Self {
         match read_text(&path) {
-            Ok(text) => Self::new(name, Some(path), text.into()),
+            Ok(text) => Self::new(name, Some(path), text),
             Err(fault) => Self { faults: vec![fault], ..Self::new(name, Some(path), "".into()) },
         }
     }
@@ -89,7 +67,7 @@ fn read_text(path: &Path) -> Result<String> {
 }
 
 pub fn built_in() -> impl Iterator<Item = Notebook> {
-    BUILT_IN.into_iter().map(|(name, text)| Notebook::new(name, None, text.into()))
+    NOTEBOOKS.into_iter().map(|(name, text)| Notebook::new(name, None, text.into()))
 }
 
 /// Where the user's notebook of this name is, or would be.
@@ -103,8 +81,12 @@ pub fn path(name: &str) -> Result<PathBuf> {
     Ok(dir.join(format!("{name}.{ENDING}")))
 }
 
-/// The memory, the user's notebooks, and then those that are built in.
 pub fn all() -> Vec<Notebook> {
+    own().into_iter().chain(built_in()).collect()
+}
+
+/// The memory, and then the user's notebooks.
+pub fn own() -> Vec<Notebook> {
     let entries = paths::config_dir().ok().and_then(|dir| dir.join("notebooks").read_dir().ok());
     let mut files: Vec<_> =
         entries.into_iter().flatten().flatten().map(|entry| entry.path()).collect();
@@ -114,11 +96,11 @@ pub fn all() -> Vec<Notebook> {
     });
     files.sort();
     let memory = path(MEMORY).ok().filter(|file| file.exists());
-    let own = memory
+    memory
         .into_iter()
         .chain(files)
-        .filter_map(|file| Some(Notebook::read(file.clone().file_stem()?.to_str()?, file)));
-    own.chain(built_in()).collect()
+        .filter_map(|file| Some(Notebook::read(file.clone().file_stem()?.to_str()?, file)))
+        .collect()
 }
 
 /// Rewrites one of the user's notebooks, safe from another xchat that does the same.
@@ -129,7 +111,7 @@ pub fn change<T>(name: &str, edit: impl FnOnce(&Notebook) -> Result<(String, T)>
         .and_then(|()| File::open(dir))
         .and_then(|dir| dir.lock().map(|()| dir));
     let _lock = lock.map_err(|error| Error::io("open", dir, &error))?;
-    let (text, outcome) = edit(&Notebook::new(name, Some(path.clone()), read_text(&path)?.into()))?;
+    let (text, outcome) = edit(&Notebook::new(name, Some(path.clone()), read_text(&path)?))?;
     let written =
         Staged::new(&path, text.as_bytes(), PRIVATE_FILE).and_then(Staged::replace_under_all_names);
     written.map(|()| outcome).map_err(|error| Error::io("write", &path, &error))

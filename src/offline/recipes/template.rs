@@ -1,18 +1,9 @@
 //! Putting values into a command, quoted for wherever each stands, in bash, zsh and fish alike.
 
+use super::phrasing::slot_at;
 use super::value::{Type, Value};
 use crate::syntax::quote;
-use crate::text::{is_name_char, lists};
-
-/// The name and the form of the `{slot.form}` that `text` starts with, and its length.
-pub fn slot_at(text: &str) -> Option<(&str, &str, usize)> {
-    let after = text.strip_prefix('{')?;
-    let inside = &after[..after
-        .bytes()
-        .position(|byte| !is_name_char(byte.into()) && byte != b'.' && byte != b'-')?];
-    let (name, form) = inside.split_once('.').unwrap_or((inside, ""));
-    after[inside.len()..].starts_with('}').then_some((name, form, inside.len() + 2))
-}
+use crate::text::lists;
 
 /// The names of whatever looks like a slot.
 pub fn names(template: &str) -> impl Iterator<Item = &str> {

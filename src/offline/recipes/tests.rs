@@ -59,20 +59,12 @@ fn requests(recipe: &Recipe) -> Vec<String> {
 
 #[test]
 fn each_phrasing_finds_its_recipe() {
-    let notebooks: Vec<_> = store::built_in().collect();
-    let library = Library::new(&notebooks);
-    let mut faults: Vec<_> = notebooks
-        .iter()
-        .flat_map(|notebook| format::parse(&notebook.text).1)
-        .map(|fault| fault.cause)
-        .collect();
-    for (listed, _) in &library.built_in.recipes {
-        let twins = library
-            .built_in
-            .recipes
-            .iter()
-            .filter(|(other, _)| other.recipe.id == listed.recipe.id)
-            .count();
+    let (library, notebooks) = (Library::new(&[]), Vec::from_iter(store::built_in()));
+    let faults = notebooks.iter().flat_map(|notebook| &notebook.faults);
+    let mut faults: Vec<_> = faults.map(|fault| fault.message.clone()).collect();
+    let all = Vec::from_iter(notebooks.iter().flat_map(Notebook::listed));
+    for listed in &all {
+        let twins = all.iter().filter(|other| other.recipe.id == listed.recipe.id).count();
         if twins > 1 || listed.recipe.does.is_empty() {
             faults.push(format!("{} needs an id of its own, and a `does` line", listed.name()));
         }
@@ -88,8 +80,7 @@ fn each_phrasing_finds_its_recipe() {
 }
 
 fn answers<const N: usize>(requests: [&str; N]) -> [String; N] {
-    let notebooks: Vec<_> = store::built_in().collect();
-    let library = Library::new(&notebooks);
+    let library = Library::new(&[]);
     requests.map(|request| {
         library
             .answer(request, &system(Dialect::Bash))
@@ -187,8 +178,7 @@ fn order_and_formats_and_small_words_count() {
 /// Requests whose words a changing recipe shares, each with what it must get.
 #[test]
 fn what_changes_things_is_read_closely() {
-    let notebooks: Vec<_> = store::built_in().collect();
-    let library = Library::new(&notebooks);
+    let library = Library::new(&[]);
     let is_wrong = |(request, expected): &(&str, &str)| {
         let answer = library.answer(request, &system(Dialect::Bash));
         let got = answer.as_ref().map_or("none", |answer| &answer.command);
@@ -214,9 +204,8 @@ fn the_users_words_do_not_change_the_built_in_recipes() {
     let text = "recipe r\nask frob a.txt and report.log\nrun true\n";
     for name in ["mine", store::MEMORY] {
         let own = Notebook::new(name, Some("own.notebook".into()), text.into());
-        let notebooks: Vec<_> = [own].into_iter().chain(store::built_in()).collect();
         let answer =
-            Library::new(&notebooks).answer("count the lines of a.txt", &system(Dialect::Bash));
+            Library::new(&[own]).answer("count the lines of a.txt", &system(Dialect::Bash));
         assert_eq!(
             answer.map(|answer| answer.command),
             Some(answers(["count the lines of a.txt"])[0].clone())
@@ -233,7 +222,7 @@ fn a_slip_in_a_recipe_is_named() {
         ("ask go\nrun\u{a0}cd", "no-break spaces"),
         ("ask go\nrun cd\nrecipie next\nask x\nrun y", "did you mean `recipe`?"),
     ] {
-        let notebook = Notebook::new("own", None, format!("recipe r\n{lines}").into());
+        let notebook = Notebook::new("own", None, format!("recipe r\n{lines}"));
         assert!(notebook.faults[0].message.contains(cause), "{}", notebook.faults[0].message);
         assert_eq!(notebook.recipes.len(), usize::from(lines.contains("recipie")));
     }
@@ -270,7 +259,7 @@ fn the_users_recipes_fill_and_quote_their_slots() {
 #[test]
 fn adding_and_removing_leave_the_rest_as_it_was() {
     let (text, id) = store::with(OWN, "Ship it!", "a <<E\n  b\n\nE", "run").unwrap();
-    let notebook = Notebook::new("mine", None, text.into());
+    let notebook = Notebook::new("mine", None, text);
     assert_eq!(
         (id.as_str(), &*notebook.recipes[1].forms[0].template),
         ("ship-it", "a <<E\n  b\n\nE")
@@ -282,9 +271,7 @@ fn adding_and_removing_leave_the_rest_as_it_was() {
 #[test]
 fn no_request_or_notebook_panics() {
     let words: Vec<_> = "files not in larger than 5 MB days '*.c' . delete to {path} {x.y} recipe\nask\nrun\nslot\nmore\n| ? “ ' 中 - ( )".split(' ').collect();
-    let (mut rng, built_in) =
-        (fastrand::Rng::with_seed(6), store::built_in().take(2).collect::<Vec<_>>());
-    let (library, mut answered) = (Library::new(&built_in), 0);
+    let (mut rng, library, mut answered) = (fastrand::Rng::with_seed(6), Library::new(&[]), 0);
     for round in 0..600 {
         let mut text = (0..rng.usize(1..7))
             .map(|_| words[rng.usize(..words.len())])
@@ -293,8 +280,7 @@ fn no_request_or_notebook_panics() {
         text.extend((round % 3 == 0).then(|| crate::text::awkward(&mut rng)));
         answered += usize::from(library.answer(&text, &system(Dialect::Bash)).is_some());
         if round % 10 == 0 {
-            let own =
-                [Notebook::new("own", None, format!("recipe r\nask {text}\nrun {text}").into())];
+            let own = [Notebook::new("own", None, format!("recipe r\nask {text}\nrun {text}"))];
             Library::new(&own).answer(&text, &system(Dialect::Fish));
         }
     }

@@ -1,20 +1,18 @@
 //! Words as concepts: stems, synonyms and slips all lead to one number.
+//!
+//! `build/recipes.rs` compiles this file too, so it imports nothing else of ours but `entries`.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
-
-use foldhash::quality::FixedState;
-use foldhash::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use crate::text::entries::entries;
 
 pub const TABLE: &str = include_str!("words.table");
 /// A shorter word is one slip away from too many others.
 const SHORTEST_WITH_SLIP: usize = 5;
-const USUAL_WORDS: usize = 3000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Concept(u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Concept(pub u32);
 
 /// `words.table` says what each of these allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,36 +26,48 @@ pub enum Class {
     Plain,
 }
 
-/// Stands for a word in the tables. Thousands are learnt at each start, and this way none is allocated.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Key(u64);
-
-fn key(word: &str) -> Key {
-    Key(FixedState::default().hash_one(word))
+/// What stands for a word in the tables: its FNV-1a hash, which is the same wherever it is worked out.
+fn key(text: &str) -> u64 {
+    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
 }
 
-/// What every form of a word has in common with its stem.
-fn opening(word: &str) -> [u8; 3] {
-    word.as_bytes().first_chunk().copied().unwrap_or_default()
+#[derive(Clone, Default)]
+struct Table {
+    /// In the order of their keys.
+    built: &'static [(u64, Concept)],
+    learnt: HashMap<u64, Concept>,
+}
+
+impl Table {
+    fn get(&self, text: &str) -> Option<Concept> {
+        let key = key(text);
+        match self.built.binary_search_by_key(&key, |(key, _)| *key) {
+            Ok(at) => Some(self.built[at].1),
+            Err(_) => self.learnt.get(&key).copied(),
+        }
+    }
+
+    /// The first meaning stays.
+    fn add(&mut self, text: &str, concept: Concept) {
+        self.learnt.entry(key(text)).or_insert(concept);
+    }
 }
 
 #[derive(Clone, Default)]
 pub struct Lexicon {
-    forms: HashMap<Key, Concept>,
-    stems: HashMap<Key, Concept>,
+    forms: Table,
+    stems: Table,
+    /// By their stems, joined by NULs. Each start of a phrase is in it too, with a NUL at its end.
+    phrases: Table,
     /// Every form and stem, each followed by a space.
-    spellings: String,
-    /// By the stem of their first word, each with the stems of the rest. Longer ones come first.
-    phrases: HashMap<Key, Vec<(Vec<Key>, Concept)>>,
-    phrase_openings: HashSet<[u8; 3]>,
-    classes: Vec<Class>,
+    spellings: Cow<'static, str>,
+    classes: Cow<'static, [Class]>,
 }
 
 impl Lexicon {
     pub fn new() -> Self {
         let mut lexicon = Self::default();
-        lexicon.forms.reserve(USUAL_WORDS);
-        lexicon.stems.reserve(USUAL_WORDS);
         for (kind, words) in entries(TABLE) {
             let class = match kind {
                 "filler" => Class::Filler,
@@ -68,7 +78,7 @@ impl Lexicon {
             };
             let mut shared = None;
             for word in words.split_ascii_whitespace() {
-                let known = shared.or_else(|| lexicon.forms.get(&key(word)).copied());
+                let known = shared.or_else(|| lexicon.forms.get(word));
                 let concept = known.unwrap_or_else(|| lexicon.new_concept(class));
                 shared = (kind == "same").then_some(concept);
                 lexicon.define(word, concept, kind == "exact");
@@ -77,18 +87,37 @@ impl Lexicon {
         lexicon
     }
 
+    /// Rust source for a call of [`Lexicon::built`] that gives this one again.
+    #[allow(dead_code, reason = "the build script calls it")]
+    pub fn as_source(&self) -> String {
+        let tables = [&self.forms, &self.stems, &self.phrases].map(|table| {
+            let mut rows = Vec::from_iter(&table.learnt);
+            rows.sort();
+            format!("&{rows:?}")
+        });
+        let Self { spellings, classes, .. } = self;
+        format!("Lexicon::built([{}], {spellings:?}, &{classes:?})", tables.join(", "))
+    }
+
+    pub fn built(
+        tables: [&'static [(u64, Concept)]; 3],
+        spellings: &'static str,
+        classes: &'static [Class],
+    ) -> Self {
+        let [forms, stems, phrases] = tables.map(|built| Table { built, ..Table::default() });
+        Self { forms, stems, phrases, spellings: spellings.into(), classes: classes.into() }
+    }
+
     fn new_concept(&mut self, class: Class) -> Concept {
-        self.classes.push(class);
+        self.classes.to_mut().push(class);
         Concept(self.classes.len() as u32 - 1)
     }
 
     fn define(&mut self, word: &str, concept: Concept, is_exact: bool) {
-        if let Some((first, rest)) = word.split_once('+') {
-            self.phrase_openings.insert(opening(first));
-            let phrases = self.phrases.entry(key(&stem(first))).or_default();
-            phrases.push((rest.split('+').map(|word| key(&stem(word))).collect(), concept));
-            phrases.sort_by_key(|(rest, _)| usize::MAX - rest.len());
-            return;
+        if word.contains('+') {
+            let stems = Vec::from_iter(word.split('+').map(stem)).join("\0");
+            let ends = stems.match_indices('\0').map(|(at, _)| at + 1).chain([stems.len()]);
+            return ends.for_each(|end| self.phrases.add(&stems[..end], concept));
         }
         // "named" and "stored" must not claim "name" and "store", nor "does" "doe".
         let is_inflected =
@@ -97,11 +126,11 @@ impl Lexicon {
     }
 
     fn add(&mut self, form: &str, stem: Option<&str>, concept: Concept) {
-        self.forms.insert(key(form), concept);
-        self.spellings.extend([form, " "]);
+        self.forms.learnt.insert(key(form), concept);
+        self.spellings.to_mut().extend([form, " "]);
         if let Some(stem) = stem {
-            self.stems.entry(key(stem)).or_insert(concept);
-            self.spellings.extend([stem, " "].into_iter().filter(|_| stem != form));
+            self.stems.add(stem, concept);
+            self.spellings.to_mut().extend([stem, " "].into_iter().filter(|_| stem != form));
         }
     }
 
@@ -110,36 +139,32 @@ impl Lexicon {
     }
 
     pub fn get(&self, word: &str) -> Option<Concept> {
-        self.forms.get(&key(word)).or_else(|| self.stems.get(&key(&stem(word)))).copied()
+        self.forms.get(word).or_else(|| self.stems.get(&stem(word)))
     }
 
     /// The concept of a word in a notebook, which is made if it is new.
     pub fn learn(&mut self, word: &str) -> Concept {
-        if let Some(known) = self.forms.get(&key(word)) {
-            return *known;
+        if let Some(known) = self.forms.get(word) {
+            return known;
         }
         let stem = stem(word);
-        let concept =
-            self.stems.get(&key(&stem)).copied().unwrap_or_else(|| self.new_concept(Class::Plain));
+        let concept = self.stems.get(&stem).unwrap_or_else(|| self.new_concept(Class::Plain));
         self.add(word, Some(&stem), concept);
         concept
     }
 
-    pub fn may_open_phrase(&self, word: &str) -> bool {
-        self.phrase_openings.contains(&opening(word))
-            && self.phrases.contains_key(&key(&stem(word)))
-    }
-
-    /// The phrase that `words` start with, and how many of them it takes.
+    /// The longest phrase that `words` start with, and how many of them it takes.
     pub fn phrase(&self, words: &[&str]) -> Option<(Concept, usize)> {
-        let (first, rest) = words.split_first().filter(|(_, rest)| !rest.is_empty())?;
-        let follows = |stems: &[Key]| {
-            stems.len() <= rest.len()
-                && stems.iter().zip(rest).all(|(wanted, word)| *wanted == key(&stem(word)))
-        };
-        let (stems, concept) =
-            self.phrases.get(&key(&stem(first)))?.iter().find(|(stems, _)| follows(stems))?;
-        Some((*concept, stems.len() + 1))
+        let (mut stems, mut longest) = (String::new(), None);
+        for (length, word) in (1..).zip(words) {
+            stems += &stem(word);
+            longest = self.phrases.get(&stems).map(|concept| (concept, length)).or(longest);
+            stems.push('\0');
+            if self.phrases.get(&stems).is_none() {
+                break;
+            }
+        }
+        longest.filter(|(_, length)| *length > 1)
     }
 
     /// What an unknown word is a slip for, if that is clear.
@@ -149,9 +174,8 @@ impl Lexicon {
             known.len() > 3
                 && spellings.iter().any(|word| is_one_slip(known.as_bytes(), word.as_bytes()))
         };
-        let known = if word.len() >= SHORTEST_WITH_SLIP { self.spellings.as_str() } else { "" };
-        let concepts =
-            |known| [&self.forms, &self.stems].map(|table| table.get(&key(known)).copied());
+        let known = if word.len() >= SHORTEST_WITH_SLIP { &*self.spellings } else { "" };
+        let concepts = |known| [&self.forms, &self.stems].map(|table| table.get(known));
         let mut near = known
             .split_ascii_whitespace()
             .filter(|known| is_near(known))

@@ -2,18 +2,13 @@
 //! release, this builds that one part again: with the better compiler, and for the processor at hand
 //! unless `XCHAT_PORTABLE` is set. The engine links it first, so it takes the place of the crate's.
 
-fn main() {
-    println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rerun-if-env-changed=XCHAT_PORTABLE");
-    println!("cargo::rustc-check-cfg=cfg(native_arithmetic)");
-    #[cfg(all(feature = "engine", target_os = "linux"))]
+pub fn build() {
     if let Some(folder) = native_arithmetic() {
         println!("cargo::rustc-link-search=native={}", folder.display());
         println!("cargo::rustc-cfg=native_arithmetic");
     }
 }
 
-#[cfg(all(feature = "engine", target_os = "linux"))]
 fn native_arithmetic() -> Option<std::path::PathBuf> {
     use std::env::var;
     if var("PROFILE").ok()? != "release" || var("HOST") != var("TARGET") {
@@ -52,7 +47,7 @@ fn native_arithmetic() -> Option<std::path::PathBuf> {
 }
 
 /// On Ubuntu, clang is often installed without the C++ library that it looks for.
-#[cfg(all(feature = "engine", target_os = "linux", target_arch = "x86_64"))]
+#[cfg(target_arch = "x86_64")]
 fn has_clang() -> bool {
     let trial = ["-x", "c++", "-include", "vector", "-fsyntax-only", "/dev/null"];
     std::process::Command::new("clang++").args(trial).output().is_ok_and(|it| it.status.success())
