@@ -1,31 +1,32 @@
 //! Learns the words of the built-in recipes, for `src/offline/recipes/index.rs`. That would otherwise
 //! take a third of the time of each request.
 
+use crate::blocks_of;
 use crate::phrasing::{self, Term};
 use crate::shipped::{GRAMMAR, NOTEBOOKS};
-use crate::text::entries::{blocks, entries};
+use crate::text::entries::entries;
 use crate::text::terms::{Class, Concept, Lexicon};
 
 /// As Rust source.
 pub fn index() -> String {
     let mut lexicon = Lexicon::new();
-    let clauses = entries(GRAMMAR).filter(|(key, _)| *key == "clause");
-    let clauses = Vec::from_iter(clauses.filter_map(|(_, text)| text.split("=>").next()));
-    phrasing::learn(&clauses, "", &mut lexicon);
-
     let (mut rows, mut concepts) = (Vec::new(), Vec::<Concept>::new());
     let mut keep = |more: Vec<Concept>| {
         concepts.extend(&more);
         concepts.len() - more.len()..concepts.len()
     };
+    let mut clauses = Vec::new();
+    for (_, clause) in entries(GRAMMAR).filter(|(key, _)| *key == "clause") {
+        let words = [clause.split("=>").next().unwrap_or(clause)];
+        phrasing::learn(&words, "", &mut lexicon);
+        clauses.push(keep(keywords(&words, &lexicon)));
+    }
     for (notebook, (_, file)) in NOTEBOOKS.into_iter().enumerate() {
-        let start = |key: &str| key.as_ptr().addr() - file.as_ptr().addr();
-        let ends = blocks(file).skip(1).map(|next| start(next.key)).chain([file.len()]);
-        for (recipe, end) in blocks(file).zip(ends) {
+        for (recipe, text) in blocks_of(file) {
             let (asks, also) =
                 (Vec::from_iter(recipe.all("ask")), Vec::from_iter(recipe.all("also")));
             let vocabulary = keep(phrasing::learn(&asks, &also.join(" "), &mut lexicon));
-            let (text, keywords) = (start(recipe.key)..end, keep(keywords(&asks, &lexicon)));
+            let keywords = keep(keywords(&asks, &lexicon));
             rows.push(format!(
                 "Row {{ notebook: {notebook}, text: {text:?}, vocabulary: {vocabulary:?}, keywords: {keywords:?} }}"
             ));
@@ -33,6 +34,7 @@ pub fn index() -> String {
     }
     format!(
         "static ROWS: [Row; {}] = [{}];\nstatic CONCEPTS: [Concept; {}] = {concepts:?};\n\
+         static CLAUSES: &[Range<usize>] = &{clauses:?};\n\
          pub fn lexicon() -> Lexicon {{ {} }}\n",
         rows.len(),
         rows.join(",\n"),

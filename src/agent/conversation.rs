@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::prompt::capability::Capability;
 use super::prompt::git::GitState;
@@ -246,7 +247,7 @@ impl Conversation {
         input: &Input,
         mode: Mode,
         observer: &dyn Observer,
-    ) -> Result<Vec<Element>> {
+    ) -> Result<Vec<Rc<Element>>> {
         let mut added = self.add_attachments(input, mode, observer)?;
         added.push(self.transcript.append(self.dated(entry::user(&input.words))));
         Ok(added)
@@ -258,7 +259,7 @@ impl Conversation {
         input: &Input,
         mode: Mode,
         observer: &dyn Observer,
-    ) -> Result<Vec<Element>> {
+    ) -> Result<Vec<Rc<Element>>> {
         let passages =
             self.passages(&input.words, observer)?.map(|text| (ContextKind::Knowledge, text));
         let mut elements: Vec<_> = passages

@@ -2,6 +2,8 @@
 //!
 //! Each message is saved as it happens, and the transcript stays locked for the whole turn.
 
+use std::rc::Rc;
+
 use super::conversation::{Conversation, Input, Place, Setup};
 use super::prompt::{Mode, without_marks};
 use super::saving::Saving;
@@ -53,7 +55,7 @@ impl Agent<'_> {
     }
 
     /// `added` is taken back if no reply comes. Once one is on record, that would leave it an orphan.
-    fn answer(&mut self, setup: &Setup, added: Vec<Element>) -> Result<Reply> {
+    fn answer(&mut self, setup: &Setup, added: Vec<Rc<Element>>) -> Result<Reply> {
         let outcome = self.steps(setup);
         if outcome.is_err() && self.conversation.tokens.steps == 0 {
             added

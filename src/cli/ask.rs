@@ -4,6 +4,7 @@ use super::arguments::Options;
 use super::{load, open, talk};
 use crate::agent::Input;
 use crate::agent::prompt::Mode;
+use crate::agent::prompt::git::GitState;
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::event::Observer;
@@ -23,6 +24,8 @@ pub fn run(options: &Options, question: &str, ui: &Ui) -> Result<()> {
     if question.trim().is_empty() && !input::is_piped() {
         return Err(no_question());
     }
+    // A command that feeds us may yet change the repository.
+    let git = if input::is_fed() { GitState::default() } else { GitState::look_ahead() };
     let mut config = load::config(options, ui)?;
     let client = load::client(&mut config, ui)?;
     // Before the transcript is locked: the command that feeds us may be another xchat.
@@ -31,7 +34,8 @@ pub fn run(options: &Options, question: &str, ui: &Ui) -> Result<()> {
         (_, piped) => (question.to_owned(), piped),
     };
     let input = Input::new(&question).with(ContextKind::Attachment, attachment);
-    let conversation = open::conversation(options, config, None, ui)?;
+    let mut conversation = open::conversation(options, config, None, ui)?;
+    conversation.git = git;
     talk::with_agent(conversation, client, ui, |agent| talk::converse(agent, Mode::Ask, input, ui))
 }
 

@@ -43,7 +43,8 @@ pub fn run(options: &Options, config: &Config, path: &Path, place: Place, ui: &U
     });
     let first = ask("First message: ")?;
     edits.extend(
-        (!first.is_empty()).then(|| Edit::Append { element: entry::user(&first), after: None }),
+        (!first.is_empty())
+            .then(|| Edit::Append { element: entry::user(&first).into(), after: None }),
     );
 
     let mut document = Document::new_chat();

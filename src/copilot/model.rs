@@ -5,6 +5,7 @@ use rust_i18n::t;
 use super::extract::{self, Proposal};
 use super::{Copilot, Request, Source, recipes};
 use crate::agent::prompt::Mode;
+use crate::agent::prompt::git::GitState;
 use crate::agent::{Agent, Input};
 use crate::error::{Error, Result};
 use crate::gate::Aside;
@@ -27,7 +28,7 @@ impl Source for LargeModel {
         if copilot.conversation.config.is_offline() || copilot.model_is_small()? {
             return Ok(None);
         }
-        copilot.conversation.git.look_ahead();
+        copilot.conversation.git = GitState::look_ahead();
         let (words, examples) = match request {
             Request::Words(words) => {
                 (words.clone(), recipes::examples(words, copilot.conversation, copilot.frontend))

@@ -5,6 +5,7 @@
 
 mod call;
 mod reader;
+mod shipped;
 mod spec;
 #[cfg(test)]
 pub mod spelling;

@@ -1,48 +1,31 @@
 //! The facts on one program, or on one of its subcommands, from the files in `spec/`.
 
-use std::sync::LazyLock;
+use std::ops::Range;
 
+use super::shipped::SPEC;
 use super::{Role, Trait};
-use crate::text::entries::{Block, blocks};
+use crate::text::entries::entries;
 use crate::text::wildcard::fits_any;
 
-const FILES: &[&str] = &[
-    include_str!("spec/files.programs"),
-    include_str!("spec/text.programs"),
-    include_str!("spec/starters.programs"),
-    include_str!("spec/system.programs"),
-    include_str!("spec/network.programs"),
-    include_str!("spec/git.programs"),
-    include_str!("spec/containers.programs"),
-    include_str!("spec/development.programs"),
-    include_str!("spec/manuals.programs"),
-    include_str!("spec/effects.programs"),
-];
-
+/// A name at the head of a block. Each field is a part of `SPEC`.
 #[derive(Debug)]
 struct Listing {
-    name: &'static str,
+    name: Range<usize>,
     /// The first of the names in `sed|gsed`.
-    usual_name: &'static str,
-    block: Block,
+    usual_name: Range<usize>,
+    block: Range<usize>,
 }
 
-/// In the order of the names.
-static LISTINGS: LazyLock<Vec<Listing>> = LazyLock::new(|| {
-    let mut listings = Vec::with_capacity(2048);
-    for block in FILES.iter().copied().flat_map(blocks) {
-        for names in block.text.split(' ') {
-            let usual_name = names.split('|').next().unwrap_or(names);
-            listings.extend(names.split('|').map(|name| Listing { name, usual_name, block }));
-        }
-    }
-    listings.sort_by_key(|listing| listing.name);
-    listings
-});
+/// In the order of the names. `build/programs.rs` writes it.
+static LISTINGS: &[Listing] = &include!(concat!(env!("OUT_DIR"), "/programs.rs"));
+
+fn part(bytes: &Range<usize>) -> &'static str {
+    &SPEC[bytes.clone()]
+}
 
 fn listings(name: &str) -> &'static [Listing] {
-    let from = &LISTINGS[LISTINGS.partition_point(|listing| listing.name < name)..];
-    &from[..from.iter().take_while(|listing| listing.name == name).count()]
+    let from = &LISTINGS[LISTINGS.partition_point(|listing| part(&listing.name) < name)..];
+    &from[..from.iter().take_while(|listing| part(&listing.name) == name).count()]
 }
 
 /// What follows an option.
@@ -88,7 +71,7 @@ pub struct Spec {
 impl Spec {
     /// For a name that no block has, it is empty.
     pub fn of(name: &str) -> Self {
-        let mut others = listings(name).iter().map(|listing| listing.usual_name);
+        let mut others = listings(name).iter().map(|listing| part(&listing.usual_name));
         let name = others.find(|usual| *usual != name).unwrap_or(name);
         let spec = Self { name: name.to_owned(), listings: listings(name), traits: Vec::new() };
         Self { traits: spec.words("is").filter_map(Trait::named).collect(), ..spec }
@@ -106,7 +89,8 @@ impl Spec {
     }
 
     pub fn lines(&self, key: &'static str) -> impl Iterator<Item = &'static str> + use<> {
-        self.listings.iter().flat_map(move |listing| listing.block.all(key))
+        let lines = self.listings.iter().flat_map(|listing| entries(part(&listing.block)));
+        lines.filter(move |(own, _)| *own == key).map(|(_, text)| text)
     }
 
     /// The words of all its lines with this key.
@@ -142,18 +126,14 @@ impl Spec {
 mod tests {
     use super::*;
     use crate::programs::{Call, Kind};
-    use crate::text::entries::{assert_keys, entries};
-
-    fn all_entries() -> impl Iterator<Item = (&'static str, &'static str)> {
-        FILES.iter().copied().flat_map(entries)
-    }
+    use crate::text::entries::assert_keys;
 
     #[test]
     fn every_key_trait_and_role_exists() {
         let keys = "is option operands with dashed ends spares usual commands same takes undashed \
             rewrites borrows unlisted help settings try";
-        assert_keys(FILES, "program", keys);
-        for (key, text) in all_entries() {
+        assert_keys(&[SPEC], "program", keys);
+        for (key, text) in entries(SPEC) {
             let said = text.split_once("=>").map_or(text, |(_, roles)| roles);
             for word in said.split_whitespace() {
                 let role = word.rsplit(['=', '?']).next().unwrap().trim_end_matches("...");
@@ -174,7 +154,7 @@ mod tests {
     #[test]
     fn each_example_is_read_as_it_says() {
         let mut wrong = Vec::new();
-        for (_, example) in all_entries().filter(|(key, _)| *key == "try") {
+        for (_, example) in entries(SPEC).filter(|(key, _)| *key == "try") {
             let (line, wanted) = example.split_once(" => ").unwrap();
             let call = Call::read(shlex::split(line).unwrap());
             let told = call.arguments.iter().filter_map(|it| match (it.kind, it.role) {

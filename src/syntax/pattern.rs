@@ -11,17 +11,15 @@ use crate::text::wildcard::fits;
 pub fn first_match<'a>(patterns: &'a [String], line: &str, dialect: Dialect) -> Option<&'a str> {
     // Most lines name none of the programs, and need no parse to show it.
     let (unquoted, has_escapes) = (unquoted(line), line.contains('\\'));
+    let mut has_byte = [false; 256];
+    unquoted.bytes().for_each(|byte| has_byte[usize::from(byte)] = true);
     let might_match = |pattern: &&String| {
-        let pattern = pattern.strip_prefix('^').unwrap_or(pattern).as_bytes();
-        let is_plain = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'-';
-        let start = &pattern[..pattern.iter().take_while(is_plain).count()];
-        let Some(first) = start.first().filter(|_| !has_escapes) else { return true };
-        let mut places = memchr::memchr_iter(first.to_ascii_lowercase(), unquoted.as_bytes());
-        places.any(|at| {
-            unquoted.as_bytes()[at..]
-                .get(..start.len())
-                .is_some_and(|it| it.eq_ignore_ascii_case(start))
-        })
+        let bytes = pattern.strip_prefix('^').unwrap_or(pattern).bytes();
+        let start = bytes.take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'-');
+        let start = start.map(|byte| byte.to_ascii_lowercase());
+        has_escapes
+            || (start.clone().all(|byte| has_byte[usize::from(byte)])
+                && unquoted.contains(&String::from_iter(start.map(char::from))))
     };
     patterns.iter().find(might_match)?;
     first_match_in(patterns, line, &Script::parse(line, dialect))

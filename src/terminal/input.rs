@@ -27,11 +27,14 @@ pub fn is_piped() -> bool {
     !io::stdin().is_terminal()
 }
 
-/// Whether a command of the user's feeds us, rather than a file, `/dev/null` or a script's own input.
+/// Whether a command feeds us, rather than a file or `/dev/null`.
+pub fn is_fed() -> bool {
+    stdin().is_ok_and(|stdin| stdin.metadata().is_ok_and(|found| found.file_type().is_fifo()))
+}
+
+/// Whether that command is the user's, and not a script's own input.
 pub fn is_a_pipe() -> bool {
-    let is_fifo =
-        stdin().is_ok_and(|stdin| stdin.metadata().is_ok_and(|found| found.file_type().is_fifo()));
-    is_fifo && io::stderr().is_terminal()
+    is_fed() && io::stderr().is_terminal()
 }
 
 /// Reads up to and including one of `ends`. A byte at a time, so that the rest stays for others.

@@ -1,7 +1,7 @@
 //! The format that the data files share.
 //!
 //! A line is a key and its text, and `#` starts a line of comment. A line at the margin opens a
-//! block, and the indented lines below it are its body.
+//! block, and the indented lines below it are its body. The build script compiles this file too.
 
 #[derive(Clone, Copy, Debug)]
 pub struct Block {
@@ -42,12 +42,14 @@ pub fn blocks(mut rest: &'static str) -> impl Iterator<Item = Block> {
 
 /// Each line as its key and its text, whatever block it is in.
 pub fn entries(file: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let lines = file.lines().map(str::trim_ascii);
+    let (ends, mut start) = (memchr::memchr_iter(b'\n', file.as_bytes()).chain([file.len()]), 0);
+    let lines = ends.map(move |end| file[std::mem::replace(&mut start, end)..end].trim_ascii());
     lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(first_word)
 }
 
 pub fn first_word(text: &str) -> (&str, &str) {
-    let (first, rest) = text.split_once([' ', '\n', '\t']).unwrap_or((text, ""));
+    let end = text.bytes().position(|byte| byte.is_ascii_whitespace());
+    let (first, rest) = text.split_at(end.unwrap_or(text.len()));
     (first, rest.trim_ascii_start())
 }
 

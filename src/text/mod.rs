@@ -41,7 +41,7 @@ pub fn closest<'a>(
 
 /// Whether a table written as words with spaces between them holds `word`.
 pub fn lists(table: &str, word: &str) -> bool {
-    table.split_whitespace().any(|listed| listed == word)
+    table.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 /// The names in a list that people separate with commas or spaces.

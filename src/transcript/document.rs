@@ -1,5 +1,7 @@
 //! A whole transcript in memory: what it says, and the edits that can be made to it.
 
+use std::rc::Rc;
+
 use super::choice::Choice;
 use super::entry::{self, ContextKind};
 use super::node::{Element, Node, comment};
@@ -28,8 +30,8 @@ impl Default for Document {
 pub enum Edit {
     /// Adds an element at the end, or right after `after`, so that an answer stays by its question.
     Append {
-        element: Element,
-        after: Option<Element>,
+        element: Rc<Element>,
+        after: Option<Rc<Element>>,
     },
     /// Removes the last element that equals this one.
     Remove(Element),

@@ -10,6 +10,7 @@ use std::fs::{File, Metadata, TryLockError};
 use std::io::{self, ErrorKind, Seek};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::thread;
 
 use super::document::{Document, Edit};
@@ -49,7 +50,7 @@ pub struct Transcript {
     stamp: Option<Stamp>,
     lock: Option<File>,
     /// The element that the next one goes after, in this turn.
-    anchor: Option<Element>,
+    anchor: Option<Rc<Element>>,
     pub masker: Masker,
     /// It lives in memory alone.
     is_throwaway: bool,
@@ -172,8 +173,9 @@ impl Transcript {
     }
 
     /// Adds an element and returns it as stored. No key of ours gets past this point.
-    pub fn append(&mut self, mut element: Element) -> Element {
+    pub fn append(&mut self, mut element: Element) -> Rc<Element> {
         element.map_text(&|text| self.masker.mask_keys(text));
+        let element = Rc::new(element);
         let after = self.anchor.replace(element.clone());
         self.edit(Edit::Append { element: element.clone(), after });
         element
@@ -181,15 +183,15 @@ impl Transcript {
 
     /// Makes what is appended next follow a question that was already in the file.
     pub fn answer(&mut self, question: Element) {
-        self.anchor = Some(question);
+        self.anchor = Some(question.into());
     }
 
-    pub fn take_back(&mut self, element: Element) {
+    pub fn take_back(&mut self, element: Rc<Element>) {
         self.anchor = None;
         let is_its_append =
             |edit: &Edit| matches!(edit, Edit::Append { element: added, .. } if *added == element);
         let never_saved = self.unsaved.iter().rposition(is_its_append);
-        self.edit(Edit::Remove(element));
+        self.edit(Edit::Remove(Rc::unwrap_or_clone(element)));
         if let Some(index) = never_saved {
             self.unsaved.pop();
             self.unsaved.remove(index);

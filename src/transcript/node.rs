@@ -96,7 +96,8 @@ impl Node {
 /// Replaces what XML forbids: a control character by its picture (ESC by ␛), U+FFFE and U+FFFF by U+FFFD.
 pub fn xml_safe(text: &str) -> Cow<'_, str> {
     let is_control = |byte: u8| byte < 0x20 && !matches!(byte, b'\t' | b'\n' | b'\r');
-    if !text.bytes().any(is_control) && !text.contains('\u{fffe}') && !text.contains('\u{ffff}') {
+    let is_whole = || text.is_ascii() || !(text.contains('\u{fffe}') || text.contains('\u{ffff}'));
+    if !text.bytes().any(is_control) && is_whole() {
         return Cow::Borrowed(text);
     }
     let replace = |c: char| match u8::try_from(c) {

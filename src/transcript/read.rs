@@ -356,6 +356,9 @@ fn resolve_reference(name: &str) -> Option<String> {
 
 /// Unescapes an attribute, in which a `&` that starts no reference stands for itself.
 fn attribute_value(raw: &str) -> String {
+    if raw.bytes().all(|byte| byte >= b' ' && byte != b'&') {
+        return xml_safe(raw).into_owned();
+    }
     let raw = raw.replace(['\n', '\t'], " ");
     let mut pieces = raw.split('&');
     let mut value = pieces.next().unwrap_or_default().to_owned();

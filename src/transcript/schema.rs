@@ -32,7 +32,9 @@ pub fn children(parent: &str) -> &'static [&'static str] {
 
 /// A known attribute's name in its usual case; any other as it was written.
 pub fn attribute_name(written: &str) -> &str {
-    ATTRIBUTES.split(' ').find(|known| known.eq_ignore_ascii_case(written)).unwrap_or(written)
+    let has_capitals = written.bytes().any(|byte| byte.is_ascii_uppercase());
+    let known = || ATTRIBUTES.split(' ').find(|known| known.eq_ignore_ascii_case(written));
+    has_capitals.then(known).flatten().unwrap_or(written)
 }
 
 /// Checks an element that is about to join `chat`.

@@ -18,7 +18,7 @@ fn texts(document: &Document) -> Vec<&str> {
 }
 
 fn append(document: &mut Document, element: Element) {
-    document.apply(&Edit::Append { element, after: None });
+    document.apply(&Edit::Append { element: element.into(), after: None });
 }
 
 #[test]

@@ -36,9 +36,13 @@ fn nodes(xml: &mut String, nodes: &[Node], depth: usize) {
 fn element(xml: &mut String, element: &Element, depth: usize) {
     xml.extend(["<", &element.name]);
     for (name, value) in &element.attributes {
+        let mut value = escape(value);
         // A parser would read a literal line break or tab here as a space.
-        let value = escape(value).replace('\n', "&#10;").replace('\t', "&#9;");
-        xml.extend([" ", name, "=\"", &value.replace('\r', "&#13;"), "\""]);
+        if value.bytes().any(|byte| byte < b' ') {
+            value =
+                value.replace('\n', "&#10;").replace('\t', "&#9;").replace('\r', "&#13;").into();
+        }
+        xml.extend([" ", name, "=\"", &value, "\""]);
     }
     let has_text = !element.text.is_empty() || !element.asides.is_empty();
     // The root keeps its end tag, so that people see where to add a message.

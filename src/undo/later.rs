@@ -3,6 +3,9 @@
 //! Of those that pass through xchat, only the time, the folder and a hash are kept. The rest are
 //! read from the shell's journal.
 
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -18,7 +21,8 @@ use crate::review::risk::{self, Level, Surroundings};
 use crate::syntax::{Dialect, Script};
 use crate::undo;
 
-const MOST_KEPT: usize = 200;
+/// Past this size, the older half of the file goes.
+const LARGEST: u64 = 64 << 10;
 
 #[derive(Serialize, Deserialize)]
 struct Run {
@@ -34,9 +38,21 @@ fn file() -> Option<PathBuf> {
     Some(paths::cache_dir().ok()?.join("ran"))
 }
 
-fn all() -> Vec<Run> {
-    let read = || serde_json::from_slice(&fs::read_if_present(&file()?, 1).ok()??).ok();
-    read().unwrap_or_default()
+fn read(file: &Path) -> Vec<Run> {
+    fs::text_or_nothing(file).lines().flat_map(serde_json::from_str).collect()
+}
+
+/// A typed command waits for this, so the file is seldom written anew.
+fn append(file: &Path, run: &Run) -> io::Result<()> {
+    fs::create_private_dirs(file.parent().unwrap_or(file))?;
+    let mut log = File::options().append(true).create(true).mode(fs::PRIVATE_FILE).open(file)?;
+    // With the line break first, a torn line spoils no other.
+    log.write_all(format!("\n{}", serde_json::to_string(run)?).as_bytes())?;
+    if log.metadata()?.len() > LARGEST {
+        let bytes = std::fs::read(file)?;
+        fs::write_state(file, &bytes[bytes.len() / 2..])?;
+    }
+    Ok(())
 }
 
 fn may_write(folder: &Path, line: &str, script: &Script) -> bool {
@@ -51,18 +67,14 @@ pub(super) fn note(folder: &Path, review: &Review<'_>, has_undo: bool) {
     let counts = undo::has_a_store() && (has_undo || may_write(folder, line, review.script()));
     let Some(file) = file().filter(|_| counts) else { return };
     let (time, fingerprint) = (Timestamp::now().as_microsecond(), fingerprint(folder, line));
-    let mut runs = all();
-    runs.insert(0, Run { time, folder: folder.to_owned(), fingerprint, has_undo });
-    runs.truncate(MOST_KEPT);
     // A cache that cannot be written is no reason to withhold the command.
-    let _ = fs::create_private_dirs(file.parent().unwrap_or(&file))
-        .and_then(|()| fs::write_state(&file, &serde_json::to_vec(&runs)?));
+    let _ = append(&file, &Run { time, folder: folder.to_owned(), fingerprint, has_undo });
 }
 
 /// How many followed `change`, in or below its folder or `here`. `typed` is the shell's journal.
 pub fn count(change: &Header, here: &Path, typed: &[CommandRecord]) -> usize {
     let is_near = |folder: &Path| folder.starts_with(&change.folder) || folder.starts_with(here);
-    let runs = all();
+    let runs = file().map(|file| read(&file)).unwrap_or_default();
     let by_xchat =
         runs.iter().filter(|run| !run.has_undo && run.time > change.time && is_near(&run.folder));
     // The journal's clock has only seconds, so the change's own line settles the order.
@@ -83,4 +95,23 @@ pub fn count(change: &Header, here: &Path, typed: &[CommandRecord]) -> usize {
             )
     });
     by_xchat.count() + by_hand.count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_file_keeps_the_latest_runs_and_stays_small() {
+        let scratch = tempfile::tempdir().unwrap();
+        let file = scratch.path().join("ran");
+        std::fs::write(&file, "{\"time\":7,\"fol").unwrap();
+        for time in 0..2000 {
+            let run = Run { time, folder: "/a\nb".into(), fingerprint: "f".into(), has_undo: true };
+            append(&file, &run).unwrap();
+        }
+        let times = Vec::from_iter(read(&file).iter().map(|run| run.time));
+        assert!(times.len() > 200 && file.metadata().unwrap().len() <= LARGEST);
+        assert_eq!(times, Vec::from_iter(2000 - times.len() as i64..2000));
+    }
 }

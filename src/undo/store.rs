@@ -24,7 +24,7 @@ const SECONDS_A_DAY: u64 = 86_400;
 const HEADER: &str = "record.json";
 const ENTRIES: &str = "entries.json";
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     pub version: u32,
     /// The name of its folder.
@@ -310,7 +310,11 @@ impl Record {
     }
 
     pub(super) fn write(&self) -> Result<()> {
-        self.write_part(ENTRIES, &self.entries).and_then(|()| self.write_header())
+        self.write_entries().and_then(|()| self.write_header())
+    }
+
+    pub(super) fn write_entries(&self) -> Result<()> {
+        self.write_part(ENTRIES, &self.entries)
     }
 
     pub(super) fn write_header(&self) -> Result<()> {

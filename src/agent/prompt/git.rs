@@ -29,10 +29,12 @@ pub struct GitState(Option<JoinHandle<Result<String>>>);
 
 impl GitState {
     /// The next [`GitState::describe`] takes the answer.
-    pub fn look_ahead(&mut self) {
+    pub fn look_ahead() -> Self {
         let repository = paths::working_dir().ok().and_then(|folder| Repository::around(&folder));
-        self.0 = repository
-            .and_then(|it| thread::Builder::new().spawn(move || state(&it, &Silent)).ok());
+        Self(
+            repository
+                .and_then(|it| thread::Builder::new().spawn(move || state(&it, &Silent)).ok()),
+        )
     }
 
     pub fn describe(&mut self, folder: &Path, observer: &dyn Observer) -> Result<Option<String>> {

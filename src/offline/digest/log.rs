@@ -44,7 +44,8 @@ impl Log {
             .utf8_passthru(true)
             .strip_bom(true)
             .build(fs::unpacked(source).map_err(failed)?);
-        let (mut digester, mut whole) = (Digester::new(), Some(String::new()));
+        // Its tables are large, and a script's input is often empty.
+        let (mut digester, mut whole) = (None, Some(String::new()));
         let (mut previous, mut unread, mut bytes) = (String::new(), 0, 0);
         let mut break_off = None;
         for block in Blocks::new(text) {
@@ -62,13 +63,15 @@ impl Log {
             let block = with_line_feeds(wrapped::unwrap(block));
             bytes += block.len() as u64;
             whole = whole.filter(|_| bytes <= longest_whole as u64).map(|text| text + &block);
-            digester.push(masked_in_context(&previous, &block, masker).as_bytes());
+            digester
+                .get_or_insert_with(Digester::new)
+                .push(masked_in_context(&previous, &block, masker).as_bytes());
             previous = block;
         }
         let log = Self {
             name: name.to_owned(),
             whole,
-            digest: Digest { bytes, ..digester.finish() },
+            digest: Digest { bytes, ..digester.map(Digester::finish).unwrap_or_default() },
             unread,
             break_off,
         };

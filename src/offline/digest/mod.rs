@@ -59,6 +59,7 @@ impl Digester {
 }
 
 /// What is known of the whole input. It holds unmasked text, so only `render` shows any.
+#[derive(Default)]
 struct Digest {
     lines: u64,
     bytes: u64,

@@ -8,7 +8,6 @@ use super::{Listed, Notebook};
 use crate::text::terms::Class::{Filler, Link, Names, Plain, Reserved, Soft};
 use crate::text::terms::{Concept, Lexicon};
 
-/// It holds no pointer, since the loader would have to fill in each one at every start.
 struct Row {
     notebook: usize,
     /// Its bytes in that notebook.
@@ -18,12 +17,17 @@ struct Row {
     keywords: Range<usize>,
 }
 
-// `ROWS`, `CONCEPTS` and `lexicon()`.
+// `ROWS`, `CONCEPTS`, `CLAUSES` and `lexicon()`.
 include!(concat!(env!("OUT_DIR"), "/recipes.rs"));
 
 /// Each recipe's vocabulary and keywords.
 pub fn words() -> impl Iterator<Item = (&'static [Concept], &'static [Concept])> {
     ROWS.iter().map(|row| (&CONCEPTS[row.vocabulary.clone()], &CONCEPTS[row.keywords.clone()]))
+}
+
+/// The keywords of each clause of the grammar.
+pub fn clauses() -> impl Iterator<Item = &'static [Concept]> {
+    CLAUSES.iter().map(|keywords| &CONCEPTS[keywords.clone()])
 }
 
 /// It is read when it is first needed, as a notebook of its own.

@@ -211,9 +211,8 @@ impl<'a> Library<'a> {
         system: &System<'_>,
     ) -> Option<Answer> {
         let composed = || {
-            let lexicon = &self.built_in.lexicon;
-            let grammar = self.grammar.get_or_init(|| Grammar::new(lexicon));
-            let answer = grammar.compose(tokens, lexicon, system)?;
+            let grammar = self.grammar.get_or_init(Grammar::new);
+            let answer = grammar.compose(tokens, &self.built_in.lexicon, system)?;
             (is_called_for(&answer, request) || !answer.acts(system)).then_some(answer)
         };
         match self.built_in.answer(request, tokens, system) {

@@ -1,19 +1,24 @@
 //! A `find` command composed from clauses, for requests that select files. The clauses and the
 //! actions are in `selection.grammar`.
 
+use std::cell::OnceCell;
+
 use super::exactness::PARTS;
 use super::phrasing::{self, Term};
 use super::request::{Bearing, Token};
 use super::search::Search;
 use super::shipped::GRAMMAR;
 use super::value::{Type, Value};
-use super::{Answer, System, template};
+use super::{Answer, System, index, template};
 use crate::text::entries::{entries, first_word};
 use crate::text::lists;
-use crate::text::terms::{Class, Lexicon};
+use crate::text::terms::{Class, Concept, Lexicon};
 
 struct Clause {
-    terms: Vec<Term>,
+    words: &'static str,
+    /// A request that it fits has one of these, if there are any. Only then are its terms read.
+    keywords: &'static [Concept],
+    terms: OnceCell<Vec<Term>>,
     effects: &'static str,
 }
 
@@ -54,16 +59,20 @@ struct Reading {
 type Values = Vec<(String, Value)>;
 
 impl Grammar {
-    pub fn new(lexicon: &Lexicon) -> Self {
+    pub fn new() -> Self {
+        let mut keywords = index::clauses();
         let (mut clauses, mut actions) = (Vec::new(), Vec::<Action>::new());
         for (key, text) in entries(GRAMMAR) {
             let (left, right) = text
                 .split_once("=>")
                 .map_or((text, ""), |(left, right)| (left.trim(), right.trim()));
             match (key, actions.last_mut()) {
-                ("clause", _) => {
-                    clauses.push(Clause { terms: phrasing::terms(left, lexicon), effects: right })
-                }
+                ("clause", _) => clauses.push(Clause {
+                    words: left,
+                    keywords: keywords.next().unwrap_or_default(),
+                    terms: OnceCell::new(),
+                    effects: right,
+                }),
                 ("bsd", Some(action)) => action.bsd = Some(text),
                 ("does", Some(action)) => action.does = text,
                 _ => actions.push(Action { tags: left, template: right, bsd: None, does: "" }),
@@ -75,6 +84,10 @@ impl Grammar {
     pub fn compose(&self, tokens: &[Token], lexicon: &Lexicon, system: &System) -> Option<Answer> {
         // "start wombat" looks for no name that starts so.
         tokens.first().filter(|it| !it.means("start end", lexicon))?;
+        let may_fit = |clause: &&Clause| {
+            clause.keywords.is_empty() || tokens.iter().any(|it| it.is_one_of(clause.keywords))
+        };
+        let clauses = Vec::from_iter(self.clauses.iter().filter(may_fit));
         let mut best: Vec<Option<Reading>> = vec![None; tokens.len() + 1];
         best[0] = Some(Reading::default());
         for at in 0..tokens.len() {
@@ -89,8 +102,9 @@ impl Grammar {
                     });
                 }
             };
-            for clause in &self.clauses {
-                for (end, matched, values) in ways(&clause.terms, tokens, at, 0, &Vec::new()) {
+            for clause in &clauses {
+                let terms = clause.terms.get_or_init(|| phrasing::terms(clause.words, lexicon));
+                for (end, matched, values) in ways(terms, tokens, at, 0, &Vec::new()) {
                     // One long clause beats the short ones that it could be cut into.
                     if let Some(mut effects) = effects(clause.effects, &values).filter(|_| end > at)
                     {

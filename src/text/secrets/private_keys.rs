@@ -30,6 +30,11 @@ fn runs(line: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn find(text: &str, spans: &mut Spans) {
+    // Most texts are one short command, which has no room for a key's line.
+    let marks = ["----", "Private-Lines:", ENCODED_BEGIN];
+    if text.len() < WRAP_WIDTHS[0] && !marks.iter().any(|mark| text.contains(mark)) {
+        return;
+    }
     let (mut block, mut other_lines, mut follows_key) = (Block::Unknown, 0, false);
     // Lines that will pass for a key's, unless the end of a public block follows them.
     let mut doubtful = Vec::new();

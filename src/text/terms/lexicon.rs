@@ -4,12 +4,15 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ops::Range;
 
 use crate::text::entries::entries;
 
 pub const TABLE: &str = include_str!("words.table");
 /// A shorter word is one slip away from too many others.
 const SHORTEST_WITH_SLIP: usize = 5;
+/// The lengths of the words that a slip may have been meant for.
+const WITH_SLIPS: Range<usize> = 4..40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Concept(pub u32);
@@ -60,8 +63,8 @@ pub struct Lexicon {
     stems: Table,
     /// By their stems, joined by NULs. Each start of a phrase is in it too, with a NUL at its end.
     phrases: Table,
-    /// Every form and stem, each followed by a space.
-    spellings: Cow<'static, str>,
+    /// Every form and stem. Those of each length are joined, and stand at that index.
+    spellings: Vec<Cow<'static, str>>,
     classes: Cow<'static, [Class]>,
 }
 
@@ -96,16 +99,17 @@ impl Lexicon {
             format!("&{rows:?}")
         });
         let Self { spellings, classes, .. } = self;
-        format!("Lexicon::built([{}], {spellings:?}, &{classes:?})", tables.join(", "))
+        format!("Lexicon::built([{}], &{spellings:?}, &{classes:?})", tables.join(", "))
     }
 
     pub fn built(
         tables: [&'static [(u64, Concept)]; 3],
-        spellings: &'static str,
+        spellings: &[&'static str],
         classes: &'static [Class],
     ) -> Self {
         let [forms, stems, phrases] = tables.map(|built| Table { built, ..Table::default() });
-        Self { forms, stems, phrases, spellings: spellings.into(), classes: classes.into() }
+        let spellings = spellings.iter().copied().map(Cow::Borrowed).collect();
+        Self { forms, stems, phrases, spellings, classes: classes.into() }
     }
 
     fn new_concept(&mut self, class: Class) -> Concept {
@@ -127,10 +131,11 @@ impl Lexicon {
 
     fn add(&mut self, form: &str, stem: Option<&str>, concept: Concept) {
         self.forms.learnt.insert(key(form), concept);
-        self.spellings.to_mut().extend([form, " "]);
-        if let Some(stem) = stem {
-            self.stems.add(stem, concept);
-            self.spellings.to_mut().extend([stem, " "].into_iter().filter(|_| stem != form));
+        stem.inspect(|stem| self.stems.add(stem, concept));
+        let spellings = [form].into_iter().chain(stem.filter(|stem| *stem != form));
+        for spelling in spellings.filter(|it| WITH_SLIPS.contains(&it.len())) {
+            self.spellings.resize(WITH_SLIPS.end, Cow::default());
+            self.spellings[spelling.len()].to_mut().push_str(spelling);
         }
     }
 
@@ -167,20 +172,21 @@ impl Lexicon {
         longest.filter(|(_, length)| *length > 1)
     }
 
+    fn one_slip_from(&self, word: &str) -> impl Iterator<Item = &str> {
+        let (word, lengths) = (word.as_bytes(), word.len().max(2) - 1..=word.len() + 1);
+        let known = lengths.filter_map(|it| Some(self.spellings.get(it)?.as_bytes().chunks(it)));
+        // A slip spares one end, which is far quicker to see.
+        let alike =
+            known.flatten().filter(|it| it.first() == word.first() || it.last() == word.last());
+        alike.filter(|it| is_one_slip(it, word)).flat_map(str::from_utf8)
+    }
+
     /// What an unknown word is a slip for, if that is clear.
     pub fn near(&self, word: &str) -> Option<Concept> {
-        let spellings = [word.into(), stem(word)];
-        let is_near = |known: &str| {
-            known.len() > 3
-                && spellings.iter().any(|word| is_one_slip(known.as_bytes(), word.as_bytes()))
-        };
-        let known = if word.len() >= SHORTEST_WITH_SLIP { &*self.spellings } else { "" };
+        let spellings = [word, &stem(word)];
+        let known = spellings.into_iter().filter(|_| word.len() >= SHORTEST_WITH_SLIP);
         let concepts = |known| [&self.forms, &self.stems].map(|table| table.get(known));
-        let mut near = known
-            .split_ascii_whitespace()
-            .filter(|known| is_near(known))
-            .flat_map(concepts)
-            .flatten();
+        let mut near = known.flat_map(|it| self.one_slip_from(it)).flat_map(concepts).flatten();
         // A slip that would make a word vanish could hide a condition.
         near.next().filter(|first| {
             near.all(|other| other == *first)
@@ -189,7 +195,7 @@ impl Lexicon {
     }
 }
 
-/// Whether a letter is added, dropped, changed, or swapped with the next. A word is held against thousands.
+/// Whether a letter is added, dropped, changed, or swapped with the next.
 fn is_one_slip(a: &[u8], b: &[u8]) -> bool {
     if a.len().abs_diff(b.len()) > 1 {
         return false;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::Step;
 use super::pattern::{self, Pattern};
-use crate::text::entries::{blocks, first_word};
+use crate::text::entries::{Block, blocks, first_word};
 use crate::text::wildcard::fits;
 
 pub const FILES: &[&str] = &[
@@ -32,6 +32,7 @@ pub struct Rulebook {
     paths: Vec<(&'static str, &'static str)>,
 }
 
+#[derive(Default)]
 pub struct Rule {
     pub id: &'static str,
     pub it: &'static str,
@@ -41,6 +42,20 @@ pub struct Rule {
 }
 
 impl Rule {
+    fn of(block: Block) -> Self {
+        let mut rule = Self { id: block.text, ..Self::default() };
+        for (key, text) in block.entries() {
+            match key {
+                "it" => rule.it = text,
+                "safer" => rule.safer = Some(text),
+                "when" => rule.when.push(Pattern::new(text)),
+                "unless" => rule.unless.push(text),
+                _ => {}
+            }
+        }
+        rule
+    }
+
     pub fn applies(&self, step: Step<'_>) -> bool {
         self.when.iter().any(|pattern| pattern.matches(step))
             && !self.unless.iter().any(|condition| pattern::holds(condition, step))
@@ -54,13 +69,7 @@ impl Rulebook {
             match block.key {
                 "runner" => book.runners.push(Pattern::new(block.text)),
                 "paths" => book.paths.push(first_word(block.text)),
-                _ => book.rules.push(Rule {
-                    id: block.text,
-                    it: block.get("it"),
-                    safer: block.all("safer").next(),
-                    when: block.all("when").map(Pattern::new).collect(),
-                    unless: block.all("unless").collect(),
-                }),
+                _ => book.rules.push(Rule::of(block)),
             }
         }
         book
