@@ -201,23 +201,19 @@ __xchat_mark_end() {
 # The history list is the only place that has the line as typed. A line that it did not take
 # (a leading space, HISTIGNORE, history switched off) is private.
 __xchat_record_new_entries() {
-    local IFS=$' \t\n' added=$__xchat_next_entry parts last index entry='' line='' millis='' id=''
+    local added=$__xchat_next_entry parts last index entry='' line='' id=''
     [[ -n $__xchat_cwd && -w $XCHAT_SHELL_DIR/journal ]] || return
-    __xchat_read_next_entry
-    added=$((__xchat_next_entry - added))
-    ((added > 0)) || __xchat_count_erasing_entry || return
-    __xchat_read_entries $((added + 1)) || return
+    ((__xchat_trusts_histcmd && (__xchat_next_entry = ${HISTCMD:-0}))) || __xchat_count_entries
+    (((added = __xchat_next_entry - added) > 0)) || __xchat_count_erasing_entry || return
+    __xchat_read_entries "$((added + 1))" || return
 
     # A paste of several lines adds several entries before one prompt.
-    for ((index = last - 2 * (added - 1); index <= last; index += 2)); do
-        ((index >= 2 && parts[index - 1] >= __xchat_prompt_time)) || continue
+    for ((index = last - 2 * added + 2; index <= last; index += 2)); do
+        ((index >= 2)) || continue
         entry=${parts[index]%$'\n'*}
-        if [[ $entry != [\ \#]* ]] && ! __xchat_is_ignored "$entry"; then
-            line+=${line:+$'\n'}$entry
-            __xchat_runs=$((__xchat_runs - 1))
-        fi
+        [[ ${parts[index - 1]} -lt $__xchat_prompt_time || $entry == [\ \#]* ]] || __xchat_is_ignored "$entry" ||
+            line+=${line:+$'\n'}$entry __xchat_runs=$((__xchat_runs - 1))
     done
-    entry=${parts[last]%$'\n'*}
     [[ -z $__xchat_drops_repeats || $entry != "${parts[last - 2]%$'\n'*}" ]] || __xchat_drop_repeat
     [[ $entry == "$line" && -z $__xchat_was_private ]] || __xchat_clear_scratch
     [[ -n $line ]] || return
@@ -226,10 +222,12 @@ __xchat_record_new_entries() {
     esac
 
     [[ $__xchat_runs -le 0 && -z $__xchat_private_job$__xchat_marker ]] || __xchat_name_output
-    __xchat_read_clock
-    ((__xchat_started == 0)) || millis=$(((__xchat_now - __xchat_started) / 1000))
+    # The decimal mark follows the locale, and before bash 5 there is no such clock.
+    local now=${EPOCHREALTIME:-$((__xchat_epoch + SECONDS)).000000} millis=''
+    now=${now/[!0-9]/}
+    ((__xchat_started && (millis = (now - __xchat_started) / 1000), 1))
     builtin printf '\036bash\0%s\0%s\0%s\0%s\0%s\0' "$__xchat_status$id" "$millis" "$__xchat_cwd" \
-        "$line" $((__xchat_now / 1000000)) >>"$XCHAT_SHELL_DIR/journal"
+        "$line" "${now%??????}" >>"$XCHAT_SHELL_DIR/journal"
     [[ -z $__xchat_proposed ]] || __xchat_sync
 }
 
@@ -290,13 +288,12 @@ __xchat_read_entries() {
     # Overwriting in place is far cheaper than truncating, and the NUL marks the end.
     { builtin history "$1" && builtin printf '\0'; } 1<>"$XCHAT_SHELL_DIR/entry" || return
     IFS=$'\x1f' builtin read -r -d '' -a parts <"$XCHAT_SHELL_DIR/entry"
-    last=$((${#parts[@]} - 1))
-    ((last >= 2))
+    (((last = ${#parts[@]} - 1) >= 2))
 }
 
 # The same under a read-only HISTTIMEFORMAT. The digits of an entry's stamp stand for a time that is not past.
 __xchat_read_stamped_entries() {
-    local count listed='' newer='' text stamp='' digits
+    local IFS=$' \t\n' count listed='' newer='' text stamp='' digits
     [[ -z $HISTTIMEFORMAT ]] || builtin printf -v stamp "%($HISTTIMEFORMAT)T" -1
     parts=('')
     for ((count = 1; count <= $1; count++)); do
@@ -324,16 +321,8 @@ __xchat_read_last_entry() {
     : >|"$XCHAT_SHELL_DIR/entry"
 }
 
-# Sets __xchat_next_entry to the number that the next history entry will get.
-__xchat_read_next_entry() {
-    if ((__xchat_version >= 501)) && [[ -n ${HISTCMD-} && -z ${__xchat_is_exiting-} ]]; then
-        __xchat_next_entry=$HISTCMD
-    else
-        __xchat_count_entries
-    fi
-}
-
-# Before 5.1, HISTCMD is always 1 in a prompt hook. In an exit trap it can be one short.
+# Sets __xchat_next_entry to the number that the next history entry will get, where HISTCMD does not tell.
+# Before 5.1, that is always 1 in a prompt hook. In an exit trap it can be one short.
 __xchat_count_entries() {
     local number='' IFS=' *'
     [[ -w $XCHAT_SHELL_DIR/journal ]] || return
@@ -342,37 +331,32 @@ __xchat_count_entries() {
     __xchat_next_entry=$((${number//[!0-9]/} + 1))
 }
 
-# Sets __xchat_now, in microseconds. The decimal mark of EPOCHREALTIME follows the locale.
-__xchat_read_clock() {
-    if [[ -n ${EPOCHREALTIME-} ]]; then
-        __xchat_now=${EPOCHREALTIME//[!0-9]/}
-    else
-        __xchat_now=$(((__xchat_epoch + SECONDS) * 1000000))
-    fi
-}
-
 # Runs last at each prompt, and notes the state from which the next command will start.
 __xchat_prepare() {
-    local status=$? entry=
+    local status=$?
     [[ -n $__xchat_cwd ]] || __xchat_prepare_first
     __xchat_count=$((__xchat_count + 1))
-    __xchat_marker=${__xchat_token:+$'\033]7770;S;'$__xchat_token-$__xchat_count$'\007'}
-    __xchat_cwd=${PWD:-/} __xchat_watch=${__xchat_armed:-$__xchat_guard} __xchat_line=
-    __xchat_read_clock
+    __xchat_marker=${__xchat_token:+$'\033]7770;S;'$__xchat_token-$__xchat_count$'\007'} \
+        __xchat_cwd=${PWD:-/} __xchat_watch=${__xchat_armed:-$__xchat_guard} __xchat_line='' __xchat_last_entry=''
     # The history's clock is coarser, and can be a moment behind.
-    __xchat_prompt_time=$((__xchat_now / 1000000 - 1))
+    __xchat_prompt_time=$((${EPOCHSECONDS:-__xchat_epoch + SECONDS} - 1))
     {
-        __xchat_read_next_entry || :
+        ((__xchat_trusts_histcmd && (__xchat_next_entry = ${HISTCMD:-0}))) || __xchat_count_entries || :
         __xchat_seen=$__xchat_next_entry
-        [[ ${HISTCONTROL-} != *erasedups* ]] || __xchat_read_last_entry || :
-        __xchat_last_entry=$entry
-        [[ ${PS0-} == *"$__xchat_timer"* ]] || __xchat_add_timer
+        [[ ${HISTCONTROL-} != *erasedups* ]] || __xchat_note_last_entry
+        [[ ${PS0-} == *__xchat_private=* ]] || __xchat_add_timer
         [[ ${HISTCONTROL-} == "$__xchat_histcontrol" ]] || __xchat_take_over_ignoredups
         # Only a list, from bash 5.1, can have the first hook as a whole element.
-        [[ ${PROMPT_COMMAND[0]-} == __xchat_record && ${PROMPT_COMMAND[*]: -1} == __xchat_prepare &&
+        [[ ${PROMPT_COMMAND[0]-} == __xchat_record && ${PROMPT_COMMAND[-1]} == __xchat_prepare &&
             -z ${bash_preexec_imported-}${__bp_imported-} ]] || __xchat_place_hooks || :
     } 2>/dev/null
     ((__xchat_version >= 501)) || return "$status"
+}
+
+__xchat_note_last_entry() {
+    local entry=''
+    __xchat_read_last_entry || :
+    __xchat_last_entry=$entry
 }
 
 __xchat_prepare_first() {
@@ -457,7 +441,7 @@ __xchat_exit() {
         builtin trap '' HUP
         if [[ -n $__xchat_proposed ]]; then
             # The proposal may be what ended the shell, and then no prompt has recorded it.
-            __xchat_proposed='' __xchat_status=$status __xchat_is_exiting=1
+            __xchat_proposed='' __xchat_status=$status __xchat_trusts_histcmd=0
             __xchat_record_new_entries || :
         fi
         # A shell with a transcript keeps its journal until xchat can hand it over.
@@ -534,7 +518,8 @@ __xchat_start() {
 
     if [[ ${__xchat_pid-} != "$$" ]]; then
         __xchat_pid=$$ __xchat_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
-        __xchat_status=0 __xchat_now=0 __xchat_started=0 __xchat_prompt_time=0 __xchat_next_entry=0 __xchat_runs=0
+        __xchat_trusts_histcmd=$((__xchat_version >= 501))
+        __xchat_status=0 __xchat_started=0 __xchat_prompt_time=0 __xchat_next_entry=0 __xchat_runs=0
         # By this, `xchat doctor` sees that both PS0 and the prompt hook have run.
         export __xchat_runs
         # By this, xchat knows that the line which runs it is private.
@@ -545,7 +530,7 @@ __xchat_start() {
         __xchat_histcontrol='' __xchat_drops_repeats='' __xchat_private_job='' __xchat_last_job=''
         # In POSIX mode, a prompt's exclamation mark is the history's number, so none may stand in these.
         # shellcheck disable=SC2016  # In PS0 this notes the start time, and prints only the marker.
-        __xchat_timer='${$:(__xchat_started=${EPOCHREALTIME//[^0-9]/}+0,__xchat_runs+=1)*0:0}${__xchat_marker-}'
+        __xchat_timer='${$:(__xchat_started=${EPOCHREALTIME/[^0-9]/}+0,__xchat_runs+=1)*0:0}${__xchat_marker-}'
         # shellcheck disable=SC2016
         [[ -n ${EPOCHREALTIME-} ]] ||
             __xchat_timer='${$:(__xchat_started=(__xchat_epoch+SECONDS)*1000000,__xchat_runs+=1)*0:0}${__xchat_marker-}'

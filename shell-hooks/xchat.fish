@@ -1,5 +1,6 @@
 # xchat's hooks for fish 3 and 4. `xchat init fish` prints them after a prelude that sets
-# __xchat_binary, __xchat_reach, those of the guard and of the two keys, and defines __xchat_is_ignored.
+# __xchat_binary, __xchat_reach, __xchat_guard and the variables of the two keys, and defines
+# __xchat_is_ignored and, for the guard, __xchat_is_file_command.
 #
 # A prompt runs builtins only.
 
@@ -55,16 +56,19 @@ end
 # Takes a line, and how many aliases deep to look. It adds those that it meets to XCHAT_NAMES.
 function __xchat_may_change_files --argument-names line depth
     set -l found 1
-    string match -qr -- $__xchat_file_command $line 2>/dev/null; and set found 0
-    for word in (string match -ar -- '(?:^|[;&|(\n]|\b(?:and|or|begin) ) *\K[\w.-]+' $line)
+    __xchat_is_file_command $line; and set found 0
+    # Named groups set these variables, for far less than a command substitution costs.
+    set -l words
+    string match -qar -- '(?:^|[;&|(\n]|\b(?:and|or|begin) ) *(?<words>[\w.-]+)' $line
+    for word in $words
         test $depth -gt 0; and functions -q -- $word; or continue
-        set -l value (functions --details --verbose -- $word | string replace -rf '^alias \S+?[= ]' '')
-        if test -z "$value"
+        set -l value
+        if not functions --details --verbose -- $word | string match -qr '^alias \S+?[= ](?<value>.+)'
             set XCHAT_NAMES $XCHAT_NAMES\n$word
         else if not string match -q -- "*alias $word=*" $XCHAT_NAMES
-            set XCHAT_NAMES $XCHAT_NAMES\n"alias $word="(string escape -- $value[1])
+            set XCHAT_NAMES $XCHAT_NAMES\n"alias $word="(string escape -- $value)
             set -l rest (string split -m 1 -- $word $line)[2]
-            __xchat_may_change_files "$value[1] $rest" (math $depth - 1); and set found 0
+            __xchat_may_change_files "$value $rest" (math $depth - 1); and set found 0
         end
     end
     return $found

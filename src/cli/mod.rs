@@ -32,7 +32,7 @@ mod wizard;
 
 use std::ffi::OsString;
 
-use arguments::{Cli, Command, Hook, Options};
+use arguments::{Cli, Command, Hook};
 
 use crate::agent::prompt::Mode;
 use crate::agent::tools::built_in_names;
@@ -55,9 +55,6 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         }
         Some(Err(_)) if variable(OPTIONS_VARIABLE).is_some() => {
             Err(Error::usage("this shell has the hooks of another xchat").hint("Open a new shell."))
-        }
-        _ if let Some((shell, extras)) = arguments::plain_init(&arguments) => {
-            hook::init(&Options::default(), shell, extras, &ui).map(|()| 0)
         }
         _ => Cli::read(arguments).and_then(|read| match read {
             Ok(cli) => dispatch(cli, &ui),

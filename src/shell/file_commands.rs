@@ -57,28 +57,27 @@ fn pattern(git_commands: &[String]) -> String {
     format!("{start}(({programs}){end}|{others}|{git})|({unquoted})>[|]? *({to_a_file})")
 }
 
-/// Sets `__xchat_file_command` to the pattern. Bourne shells compile one slowly, so they also get a
-/// function that settles most lines without it, and else calls `__xchat_fits`.
+/// Defines `__xchat_is_file_command`. Shells compile the pattern slowly, so that settles most lines
+/// without it. In Bourne shells it leaves the rest to `__xchat_fits`, with `__xchat_file_command`.
 pub fn prelude(dialect: Dialect) -> String {
     let git_commands = git_commands();
     let pattern = pattern(&git_commands);
-    if !dialect.language().is_bourne {
-        return format!(
-            "set -g __xchat_file_command '{}'\n",
-            pattern.replace('\\', r"\\").replace('\'', r"\'")
-        );
-    }
-    let surely =
-        PROGRAMS.split(' ').map(|name| format!("'{name} '*")).collect::<Vec<_>>().join("|");
     let words = PROGRAMS
         .split(' ')
         .chain(WITH_ARGUMENT.map(|(program, _)| program))
         .chain(GIT_OPTIONS.split(' '));
-    let after_git = git_commands
-        .iter()
-        .map(String::as_str)
-        .chain(["switch"])
-        .map(|name| format!("*git*' {name}'*"));
+    let after_git = git_commands.iter().map(String::as_str).chain(["switch"]);
+    if !dialect.language().is_bourne {
+        let signs = Vec::from_iter(words.chain(after_git).chain([">"])).join("|");
+        let pattern = pattern.replace('\\', r"\\").replace('\'', r"\'");
+        return format!(
+            "function __xchat_is_file_command\n    string match -qr -- '{signs}' $argv[1]\n    \
+             and string match -qr -- '{pattern}' $argv[1] 2>/dev/null\nend\n"
+        );
+    }
+    let surely =
+        PROGRAMS.split(' ').map(|name| format!("'{name} '*")).collect::<Vec<_>>().join("|");
+    let after_git = after_git.map(|name| format!("*git*' {name}'*"));
     let perhaps =
         words.map(|word| format!("*{word}*")).chain(after_git).collect::<Vec<_>>().join("|");
     format!(

@@ -1,14 +1,13 @@
 //! The branch and state of the repository around the working folder.
 
 use std::path::Path;
-use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use crate::error::Result;
-use crate::event::{Observer, Silent};
+use crate::event::Observer;
 use crate::os::git::Repository;
 use crate::os::paths;
-use crate::os::process::unattended;
+use crate::os::process::unattended::{self, Running};
 use crate::text::clip;
 
 /// In a huge repository the answer is not worth a longer wait.
@@ -23,35 +22,44 @@ const OPERATIONS: [(&str, &str); 6] = [
     ("BISECT_LOG", "bisect"),
 ];
 
-/// It can be found out on another thread, while the rest of a request is prepared.
+/// git can look at the files while the rest of a request is prepared.
 #[derive(Default)]
-pub struct GitState(Option<JoinHandle<Result<String>>>);
+pub struct GitState(Option<Running>);
 
 impl GitState {
     /// The next [`GitState::describe`] takes the answer.
     pub fn look_ahead() -> Self {
         let repository = paths::working_dir().ok().and_then(|folder| Repository::around(&folder));
-        Self(
-            repository
-                .and_then(|it| thread::Builder::new().spawn(move || state(&it, &Silent)).ok()),
-        )
+        Self(repository.and_then(|it| status(&it)))
     }
 
     pub fn describe(&mut self, folder: &Path, observer: &dyn Observer) -> Result<Option<String>> {
-        let ahead = self.0.take().and_then(|thread| thread.join().ok());
-        ahead.or_else(|| Some(state(&Repository::around(folder)?, observer))).transpose()
+        let Some(repository) = Repository::around(folder) else { return Ok(None) };
+        let status = self.0.take().or_else(|| status(&repository));
+        state(&repository, status, observer).map(Some)
     }
 }
 
-fn state(repository: &Repository, observer: &dyn Observer) -> Result<String> {
+fn status(repository: &Repository) -> Option<Running> {
+    git(repository, &["status", "--porcelain", "--no-renames", "--ignore-submodules"])
+}
+
+fn git(repository: &Repository, arguments: &[&str]) -> Option<Running> {
+    let mut command = repository.git()?;
+    command.args(arguments);
+    unattended::start_quickly(command)
+}
+
+fn state(
+    repository: &Repository,
+    status: Option<Running>,
+    observer: &dyn Observer,
+) -> Result<String> {
     let Repository { head, git_dir, .. } = repository;
-    let asked_of_git = || {
-        let Some(mut command) = repository.git() else { return Ok(None) };
-        command.args(["branch", "--show-current"]);
-        unattended::quick_output(command, STATUS_LIMIT, observer)
-    };
+    let answer =
+        |git: Option<Running>| git.map_or(Ok(None), |it| it.output(STATUS_LIMIT, observer));
     let branch = match repository.branch() {
-        None if head.starts_with("ref:") => asked_of_git()?,
+        None if head.starts_with("ref:") => answer(git(repository, &["branch", "--show-current"]))?,
         branch => branch.map(String::from),
     };
     let mut facts = vec![match branch.as_deref().and_then(|name| name.lines().next()) {
@@ -64,20 +72,14 @@ fn state(repository: &Repository, observer: &dyn Observer) -> Result<String> {
     }];
     let operation = OPERATIONS.iter().find(|(marker, _)| git_dir.join(marker).exists());
     facts.extend(operation.map(|(_, name)| format!("{name} in progress")));
-    facts.extend(changes(repository, observer)?);
+    facts.extend(answer(status)?.as_deref().map(changes));
     Ok(facts.join(", "))
 }
 
-fn changes(repository: &Repository, observer: &dyn Observer) -> Result<Option<String>> {
-    let Some(mut command) = repository.git() else {
-        return Ok(None);
-    };
-    command.args(["status", "--porcelain", "--no-renames", "--ignore-submodules"]);
-    Ok(unattended::quick_output(command, STATUS_LIMIT, observer)?.map(|status| {
-        let untracked = status.lines().filter(|line| line.starts_with("??")).count();
-        match status.lines().count() - untracked {
-            0 if untracked == 0 => "clean".to_owned(),
-            modified => format!("dirty ({modified} modified, {untracked} untracked)"),
-        }
-    }))
+fn changes(status: &str) -> String {
+    let untracked = status.lines().filter(|line| line.starts_with("??")).count();
+    match status.lines().count() - untracked {
+        0 if untracked == 0 => "clean".to_owned(),
+        modified => format!("dirty ({modified} modified, {untracked} untracked)"),
+    }
 }

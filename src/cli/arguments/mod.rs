@@ -15,7 +15,6 @@ pub use setup::Setup;
 
 use crate::error::Result;
 use crate::shell::capture::Reach;
-use crate::shell::hooks::Extras;
 use crate::syntax::Dialect;
 
 const EXAMPLES: &str = "\
@@ -26,7 +25,7 @@ Examples:
   xchat -x notes.xml -m 'go on'     add one turn to a file";
 
 /// A command copilot for bash, zsh and fish, with an XML transcript that you can read and edit.
-#[derive(Parser)]
+#[derive(Parser, Default)]
 #[command(name = "xchat", version, args_override_self = true, after_help = EXAMPLES)]
 #[command(override_usage = "xchat [OPTIONS] [QUESTION]...\n       xchat [OPTIONS] <COMMAND>")]
 pub struct Cli {
@@ -41,6 +40,13 @@ pub struct Cli {
 impl Cli {
     /// Reads a command line, less the program's name. The inner error is clap's help or complaint.
     pub fn read(arguments: Vec<OsString>) -> Result<Result<Self, clap::Error>> {
+        match Command::plain(&arguments) {
+            Some(command) => Ok(Ok(Self { command: Some(command), ..Self::default() })),
+            None => Self::read_in_full(arguments),
+        }
+    }
+
+    fn read_in_full(arguments: Vec<OsString>) -> Result<Result<Self, clap::Error>> {
         // Taking the definitions apart again would cost a good part of a millisecond.
         let definition = Box::leak(Box::new(Self::command()));
         let line = words::arrange(arguments, definition)?;
@@ -60,14 +66,33 @@ impl Cli {
     }
 }
 
-/// The shell and the flags of a hook line. Every new shell waits for it, so it is read without clap.
-pub fn plain_init(arguments: &[OsString]) -> Option<(Dialect, Extras)> {
-    let [init, shell, flags @ ..] = arguments else { return None };
-    let dialect = Dialect::from_name(shell.to_str()?)
-        .filter(|dialect| init == "init" && shell == dialect.name())?;
-    let has = |flag: &str| flags.iter().any(|it| it == flag);
-    let extras = Extras { capture: has("--capture"), guard: has("--guard") };
-    flags.iter().all(|it| it == "--capture" || it == "--guard").then_some((dialect, extras))
+impl Command {
+    /// A hook line, or a request with no options. For these, clap would take a tenth of the whole run.
+    fn plain(arguments: &[OsString]) -> Option<Self> {
+        let texts: Vec<_> = arguments.iter().map(|it| it.to_str()).collect::<Option<_>>()?;
+        let words = |words: &[&str]| {
+            let is_plain = !words.is_empty() && !words.iter().any(|word| word.starts_with('-'));
+            is_plain.then(|| words.iter().map(|word| (*word).to_owned()).collect())
+        };
+        match texts[..] {
+            ["ask", ref rest @ ..] => Some(Self::Ask { question: words(rest)? }),
+            ["cmd", "--print", ref rest @ ..] | ["cmd", ref rest @ ..] => Some(Self::Cmd {
+                print: texts.get(1) == Some(&"--print"),
+                json: false,
+                request: words(rest)?,
+            }),
+            ["init", name, ref flags @ ..] => {
+                let shell = Dialect::from_name(name).filter(|it| it.name() == name)?;
+                let [capture, guard] = ["--capture", "--guard"].map(|it| flags.contains(&it));
+                (flags.len() == usize::from(capture) + usize::from(guard)).then_some(Self::Init {
+                    shell,
+                    capture,
+                    guard,
+                })
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Hook {
@@ -477,7 +502,7 @@ pub struct Options {
     pub chosen: session::Chosen,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Chat in a file (-x, or else ./chat.xml)")]
 pub struct ChatOptions {
     /// Send one message, then exit; `-` reads it from stdin
@@ -516,4 +541,34 @@ pub struct ChatOptions {
     /// Print a config file to start from
     #[arg(long)]
     pub init_config: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plain_line_is_read_as_clap_reads_it() {
+        let shown = |command: Option<Command>| match command? {
+            Command::Ask { question } => Some(format!("ask {question:?}")),
+            Command::Cmd { print, json, request } => {
+                Some(format!("cmd {print} {json} {request:?}"))
+            }
+            Command::Init { shell, capture, guard } => Some(format!("{shell:?} {capture} {guard}")),
+            _ => None,
+        };
+        let words = "ask,cmd,init,--print,--guard,--capture,zsh,help,a b,,--,-y".split(',');
+        let (words, mut rng, mut plain) = (Vec::from_iter(words), fastrand::Rng::with_seed(1), 0);
+        for _ in 0..2000 {
+            let rest = Vec::from_iter((0..rng.usize(..4)).flat_map(|_| rng.choice(&words)));
+            let line = rng.choice(&words[..3]).into_iter().chain(rest);
+            let line = Vec::from_iter(line.map(OsString::from));
+            if let Some(command) = Command::plain(&line) {
+                let full = Cli::read_in_full(line.clone()).unwrap().unwrap();
+                assert_eq!(shown(Some(command)), shown(full.command), "{line:?}");
+                plain += 1;
+            }
+        }
+        assert!(plain > 300, "{plain}");
+    }
 }

@@ -40,13 +40,64 @@ enum Reach {
     Group,
 }
 
-struct Session(Child, Reach);
+/// Dropping it ends the command.
+pub struct Running {
+    child: Child,
+    reach: Reach,
+}
 
-impl Session {
+impl Running {
+    /// The standard output, if it succeeds within `limit` from now.
+    pub fn output(self, limit: Duration, observer: &dyn Observer) -> Result<Option<String>> {
+        printed(self.finish(limit, observer))
+    }
+
+    fn finish(mut self, limit: Duration, observer: &dyn Observer) -> Result<Finished> {
+        let pipes = [
+            self.child.stdout.take().map(OwnedFd::from),
+            self.child.stderr.take().map(OwnedFd::from),
+        ];
+        let mut streams = pipes.map(|pipe| (pipe.map(File::from), HeadAndTail::new(KEPT_EACH_END)));
+
+        let started = Instant::now();
+        let mut buffer = vec![0; CHUNK];
+        let (mut exit, mut ended) = (None, None::<Instant>);
+        loop {
+            observer.pulse()?;
+            if ended.is_none() {
+                exit = self.child.try_wait().ok().flatten().map(exit_code);
+                if exit.is_some() || started.elapsed() >= limit {
+                    self.kill();
+                    ended = Some(Instant::now());
+                }
+            }
+            let fds: Vec<_> =
+                streams.iter().filter_map(|(pipe, _)| Some(pipe.as_ref()?.as_fd())).collect();
+            if ended.is_some_and(|at| fds.is_empty() || at.elapsed() > LAST_WORDS) {
+                break;
+            }
+            // With both pipes closed, the exit is usually a moment away.
+            if fds.is_empty() {
+                std::thread::sleep((started.elapsed() / 50).min(TICK));
+                continue;
+            }
+            let ready = readable_fds(&fds, TICK);
+            let open = streams.iter_mut().filter(|(pipe, _)| pipe.is_some());
+            for ((pipe, kept), _) in open.zip(ready).filter(|(_, ready)| *ready) {
+                match pipe.as_mut().and_then(|pipe| read_ready(pipe, &mut buffer)) {
+                    Some(bytes) => kept.push(bytes),
+                    None => *pipe = None,
+                }
+            }
+        }
+        let [(_, stdout), (_, stderr)] = streams;
+        Ok(Finished { exit, stdout, stderr })
+    }
+
     fn kill(&self) {
-        let leader = pid_of(&self.0);
+        let leader = pid_of(&self.child);
         let _ = killpg(leader, Signal::SIGKILL);
-        if self.1 == Reach::Group {
+        if self.reach == Reach::Group {
             return;
         }
         // `timeout` and `set -m` start groups of their own, within the same session.
@@ -58,15 +109,15 @@ impl Session {
     }
 }
 
-impl Drop for Session {
+impl Drop for Running {
     fn drop(&mut self) {
         self.kill();
-        let _ = self.0.wait();
+        let _ = self.child.wait();
     }
 }
 
 pub fn run(command: Command, limit: Duration, observer: &dyn Observer) -> Result<Finished> {
-    run_with(command, (Stdio::null(), Stdio::piped()), Reach::Session, limit, observer)
+    start(command, (Stdio::null(), Stdio::piped()), Reach::Session)?.finish(limit, observer)
 }
 
 /// As [`run`], for a program whose whole output is needed: it goes to `stdout`.
@@ -76,7 +127,7 @@ pub fn run_into(
     limit: Duration,
     observer: &dyn Observer,
 ) -> Result<Finished> {
-    run_with(command, (Stdio::null(), stdout.into()), Reach::Session, limit, observer)
+    start(command, (Stdio::null(), stdout.into()), Reach::Session)?.finish(limit, observer)
 }
 
 /// As [`run`], with `input` in a nameless file, where other users cannot see it as they do arguments.
@@ -87,7 +138,7 @@ pub fn run_on(
     observer: &dyn Observer,
 ) -> Result<Finished> {
     let file = nameless(input.as_bytes()).map_err(|error| cannot_start(&command, &error))?;
-    run_with(command, (file.into(), Stdio::piped()), Reach::Session, limit, observer)
+    start(command, (file.into(), Stdio::piped()), Reach::Session)?.finish(limit, observer)
 }
 
 /// As [`run_on`], for a helper program whose output is needed whole, and so is returned apart.
@@ -103,7 +154,7 @@ pub fn exchange(
     };
     let (stdin, stdout, mut output) = files().map_err(|error| cannot_start(&command, &error))?;
     let finished =
-        run_with(command, (stdin.into(), stdout.into()), Reach::Session, limit, observer)?;
+        start(command, (stdin.into(), stdout.into()), Reach::Session)?.finish(limit, observer)?;
     let mut bytes = Vec::new();
     let read = output.rewind().and_then(|()| output.read_to_end(&mut bytes));
     read.map_err(|error| Error::io("read", Path::new("a temporary file"), &error))?;
@@ -114,13 +165,7 @@ fn nameless(content: &[u8]) -> io::Result<File> {
     tempfile::tempfile().and_then(|file| file.write_all_at(content, 0).map(|()| file))
 }
 
-fn run_with(
-    mut command: Command,
-    (stdin, stdout): (Stdio, Stdio),
-    reach: Reach,
-    limit: Duration,
-    observer: &dyn Observer,
-) -> Result<Finished> {
+fn start(mut command: Command, (stdin, stdout): (Stdio, Stdio), reach: Reach) -> Result<Running> {
     command.stdin(stdin).stdout(stdout).stderr(Stdio::piped());
     match reach {
         Reach::Group => command.process_group(0),
@@ -128,45 +173,8 @@ fn run_with(
         // SAFETY: `setsid` is async-signal-safe, and the closure touches nothing else.
         Reach::Session => unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) },
     };
-    let mut session =
-        Session(command.spawn().map_err(|error| cannot_start(&command, &error))?, reach);
-    let pipes =
-        [session.0.stdout.take().map(OwnedFd::from), session.0.stderr.take().map(OwnedFd::from)];
-    let mut streams = pipes.map(|pipe| (pipe.map(File::from), HeadAndTail::new(KEPT_EACH_END)));
-
-    let started = Instant::now();
-    let mut buffer = vec![0; CHUNK];
-    let (mut exit, mut ended) = (None, None::<Instant>);
-    loop {
-        observer.pulse()?;
-        if ended.is_none() {
-            exit = session.0.try_wait().ok().flatten().map(exit_code);
-            if exit.is_some() || started.elapsed() >= limit {
-                session.kill();
-                ended = Some(Instant::now());
-            }
-        }
-        let fds: Vec<_> =
-            streams.iter().filter_map(|(pipe, _)| Some(pipe.as_ref()?.as_fd())).collect();
-        if ended.is_some_and(|at| fds.is_empty() || at.elapsed() > LAST_WORDS) {
-            break;
-        }
-        // With both pipes closed, the exit is usually a moment away.
-        if fds.is_empty() {
-            std::thread::sleep((started.elapsed() / 50).min(TICK));
-            continue;
-        }
-        let ready = readable_fds(&fds, TICK);
-        let open = streams.iter_mut().filter(|(pipe, _)| pipe.is_some());
-        for ((pipe, kept), _) in open.zip(ready).filter(|(_, ready)| *ready) {
-            match pipe.as_mut().and_then(|pipe| read_ready(pipe, &mut buffer)) {
-                Some(bytes) => kept.push(bytes),
-                None => *pipe = None,
-            }
-        }
-    }
-    let [(_, stdout), (_, stderr)] = streams;
-    Ok(Finished { exit, stdout, stderr })
+    let child = command.spawn().map_err(|error| cannot_start(&command, &error))?;
+    Ok(Running { child, reach })
 }
 
 /// The standard output of a helper program that succeeds within `limit`.
@@ -178,13 +186,10 @@ pub fn output(
     printed(run(command, limit, observer))
 }
 
-/// As [`output`], for a program that is known to leave the terminal alone, and to start no other.
-pub fn quick_output(
-    command: Command,
-    limit: Duration,
-    observer: &dyn Observer,
-) -> Result<Option<String>> {
-    printed(run_with(command, (Stdio::null(), Stdio::piped()), Reach::Group, limit, observer))
+/// For a program that is known to leave the terminal alone, and to start no other. The caller may go on
+/// with its own work.
+pub fn start_quickly(command: Command) -> Option<Running> {
+    start(command, (Stdio::null(), Stdio::piped()), Reach::Group).ok()
 }
 
 fn printed(outcome: Result<Finished>) -> Result<Option<String>> {

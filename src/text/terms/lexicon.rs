@@ -61,7 +61,7 @@ impl Table {
 pub struct Lexicon {
     forms: Table,
     stems: Table,
-    /// By their stems, joined by NULs. Each start of a phrase is in it too, with a NUL at its end.
+    /// By their stems, each ended by a NUL. Each start of a phrase is in it too, without its last NUL.
     phrases: Table,
     /// Every form and stem. Those of each length are joined, and stand at that index.
     spellings: Vec<Cow<'static, str>>,
@@ -119,8 +119,8 @@ impl Lexicon {
 
     fn define(&mut self, word: &str, concept: Concept, is_exact: bool) {
         if word.contains('+') {
-            let stems = Vec::from_iter(word.split('+').map(stem)).join("\0");
-            let ends = stems.match_indices('\0').map(|(at, _)| at + 1).chain([stems.len()]);
+            let stems = String::from_iter(word.split('+').map(|word| stem(word) + "\0"));
+            let ends = stems.match_indices('\0').map(|(at, _)| at).chain([stems.len()]);
             return ends.for_each(|end| self.phrases.add(&stems[..end], concept));
         }
         // "named" and "stored" must not claim "name" and "store", nor "does" "doe".
@@ -163,13 +163,13 @@ impl Lexicon {
         let (mut stems, mut longest) = (String::new(), None);
         for (length, word) in (1..).zip(words) {
             stems += &stem(word);
-            longest = self.phrases.get(&stems).map(|concept| (concept, length)).or(longest);
-            stems.push('\0');
             if self.phrases.get(&stems).is_none() {
                 break;
             }
+            stems.push('\0');
+            longest = self.phrases.get(&stems).map(|concept| (concept, length)).or(longest);
         }
-        longest.filter(|(_, length)| *length > 1)
+        longest
     }
 
     fn one_slip_from(&self, word: &str) -> impl Iterator<Item = &str> {
