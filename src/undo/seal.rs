@@ -23,7 +23,7 @@ fn after(path: &Path) -> After {
 
 impl Record {
     pub fn seal(mut self) -> Result<()> {
-        let (header, mut gone) = (self.header.clone(), None::<PathBuf>);
+        let mut gone: Option<PathBuf> = None;
         for entry in &mut self.entries {
             let went_with_its_folder = gone.as_ref().is_some_and(|it| entry.path.starts_with(it));
             entry.after = if went_with_its_folder { After::Absent } else { after(&entry.path) };
@@ -76,7 +76,7 @@ impl Record {
             return self.discard();
         }
         (self.entries, self.header.bytes) = (entries, bytes);
-        if self.header == header { self.write_entries() } else { self.write() }?;
+        self.write()?;
         unused.iter().for_each(|file| drop(fs::remove_file(file)));
         if self.is_worth_tidying_for() {
             // The record is sound, whatever becomes of the older ones.

@@ -310,11 +310,10 @@ impl Record {
     }
 
     pub(super) fn write(&self) -> Result<()> {
-        self.write_entries().and_then(|()| self.write_header())
-    }
-
-    pub(super) fn write_entries(&self) -> Result<()> {
-        self.write_part(ENTRIES, &self.entries)
+        self.write_part(ENTRIES, &self.entries)?;
+        // A seal seldom changes the header, and reading it is far quicker than replacing it.
+        let is_written = read_header(&self.dir).is_some_and(|header| header == self.header);
+        if is_written { Ok(()) } else { self.write_header() }
     }
 
     pub(super) fn write_header(&self) -> Result<()> {
