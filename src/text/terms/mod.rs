@@ -19,7 +19,8 @@ pub type Term = u64;
 
 /// What a term is worth that `holders` of `all` texts have.
 pub fn rarity(all: usize, holders: usize) -> f64 {
-    (all as f64 / holders.max(1) as f64).ln()
+    // For `f64::ln` alone, each run would have to load the system's maths library.
+    libm::log(all as f64 / holders.max(1) as f64)
 }
 
 pub fn hash(value: impl Hash) -> u64 {
