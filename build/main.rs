@@ -1,6 +1,8 @@
 //! What is worked out once, at build time. Its tables give places in a text, and hold no pointers, since
 //! the loader would have to fill in each of those at every start.
 
+#![allow(clippy::print_stdout, reason = "Cargo reads what it prints")]
+
 #[cfg(all(feature = "engine", target_os = "linux"))]
 mod engine;
 mod programs;

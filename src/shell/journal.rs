@@ -66,7 +66,10 @@ fn parse(bytes: &[u8]) -> (Vec<Entry>, usize) {
         let Some(field) = field.strip_suffix(b"\0").map(String::from_utf8_lossy) else { break };
         // The start of a record may follow a torn one directly.
         match field.rsplit_once(RECORD_START) {
-            Some((_, shell @ ("bash" | "zsh" | "fish"))) => fields = vec![shell.to_owned()],
+            Some((_, shell @ ("bash" | "zsh" | "fish"))) => {
+                fields = Vec::with_capacity(FIELDS);
+                fields.push(shell.to_owned());
+            }
             _ if fields.is_empty() => {
                 let (exit, id) = field.trim_start_matches('-').split_once(':').unwrap_or_default();
                 let gap = || Gap { exit: exit.parse().ok(), id: id.to_owned() };

@@ -40,7 +40,9 @@ pub fn first_match_in<'a>(patterns: &'a [String], line: &str, script: &Script) -
 }
 
 fn unquoted(line: &str) -> String {
-    line.replace(['\'', '"', '\\', '\n'], "").to_lowercase()
+    let mut lower = line.to_lowercase();
+    lower.retain(|c| !matches!(c, '\'' | '"' | '\\' | '\n'));
+    lower
 }
 
 /// Shell globs for the lines that plainly start with `pattern`: what a hook can test unaided.

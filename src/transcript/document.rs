@@ -238,7 +238,7 @@ impl Document {
                     self.apply(&Edit::DefaultSystem(text.clone()));
                 }
             }
-            Edit::SetSandbox(dir) => self.chat.set("sandbox", dir),
+            Edit::SetSandbox(dir) => self.chat.set("sandbox", dir.clone()),
             Edit::UndeclareTool(name) => self.remove(|element| {
                 declared_tool(element).is_some_and(|tool| tool.eq_ignore_ascii_case(name))
             }),

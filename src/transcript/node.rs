@@ -17,7 +17,7 @@ pub enum Node {
 pub struct Element {
     /// In lower case.
     pub name: String,
-    pub attributes: Vec<(String, String)>,
+    pub attributes: Vec<(Cow<'static, str>, String)>,
     pub text: String,
     /// Comments that stood inside the text, each with its byte offset there.
     pub asides: Vec<(usize, String)>,
@@ -34,16 +34,18 @@ impl Element {
         self
     }
 
-    pub fn with(mut self, name: &str, value: impl ToString) -> Self {
-        self.set(name, &value.to_string());
+    pub fn with(mut self, name: &'static str, value: impl ToString) -> Self {
+        self.set(name, value.to_string());
         self
     }
 
-    pub fn with_some(self, name: &str, value: Option<impl ToString>) -> Self {
+    pub fn with_some(self, name: &'static str, value: Option<impl ToString>) -> Self {
         value.into_iter().fold(self, |element, value| element.with(name, value))
     }
 
     pub fn with_child(mut self, child: Self) -> Self {
+        // Most have one child, and there can be tens of thousands of them.
+        self.children.reserve_exact(1);
         self.children.push(Node::Element(child));
         self
     }
@@ -52,11 +54,13 @@ impl Element {
         self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
-    pub fn set(&mut self, name: &str, value: &str) {
-        let value = xml_safe(value).into_owned();
+    pub fn set(&mut self, name: &'static str, mut value: String) {
+        if let Cow::Owned(safe) = xml_safe(&value) {
+            value = safe;
+        }
         match self.attributes.iter_mut().find(|(key, _)| key == name) {
             Some((_, old)) => *old = value,
-            None => self.attributes.push((name.to_owned(), value)),
+            None => self.attributes.push((name.into(), value)),
         }
     }
 

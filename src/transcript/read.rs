@@ -2,6 +2,7 @@
 //!
 //! No entity is ever expanded beyond XML's own five and character references.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
@@ -199,8 +200,8 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn attributes(&self, tag: &BytesStart<'_>) -> Result<Vec<(String, String)>> {
-        let mut attributes: Vec<(String, String)> = Vec::new();
+    fn attributes(&self, tag: &BytesStart<'_>) -> Result<Vec<(Cow<'static, str>, String)>> {
+        let mut attributes = Vec::new();
         for attribute in tag.attributes() {
             let malformed = || {
                 self.fault(format!("an attribute of <{}> is malformed", tag.name().as_ref()))
@@ -208,13 +209,13 @@ impl Parser<'_> {
             };
             let attribute = attribute.map_err(|_| malformed())?;
             let name = schema::attribute_name(attribute.key.as_ref());
-            if !is_name(name) || attributes.iter().any(|(known, _)| known == name) {
+            if !is_name(&name) || attributes.iter().any(|(known, _)| *known == name) {
                 return Err(malformed());
             }
             if attributes.len() == MAX_ATTRIBUTES {
                 return Err(self.fault(format!("more than {MAX_ATTRIBUTES} attributes")));
             }
-            attributes.push((name.to_owned(), attribute_value(&attribute.value)));
+            attributes.push((name, attribute_value(&attribute.value)));
         }
         Ok(attributes)
     }

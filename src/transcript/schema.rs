@@ -1,13 +1,27 @@
 //! Which elements may stand where, and what their attributes may say.
 
+use std::borrow::Cow;
+
 use super::choice::{self, Choice};
 use super::node::Element;
 use crate::error::{Error, Result};
 use crate::message::{Parameters, ToolCall, parse_parameter, parse_temperature};
 use crate::text;
 
-const ATTRIBUTES: &str =
-    "sandbox name tool_calls tool_call_id type value by cwd shell exit time ms";
+const ATTRIBUTES: [&str; 12] = [
+    "sandbox",
+    "name",
+    "tool_calls",
+    "tool_call_id",
+    "type",
+    "value",
+    "by",
+    "cwd",
+    "shell",
+    "exit",
+    "time",
+    "ms",
+];
 
 const EFFORTS: [&str; 7] = ["max", "xhigh", "high", "medium", "low", "minimal", "none"];
 
@@ -31,10 +45,9 @@ pub fn children(parent: &str) -> &'static [&'static str] {
 }
 
 /// A known attribute's name in its usual case; any other as it was written.
-pub fn attribute_name(written: &str) -> &str {
-    let has_capitals = written.bytes().any(|byte| byte.is_ascii_uppercase());
-    let known = || ATTRIBUTES.split(' ').find(|known| known.eq_ignore_ascii_case(written));
-    has_capitals.then(known).flatten().unwrap_or(written)
+pub fn attribute_name(written: &str) -> Cow<'static, str> {
+    let known = ATTRIBUTES.into_iter().find(|known| known.eq_ignore_ascii_case(written));
+    known.map_or_else(|| written.to_owned().into(), Cow::Borrowed)
 }
 
 /// Checks an element that is about to join `chat`.

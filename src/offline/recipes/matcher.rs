@@ -75,11 +75,8 @@ impl<'a> Phrasings<'a> {
     }
 
     /// A quick test, which no recipe that could answer fails.
-    fn may_suit(&self, tokens: &[Token], needed: &[Concept]) -> bool {
-        let is_said = |word: &Concept| {
-            tokens.iter().any(|token| [token.concept, token.format].contains(&Some(*word)))
-        };
-        (self.keywords.is_empty() || self.keywords.iter().any(is_said))
+    fn may_suit(&self, Words { said, needed }: &Words) -> bool {
+        (self.keywords.is_empty() || said.iter().any(|word| self.keywords.contains(word)))
             && needed.iter().all(|word| self.vocabulary.contains(word))
     }
 
@@ -134,20 +131,33 @@ struct Attempt<'a> {
     lexicon: &'a Lexicon,
 }
 
-/// The words of a request that can be neither a value nor left over, so that a recipe must know each.
-pub fn needed(tokens: &[Token]) -> Vec<Concept> {
-    let is_needed = |token: &&Token| {
-        token.is(Class::Reserved) && !token.is_guess && !is_value_word(&token.text.to_lowercase())
-    };
-    tokens.iter().filter(is_needed).filter_map(|token| token.concept).collect()
+/// Those of a request.
+pub struct Words {
+    said: Vec<Concept>,
+    /// These can be neither a value nor left over, so a recipe must know each.
+    needed: Vec<Concept>,
+}
+
+impl Words {
+    pub fn of(tokens: &[Token]) -> Self {
+        let is_needed = |token: &&Token| {
+            token.is(Class::Reserved)
+                && !token.is_guess
+                && !is_value_word(&token.text.to_lowercase())
+        };
+        Self {
+            said: tokens.iter().flat_map(|token| [token.concept, token.format]).flatten().collect(),
+            needed: tokens.iter().filter(is_needed).filter_map(|token| token.concept).collect(),
+        }
+    }
 }
 
 pub fn best<'a>(
     phrasings: &'a Phrasings<'a>,
-    (tokens, needed): (&'a [Token], &[Concept]),
+    (tokens, words): (&'a [Token], &Words),
     lexicon: &'a Lexicon,
 ) -> Option<Match<'a>> {
-    let asks = phrasings.may_suit(tokens, needed).then(|| phrasings.asks(lexicon))?;
+    let asks = phrasings.may_suit(words).then(|| phrasings.asks(lexicon))?;
     let recipe = phrasings.listed().recipe;
     let attempts = asks.iter().map(|terms| Attempt { recipe, phrasings, terms, tokens, lexicon });
     attempts.filter_map(|attempt| attempt.run()).max_by_key(Match::rank)

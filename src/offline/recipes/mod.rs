@@ -125,10 +125,10 @@ impl<'a> RecipeIndex<'a> {
 
     /// The answer of the recipe that accounts for most. An earlier one wins a tie.
     fn answer(&self, request: &str, tokens: &[Token], system: &System<'_>) -> Option<Answer> {
-        let needed = matcher::needed(tokens);
+        let words = matcher::Words::of(tokens);
         let mut matches: Vec<_> = (self.recipes.iter())
             .filter_map(|phrasings| {
-                let found = matcher::best(phrasings, (tokens, &needed), &self.lexicon)?;
+                let found = matcher::best(phrasings, (tokens, &words), &self.lexicon)?;
                 Some((phrasings.listed(), found))
             })
             .collect();

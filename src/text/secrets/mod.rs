@@ -133,7 +133,7 @@ impl Masker {
 
     /// In a command, unlike a file of settings, `NAME=value` ends at a space.
     pub fn mask_command(&self, line: &str) -> String {
-        self.mask_part(&format!("$ {line}"), 2..line.len() + 2)
+        self.mask_part(&["$ ", line].concat(), 2..line.len() + 2)
     }
 
     /// One `part` of `text`, masked by all that the rest gives away.

@@ -183,8 +183,9 @@ impl Lexicon {
 
     /// What an unknown word is a slip for, if that is clear.
     pub fn near(&self, word: &str) -> Option<Concept> {
-        let spellings = [word, &stem(word)];
-        let known = spellings.into_iter().filter(|_| word.len() >= SHORTEST_WITH_SLIP);
+        let stem = stem(word);
+        let spellings = [word].into_iter().chain((stem != word).then_some(&*stem));
+        let known = spellings.filter(|_| word.len() >= SHORTEST_WITH_SLIP);
         let concepts = |known| [&self.forms, &self.stems].map(|table| table.get(known));
         let mut near = known.flat_map(|it| self.one_slip_from(it)).flat_map(concepts).flatten();
         // A slip that would make a word vanish could hide a condition.
