@@ -71,8 +71,12 @@ def compare(title, ours, peers, runs, how, answer=ANSWER):
     return taken
 
 
-def in_a_repository(ours, peer, how):
+def commit_all(how: dict) -> None:
     subprocess.run("git init -q && git add . && git -c user.name=a -c user.email=a@b.c commit -qm one", shell=True, check=True, **how)
+
+
+def in_a_repository(ours, peer, how):
+    commit_all(how)
     compare("  The same in a git repository", ours, {"aichat": peer}, 100, how)
 
 

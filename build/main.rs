@@ -5,6 +5,7 @@
 
 #[cfg(all(feature = "engine", target_os = "linux"))]
 mod engine;
+mod hot_code;
 mod programs;
 mod recipes;
 
@@ -35,6 +36,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     #[cfg(all(feature = "engine", target_os = "linux"))]
     engine::build();
     let folder = std::env::var("OUT_DIR")?;
+    hot_code::place(&folder)?;
     std::fs::write(format!("{folder}/programs.rs"), programs::listings())?;
     Ok(std::fs::write(format!("{folder}/recipes.rs"), recipes::index())?)
 }

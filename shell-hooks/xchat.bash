@@ -317,6 +317,8 @@ __xchat_read_last_entry() {
     if __xchat_read_entries 1; then
         entry="${parts[last - 1]} ${parts[last]}"
         __xchat_number=${parts[0]//[!0-9]/}
+        # It may be private. On a disk, blanking its bytes is far quicker than truncating.
+        ((last == 2)) && builtin printf '%*s' "$((4 * ${#entry} + 500))" '' 1<>"$XCHAT_SHELL_DIR/entry" && return
     fi
     : >|"$XCHAT_SHELL_DIR/entry"
 }
