@@ -70,8 +70,7 @@ impl Document {
     /// The same meta, system prompt, tool declarations and sandbox, with no conversation.
     pub fn settings_only(&self) -> Self {
         let children = self.elements().filter(|element| is_setting(element)).cloned();
-        let chat =
-            Element { children: children.map(Node::Element).collect(), ..Element::new("chat") };
+        let chat = Element { children: children.map(Node::from).collect(), ..Element::new("chat") };
         let mut settings =
             Self { chat: chat.with_some("sandbox", self.sandbox()), ..Self::default() };
         for name in ["summary", "context", Choice::LastResult.element_name()] {
@@ -279,18 +278,19 @@ impl Document {
         }
         let is_replaced =
             |old: &Element| old.name == name && (key.is_none() || old.get("name") == key);
-        let mut new = elements.iter().cloned().map(Node::Element);
+        let mut new = elements.iter().cloned().map(Node::from);
         for node in &mut self.chat.children {
             if let Node::Element(meta) = node
                 && meta.name == "meta"
             {
+                let meta = Rc::make_mut(meta);
                 meta.children.retain(|child| !child.element().is_some_and(is_replaced));
                 meta.children.extend(&mut new);
             }
         }
     }
 
-    fn append_at(&mut self, index: usize, element: &Element) {
+    fn append_at(&mut self, index: usize, element: &Rc<Element>) {
         // Deleting an answer by hand leaves its <think>, and a second one would not load.
         let earlier = &mut self.chat.children[..if element.name == "think" { index } else { 0 }];
         let previous = earlier.iter_mut().rev().find_map(|node| match node {
@@ -300,13 +300,13 @@ impl Document {
             _ => None,
         });
         match previous.filter(|earlier| earlier.name == "think") {
-            Some(earlier) => earlier.text.extend(["\n\n", &element.text]),
-            None => self.insert(index, element.clone()),
+            Some(earlier) => Rc::make_mut(earlier).text.extend(["\n\n", &element.text]),
+            None => self.chat.children.insert(index, Node::Element(element.clone())),
         }
     }
 
     fn insert(&mut self, index: usize, element: Element) {
-        self.chat.children.insert(index, Node::Element(element));
+        self.chat.children.insert(index, element.into());
     }
 
     /// The index after the opening run of such elements, and after any comment on its last line.

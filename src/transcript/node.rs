@@ -1,10 +1,12 @@
 //! The XML tree, with everything that a save must give back: comments and unknown attributes too.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {
-    Element(Element),
+    /// It is shared with the edit that added it, until that is saved.
+    Element(Rc<Element>),
     /// A comment or a processing instruction.
     Aside {
         markup: String,
@@ -44,9 +46,7 @@ impl Element {
     }
 
     pub fn with_child(mut self, child: Self) -> Self {
-        // Most have one child, and there can be tens of thousands of them.
-        self.children.reserve_exact(1);
-        self.children.push(Node::Element(child));
+        self.children.push(child.into());
         self
     }
 
@@ -82,9 +82,15 @@ impl Element {
         }
         for child in &mut self.children {
             if let Node::Element(element) = child {
-                element.map_text(rewrite);
+                Rc::make_mut(element).map_text(rewrite);
             }
         }
+    }
+}
+
+impl From<Element> for Node {
+    fn from(element: Element) -> Self {
+        Self::Element(element.into())
     }
 }
 

@@ -245,7 +245,7 @@ impl Parser<'_> {
             self.document.warnings.extend(warning);
         }
         match self.open.last_mut() {
-            Some(parent) => parent.element.children.push(Node::Element(element)),
+            Some(parent) => parent.element.children.push(element.into()),
             None => self.document.chat = element,
         }
         Ok(())
