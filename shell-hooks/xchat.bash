@@ -211,11 +211,12 @@ __xchat_record_new_entries() {
     for ((index = last - 2 * added + 2; index <= last; index += 2)); do
         ((index >= 2)) || continue
         entry=${parts[index]%$'\n'*}
-        [[ ${parts[index - 1]} -lt $__xchat_prompt_time || $entry == [\ \#]* ]] || __xchat_is_ignored "$entry" ||
+        if [[ ${parts[index - 1]} -ge $__xchat_prompt_time && $entry != [\ \#]* ]] && ! __xchat_is_ignored "$entry"; then
             line+=${line:+$'\n'}$entry __xchat_runs=$((__xchat_runs - 1))
+        fi
     done
     [[ -z $__xchat_drops_repeats || $entry != "${parts[last - 2]%$'\n'*}" ]] || __xchat_drop_repeat
-    [[ $entry == "$line" && -z $__xchat_was_private ]] || __xchat_clear_scratch
+    [[ $entry == "$line" && $added$__xchat_was_private == 1 ]] || __xchat_clear_scratch
     [[ -n $line ]] || return
     case " $line" in
     *alias* | *function* | *'()'* | *source* | *' . '* | *eval* | *unset* | *bind*) __xchat_list_names ;;
@@ -244,7 +245,7 @@ __xchat_drop_repeat() {
     ((last < 4)) || builtin history -d "${index//[!0-9]/}"
 }
 
-# The scratch file has just held the last two entries, and either may be private.
+# The scratch file has just held the last two entries or more, and any may be private.
 __xchat_clear_scratch() {
     : >|"$XCHAT_SHELL_DIR/entry"
     __xchat_was_private=
@@ -520,7 +521,6 @@ __xchat_start() {
 
     if [[ ${__xchat_pid-} != "$$" ]]; then
         __xchat_pid=$$ __xchat_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
-        __xchat_trusts_histcmd=$((__xchat_version >= 501))
         __xchat_status=0 __xchat_started=0 __xchat_prompt_time=0 __xchat_next_entry=0 __xchat_runs=0
         # By this, `xchat doctor` sees that both PS0 and the prompt hook have run.
         export __xchat_runs
@@ -551,6 +551,7 @@ __xchat_start() {
             __xchat_place_hooks
         fi
     fi
+    __xchat_trusts_histcmd=$((__xchat_version >= 501))
     # For `xchat doctor`.
     export __xchat_guard
     [[ -z $__xchat_guard || -z $__xchat_cwd ]] || __xchat_take_enter

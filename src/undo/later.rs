@@ -38,8 +38,9 @@ fn file() -> Option<PathBuf> {
     Some(paths::cache_dir().ok()?.join("ran"))
 }
 
+/// Each line is a list.
 fn read(file: &Path) -> Vec<Run> {
-    fs::text_or_nothing(file).lines().flat_map(serde_json::from_str).collect()
+    fs::text_or_nothing(file).lines().flat_map(serde_json::from_str::<Vec<_>>).flatten().collect()
 }
 
 /// A typed command waits for this, so the file is seldom written anew.
@@ -47,7 +48,7 @@ fn append(file: &Path, run: &Run) -> io::Result<()> {
     fs::create_private_dirs(file.parent().unwrap_or(file))?;
     let mut log = File::options().append(true).create(true).mode(fs::PRIVATE_FILE).open(file)?;
     // With the line break first, a torn line spoils no other.
-    log.write_all(format!("\n{}", serde_json::to_string(run)?).as_bytes())?;
+    log.write_all(format!("\n{}", serde_json::to_string(&[run])?).as_bytes())?;
     if log.metadata()?.len() > LARGEST {
         let bytes = std::fs::read(file)?;
         fs::write_state(file, &bytes[bytes.len() / 2..])?;
@@ -105,7 +106,10 @@ mod tests {
     fn the_file_keeps_the_latest_runs_and_stays_small() {
         let scratch = tempfile::tempdir().unwrap();
         let file = scratch.path().join("ran");
-        std::fs::write(&file, "{\"time\":7,\"fol").unwrap();
+        let run = r#"{"time":7,"folder":"/a","fingerprint":"f","has_undo":false}"#;
+        // One list, as version 1 wrote it, and then a torn line.
+        std::fs::write(&file, format!("[{run},{run}]\n[{}", &run[..15])).unwrap();
+        assert_eq!(read(&file).len(), 2);
         for time in 0..2000 {
             let run = Run { time, folder: "/a\nb".into(), fingerprint: "f".into(), has_undo: true };
             append(&file, &run).unwrap();

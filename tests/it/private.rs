@@ -111,6 +111,26 @@ fn a_pasted_private_line_stays_private(setup: Setup) {
     assert_forgotten(world, shell, "wombat");
 }
 
+/// With these settings, private lines reach bash's history, which the hooks read through a file.
+#[test]
+fn bashs_scratch_file_keeps_no_private_line() {
+    for control in ["", "erasedups"] {
+        let Some(mut setup) = Setup::new("bash") else { return };
+        setup.before = format!("HISTCONTROL={control}");
+        let shell = setup.start();
+        for keys in [
+            format!("\x1b[200~ : {} wombat\ntrue\x1b[201~\r", "x".repeat(700)),
+            // The hooks split the history at this character.
+            " : \x16\x1fa b\x16\x1fwombat\r".into(),
+            " : wombat\r".into(),
+        ] {
+            shell.run("true before");
+            shell.press(&keys, "");
+            assert_lacks(&setup.world.everything_kept(), "wombat");
+        }
+    }
+}
+
 fn the_key_does_not_repair_the_failure_before_a_private_one(setup: Setup) {
     let (world, shell) = (&setup.world, setup.start());
     shell.run("mkdir a/b");

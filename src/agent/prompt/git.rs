@@ -1,7 +1,7 @@
 //! The branch and state of the repository around the working folder.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::error::Result;
 use crate::event::Observer;
@@ -24,18 +24,20 @@ const OPERATIONS: [(&str, &str); 6] = [
 
 /// git can look at the files while the rest of a request is prepared.
 #[derive(Default)]
-pub struct GitState(Option<Running>);
+pub struct GitState(Option<(Running, Instant)>);
 
 impl GitState {
     /// The next [`GitState::describe`] takes the answer.
     pub fn look_ahead() -> Self {
         let repository = paths::working_dir().ok().and_then(|folder| Repository::around(&folder));
-        Self(repository.and_then(|it| status(&it)))
+        Self(repository.and_then(|it| Some((status(&it)?, Instant::now()))))
     }
 
     pub fn describe(&mut self, folder: &Path, observer: &dyn Observer) -> Result<Option<String>> {
         let Some(repository) = Repository::around(folder) else { return Ok(None) };
-        let status = self.0.take().or_else(|| status(&repository));
+        // After a wait for a key or a lock, the files may have changed.
+        let ahead = self.0.take().filter(|(_, started)| started.elapsed() < STATUS_LIMIT);
+        let status = ahead.map(|(status, _)| status).or_else(|| status(&repository));
         state(&repository, status, observer).map(Some)
     }
 }
