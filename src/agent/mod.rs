@@ -5,11 +5,14 @@ mod choices;
 mod conversation;
 pub mod knowledge;
 pub mod prompt;
+mod request;
 pub mod sandbox;
 mod saving;
 mod summary;
+mod toolbox;
 pub mod tools;
 mod turn;
 
-pub use conversation::{Conversation, Input, Place};
+pub use conversation::{Conversation, Place};
+pub use request::Input;
 pub use turn::Agent;

@@ -4,8 +4,9 @@
 
 use std::rc::Rc;
 
-use super::conversation::{Conversation, Input, Place, Setup};
+use super::conversation::{Conversation, Place};
 use super::prompt::{Mode, without_marks};
+use super::request::{Input, Setup};
 use super::saving::Saving;
 use super::tools::Performed;
 use crate::error::{Error, Result};

@@ -22,19 +22,21 @@ mod template;
 mod tests;
 mod value;
 pub mod version_control;
+mod vocabulary;
 
 use std::cell::OnceCell;
 use std::path::Path;
 
 use chinese::Reading;
 pub use format::{Recipe, Slot};
-use matcher::{MOST_TOKENS, Phrasings};
+use matcher::MOST_TOKENS;
 pub use near::Near;
 use request::Token;
 use selection::Grammar;
 pub use store::Notebook;
 pub use template::fill;
 pub use value::{Type, Value};
+use vocabulary::{Phrasings, Words};
 
 use crate::error::{Error, Result};
 use crate::language;
@@ -125,7 +127,7 @@ impl<'a> RecipeIndex<'a> {
 
     /// The answer of the recipe that accounts for most. An earlier one wins a tie.
     fn answer(&self, request: &str, tokens: &[Token], system: &System<'_>) -> Option<Answer> {
-        let words = matcher::Words::of(tokens);
+        let words = Words::of(tokens);
         let mut matches: Vec<_> = (self.recipes.iter())
             .filter_map(|phrasings| {
                 let found = matcher::best(phrasings, (tokens, &words), &self.lexicon)?;

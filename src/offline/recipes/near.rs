@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::matcher::{MOST_TOKENS, Phrasings};
+use super::matcher::MOST_TOKENS;
 use super::request::{self, Token};
+use super::vocabulary::Phrasings;
 use super::{Library, Listed, RecipeIndex, Value, chinese};
 use crate::text::terms::{Class, rarity};
 
