@@ -8,7 +8,7 @@ use super::extract::Proposal;
 use super::{Copilot, Destination, Provenance, Request, Source};
 use crate::agent::{Conversation, prompt};
 use crate::error::Result;
-use crate::event::Observer;
+use crate::event::{Observer, Silent};
 use crate::gate::{Aside, Frontend};
 use crate::language;
 use crate::manual;
@@ -23,13 +23,25 @@ const EXAMPLES: usize = 3;
 
 /// The user's own, and then those that are built in.
 pub fn notebooks(observer: &dyn Observer) -> Vec<Notebook> {
-    own_notebooks(observer).into_iter().chain(store::built_in()).collect()
+    warn_of_faults(store::all(), observer)
 }
 
-fn own_notebooks(observer: &dyn Observer) -> Vec<Notebook> {
-    let notebooks = store::own();
+fn warn_of_faults(notebooks: Vec<Notebook>, observer: &dyn Observer) -> Vec<Notebook> {
     let faults = notebooks.iter().flat_map(|notebook| &notebook.faults);
     faults.take(NEAREST).for_each(|fault| observer.warn(&fault.to_string()));
+    notebooks
+}
+
+/// The user's recipes that hold in `folder`, and then the project's.
+fn own_notebooks(
+    conversation: &Conversation,
+    folder: &Path,
+    observer: &dyn Observer,
+) -> Vec<Notebook> {
+    let mut notebooks = warn_of_faults(store::own(), observer);
+    notebooks.retain(|notebook| !(conversation.is_private && notebook.is_memory()));
+    notebooks.iter_mut().for_each(|notebook| notebook.keep_those_for(folder));
+    notebooks.extend(project::notebook(folder));
     notebooks
 }
 
@@ -39,11 +51,8 @@ fn with_library<T>(
     observer: &dyn Observer,
     work: impl FnOnce(&Library<'_>, &System<'_>) -> T,
 ) -> T {
-    let (mut notebooks, folder) =
-        (own_notebooks(observer), paths::working_dir().unwrap_or_default());
-    notebooks.retain(|notebook| !(conversation.is_private && notebook.is_memory()));
-    notebooks.iter_mut().for_each(|notebook| notebook.keep_those_for(&folder));
-    notebooks.extend(project::notebook(&folder));
+    let folder = paths::working_dir().unwrap_or_default();
+    let notebooks = own_notebooks(conversation, &folder, observer);
     let dialect = conversation.shell.dialect;
     let system = System {
         dialect,
@@ -202,10 +211,7 @@ pub fn examples(
 
 /// The user's own recipes and memories that have no slots, each as its words and its command.
 pub(super) fn own_examples(conversation: &Conversation, folder: &Path) -> Vec<(String, String)> {
-    let mut notebooks = store::own();
-    notebooks.retain(|it| !(conversation.is_private && it.is_memory()));
-    notebooks.iter_mut().for_each(|notebook| notebook.keep_those_for(folder));
-    notebooks.extend(project::notebook(folder));
+    let notebooks = own_notebooks(conversation, folder, &Silent);
     let plain =
         notebooks.iter().flat_map(|it| &it.recipes).filter(|recipe| recipe.slots.is_empty());
     plain

@@ -105,10 +105,13 @@ impl Masker {
 
     /// Learns a variable's value, if its name says that it is a secret.
     pub fn add_variable(&mut self, name: &str, value: &str) {
-        let (value, lower) = (value.trim(), name.to_ascii_lowercase());
-        let is_everyday = !names::STEMS.split(' ').any(|stem| lower.contains(stem))
-            || STAND_IN_KEYS.contains(&value)
-            || lists(STOCK_PASSWORDS, value);
+        // Most of the environment is ruled out here, for far less than reading a name costs.
+        let lower = name.to_ascii_lowercase();
+        if !names::STEMS.split(' ').any(|stem| lower.contains(stem)) {
+            return;
+        }
+        let value = value.trim();
+        let is_everyday = STAND_IN_KEYS.contains(&value) || lists(STOCK_PASSWORDS, value);
         if !is_everyday && names::certainty(name).is_some_and(|it| values::is_secret(it, value)) {
             self.values.push(value.to_owned());
         }
